@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.22)
+project(bmi VERSION 0.1.0 DESCRIPTION "A Bayesian modelling language and interpreter" LANGUAGES CXX)
+
+option(BMI_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BMI_WARNINGS_ARE_ERRORS "Fail the build on a compiler warning" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+add_subdirectory(src)
+
+if(BMI_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,10 @@
+# Every dependency is used through its headers alone, so the program starts without loading them.
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(pegtl 3.2 REQUIRED)
+find_path(BMI_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+find_path(BMI_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "bmi/data.hpp"
+#include "bmi/error.hpp"
+#include "bmi/fit.hpp"
+#include "bmi/infer.hpp"
+#include "bmi/model.hpp"
+#include "bmi/options.hpp"

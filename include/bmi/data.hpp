@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bmi {
+
+namespace data {
+class Catalogue;
+}
+
+/// How to read a data file.
+struct ReadOptions {
+  std::string encoding = "UTF-8";                           ///< Any name that iconv knows.
+  std::vector<std::string> missing = {"NA", "NaN", "N/A"};  ///< Unquoted words that mean a missing value.
+};
+
+/// Named values: the contents of data files, and values given directly, which win over the files'.
+/// Copies are cheap and independent. Bad input throws `Error` and leaves the object as it was.
+class Data {
+ public:
+  Data();
+
+  /// Adds the bytes of a CSV, TSV or JSON file, which messages call `name`.
+  Data& read(std::string bytes, std::string name, const ReadOptions& options = {});
+
+  /// Gives or replaces one value. NaN is missing. An array with a `shape` is in row-major order.
+  Data& set(std::string name, double value);
+  Data& set(std::string name, std::vector<double> values);
+  Data& set(std::string name, std::vector<double> values, std::vector<std::size_t> shape);
+  Data& set(std::string name, const std::vector<std::string>& labels);
+
+  /// Gives or replaces values written as text: `n=4`, `arm=placebo`, `mu=1,y=[1.2,0.7]`.
+  Data& assign(std::string_view assignments);
+
+  /// For the library's own use.
+  const data::Catalogue& catalogue() const { return *catalogue_; }
+
+ private:
+  std::shared_ptr<const data::Catalogue> catalogue_;
+};
+
+}  // namespace bmi

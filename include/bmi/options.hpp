@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bmi/data.hpp"
+
+namespace bmi {
+
+enum class Method {
+  automatic,  ///< A closed form where there is one; else NUTS where there is a gradient; else `mh`.
+  exact,      ///< A closed form, or an error that says why there is none.
+  nuts,       ///< The no-U-turn sampler.
+  mh,         ///< Adaptive random-walk Metropolis-Hastings.
+};
+
+struct NutsOptions {
+  double target_accept = 0.8;
+  int max_depth = 10;
+};
+
+/// How to fit. The defaults suit every model; `infer` reports a bad value by name.
+struct Options {
+  std::uint64_t seed = 1;
+  Method method = Method::automatic;
+  int chains = 4;
+  std::optional<int> draws;             ///< Per chain. Unset: 1000, then more until the diagnostics pass.
+  std::optional<int> warmup;            ///< Per chain. Unset: as long as adaptation needs.
+  int threads = 0;                      ///< 0 is every core. Results do not depend on it.
+  double max_seconds = 300;             ///< When to stop drawing more.
+  double interval = 0.95;               ///< The mass between each quantity's `lower` and `upper`.
+  bool hdi = false;                     ///< The shortest such interval, in place of equal tails.
+  bool draw_exact = false;              ///< Fill `Fit::draws` from a closed form too.
+  std::vector<std::string> keep;        ///< Store the draws of these variables only; empty is all.
+  std::vector<std::string> no_rewrite;  ///< Rewrites to switch off, by name, or "all".
+  std::optional<Data> init;             ///< Starting values, by parameter.
+  NutsOptions nuts;
+};
+
+}  // namespace bmi

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.hpp"
+#include "bmi/fit.hpp"
+#include "data/column.hpp"
+
+namespace bmi::data {
+
+/// One name of a `data` statement.
+struct Request {
+  enum class Kind {
+    column,    ///< `y` or `y = column("…")`: one header.
+    columns,   ///< `X = columns(…)`: headers and patterns.
+    optional,  ///< `k = 3`: a column of exactly this name, if there is one.
+  };
+  Kind kind = Kind::column;
+  std::string name;  ///< In the model. A value given directly under this name wins over any file.
+  std::vector<std::string> headers;
+  bool is_outcome = false;  ///< The model observes it, so patterns skip its column.
+  Span where;
+};
+
+/// The columns that each request of one statement binds; none for an `optional` that nothing replaces.
+using Binding = std::vector<std::vector<ColumnPtr>>;
+
+/// All the data of one fit.
+class Catalogue {
+ public:
+  /// Binds all the `data` statements of a model together, since one name may take a header from another.
+  /// Throws, at the request, if a header is absent or ambiguous.
+  std::vector<Binding> bind(std::span<const std::vector<Request>> statements) const;
+
+  /// Every column of every file, and every value given directly, without converting any.
+  std::vector<ColumnPtr> columns() const;
+
+  /// The value given directly under exactly this name, else the first such column, else null.
+  ColumnPtr find(std::string_view name) const;
+
+  /// Each file, and the values given directly, with a hash.
+  std::vector<Input> inputs() const;
+};
+
+}  // namespace bmi::data

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "base/rng.hpp"
+#include "bmi/fit.hpp"
+#include "model/model.hpp"
+
+namespace bmi::exact {
+
+/// Why a model has no closed form that we can find.
+struct Declined {
+  std::string reason;  ///< "mu is the location of a cauchy likelihood, which has no conjugate prior"
+  Span where;
+};
+
+/// Which interval to give.
+struct IntervalChoice {
+  double mass = 0.95;
+  bool shortest = false;
+};
+
+/// A posterior in closed form. The model must outlive it.
+class Posterior {
+ public:
+  virtual ~Posterior() = default;
+
+  /// What was found, as a sentence.
+  virtual std::string description() const = 0;
+
+  /// NaN when a prior is not normalised.
+  virtual double log_evidence() const = 0;
+
+  /// The figures of each element of `value`, an expression in the model's unknowns, with no names filled in.
+  /// A figure with no closed form is left NaN, and then `needs_draws` is set.
+  struct Marginal {
+    Quantity figures;
+    bool needs_draws = false;
+  };
+  virtual std::vector<Marginal> marginals(graph::Expr value, IntervalChoice interval) const = 0;
+
+  /// An independent draw of all the model's unknowns, one after another. It is safe on several threads.
+  virtual void draw(Rng& rng, std::span<double> unknowns) const = 0;
+};
+
+std::variant<std::unique_ptr<const Posterior>, Declined> solve(const model::Model& model);
+
+}  // namespace bmi::exact

@@ -1,0 +1,1 @@
+bmi_test(base SOURCES base_test.cpp USES base)

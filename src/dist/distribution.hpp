@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,6 +62,18 @@ bool has_cdf(const Distribution& d);
 Expr log_cdf(const Distribution& d, Expr x);   ///< log P(X <= x)
 Expr log_ccdf(const Distribution& d, Expr x);  ///< log P(X > x)
 Expr quantile(const Distribution& d, Expr p);  ///< The least x with P(X <= x) >= p.
+
+/// An outcome as location + scale * z, where the distribution of z depends on neither. Each has the shape of
+/// an argument: shared by the batch, or one for each member. For a vector, `scale` is a lower triangular
+/// matrix.
+struct LocationScale {
+  Expr location;
+  Expr scale;
+  bool of_log = false;  ///< It is the log of the outcome that is location + scale * z.
+};
+
+/// Empty unless `d` is of a location-scale family with no bounds.
+std::optional<LocationScale> location_scale(const Distribution& d);
 
 /// Whether the density is known to integrate to 1.
 bool is_normalised(const Distribution& d);

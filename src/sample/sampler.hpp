@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "math/log_density.hpp"
+
+namespace bmi::sample {
+
+using Point = std::vector<double>;
+using Deadline = std::chrono::steady_clock::time_point;
+inline constexpr Deadline no_deadline = Deadline::max();
+
+/// How one draw came about. Metropolis-Hastings sets the first three alone.
+struct Transition {
+  double log_density = 0;  ///< lp__
+  double acceptance = 0;   ///< accept_stat__
+  double step_size = 0;    ///< stepsize__
+  double energy = 0;       ///< energy__
+  int depth = 0;           ///< treedepth__
+  int leapfrogs = 0;       ///< n_leapfrog__
+  bool divergent = false;  ///< divergent__
+};
+
+/// Successive draws of one chain, on unconstrained space.
+struct Trace {
+  std::size_t dimension = 0;
+  std::vector<double> positions;  ///< The first draw's coordinates, then the second's, and so on.
+  std::vector<Transition> transitions;
+
+  std::size_t size() const { return transitions.size(); }
+  std::span<const double> position(std::size_t draw) const {
+    return std::span(positions).subspan(draw * dimension, dimension);
+  }
+};
+
+struct Settings {
+  std::uint64_t seed = 1;
+  std::uint64_t attempt = 0;   ///< Gives each of a fit's successive samplers its own random streams.
+  int threads = 0;             ///< 0 is every core. The draws do not depend on it.
+  double target_accept = 0.8;  ///< For NUTS.
+  int max_depth = 10;          ///< For NUTS.
+};
+
+struct WarmUp {
+  std::optional<std::size_t> draws;     ///< Per chain, and may be 0. Unset: as many as adaptation needs.
+  std::optional<double> target_accept;  ///< For NUTS: replaces that of `Settings` from now on.
+  std::size_t keep = 0;                 ///< How many of each chain's last draws to return.
+  Deadline deadline = no_deadline;
+};
+
+struct WarmUpReport {
+  std::size_t draws = 0;        ///< Per chain.
+  std::size_t evaluations = 0;  ///< Of the density or its gradient, over all chains.
+  std::vector<Trace> recent;  ///< By chain: at most `WarmUp::keep` draws, which are not yet posterior draws.
+};
+
+/// Markov chains that adapt together and then run apart.
+///
+/// To change the parameterisation, map `positions()` and make a new sampler that starts from them. To answer
+/// divergences, warm up again with a higher `target_accept`.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  /// Tunes the kernel. Call it before `draw`; a later call goes on from what the earlier ones learned.
+  virtual WarmUpReport warm_up(const WarmUp& request) = 0;
+
+  /// The next `count` draws of each chain, or fewer, but equally many, if the deadline passes. The sampler
+  /// keeps no copy, and drawing in batches gives the same draws as drawing at once.
+  virtual std::vector<Trace> draw(std::size_t count, Deadline deadline = no_deadline) = 0;
+
+  /// Where each chain is now.
+  virtual std::vector<Point> positions() const = 0;
+};
+
+/// The no-U-turn sampler, with one chain for each start. The density is cloned, and has at least one
+/// dimension; it and its gradient are finite at every start.
+std::unique_ptr<Sampler> make_nuts(const math::LogDensity& density, std::span<const Point> starts,
+                                   const Settings& settings);
+
+/// Adaptive random-walk Metropolis-Hastings, likewise. It never asks for a gradient.
+std::unique_ptr<Sampler> make_metropolis(const math::LogDensity& density, std::span<const Point> starts,
+                                         const Settings& settings);
+
+}  // namespace bmi::sample

@@ -86,6 +86,20 @@ inline Expr log_bessel_i0e(Expr a) { return apply(math::Fn::log_bessel_i0e, {a})
 inline Expr log_gamma_p(Operand a, Operand b) { return apply(math::Fn::log_gamma_p, {a, b}); }
 inline Expr log_gamma_q(Operand a, Operand b) { return apply(math::Fn::log_gamma_q, {a, b}); }
 inline Expr log_beta_inc(Operand a, Operand b, Operand c) { return apply(math::Fn::log_beta_inc, {a, b, c}); }
+inline Expr gamma_quantile(Operand a, Operand b) { return apply(math::Fn::gamma_quantile, {a, b}); }
+inline Expr beta_quantile(Operand a, Operand b, Operand c) {
+  return apply(math::Fn::beta_quantile, {a, b, c});
+}
+inline Expr log_skew_normal_cdf(Operand a, Operand b) { return apply(math::Fn::log_skew_normal_cdf, {a, b}); }
+inline Expr von_mises_cdf(Operand a, Operand b) { return apply(math::Fn::von_mises_cdf, {a, b}); }
+inline Expr normal_hazard(Expr a) { return apply(math::Fn::normal_hazard, {a}); }
+inline Expr polygamma_difference(Operand a, Operand b, Operand c) {
+  return apply(math::Fn::polygamma_difference, {a, b, c});
+}
+inline Expr stirling_error_derivative(Operand a, Operand b) {
+  return apply(math::Fn::stirling_error_derivative, {a, b});
+}
+inline Expr log_bessel_i0e_dx(Expr a) { return apply(math::Fn::log_bessel_i0e_dx, {a}); }
 
 /// log(1 - p). Like `log`, it sees through `inv_logit`, `inv_probit` and `exp`, and so stays accurate.
 inline Expr log1m(Expr p) { return log1p(-p); }

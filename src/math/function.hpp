@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace bmi::math {
@@ -71,10 +72,28 @@ enum class Fn : std::uint8_t {
   log_rising,      ///< lgamma(a + b) - lgamma(a)
   lbeta,
   lchoose,
-  log_bessel_i0e,  ///< log I₀(a) - a
-  log_gamma_p,     ///< The log of the regularised lower incomplete gamma function P(a, b).
-  log_gamma_q,     ///< log(1 - P(a, b))
-  log_beta_inc,    ///< The log of the regularised incomplete beta function I_c(a, b).
+  log_bessel_i0e,       ///< log I₀(a) - a
+  log_gamma_p,          ///< The log of the regularised lower incomplete gamma function P(a, b).
+  log_gamma_q,          ///< log(1 - P(a, b))
+  log_beta_inc,         ///< The log of the regularised incomplete beta function I_c(a, b).
+  gamma_quantile,       ///< The x at which P(a, x) = b.
+  beta_quantile,        ///< The x at which I_x(a, b) = c.
+  log_skew_normal_cdf,  ///< At a, of the standard skew normal with shape b.
+  von_mises_cdf,        ///< The mass between -π and a, about a mean of 0 with concentration b.
+
+  // Derivatives of the special functions. A suffix names the operand, and x is the last.
+  normal_hazard,              ///< φ(a) / Φ(-a)
+  polygamma_difference,       ///< polygamma(a, b + c) - polygamma(a, b)
+  stirling_error_derivative,  ///< Of order a, from 1, at b.
+  log_bessel_i0e_dx,          ///< I₁(a) / I₀(a) - 1
+  log_gamma_p_da,
+  log_gamma_p_dx,
+  log_gamma_q_da,
+  log_gamma_q_dx,
+  log_beta_inc_da,
+  log_beta_inc_db,
+  log_beta_inc_dx,
+  von_mises_cdf_db,
 };
 
 /// The meaning of a function on scalars. It ignores arguments past its arity, never throws, and gives NaN
@@ -88,5 +107,8 @@ struct Function {
 };
 
 const Function& function(Fn fn);
+
+/// Every function, in the order of `Fn`.
+std::span<const Function> functions();
 
 }  // namespace bmi::math

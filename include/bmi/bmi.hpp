@@ -6,3 +6,4 @@
 #include "bmi/infer.hpp"
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
+#include "bmi/output.hpp"

@@ -1,0 +1,50 @@
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <variant>
+
+#include "bmi/error.hpp"
+#include "bmi/output.hpp"
+#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
+#include "cli/outputs.hpp"
+
+namespace bmi::cli {
+namespace {
+
+Exit exit_for(Error::Kind kind) {
+  switch (kind) {
+    case Error::Kind::input: return Exit::bad_input;
+    case Error::Kind::usage: return Exit::bad_usage;
+    case Error::Kind::internal: break;
+  }
+  return Exit::internal_fault;
+}
+
+Exit report(const Diagnostic& diagnostic, Exit exit) {
+  std::fputs(to_text(diagnostic).c_str(), stderr);
+  return exit;
+}
+
+Exit respond(int count, const char* const* arguments) try {
+  prepare_to_write();
+  const std::variant<Request, Reply> parsed = parse_arguments(count, arguments);
+  if (const Request* request = std::get_if<Request>(&parsed)) return execute(*request);
+  print(std::get<Reply>(parsed).text);
+  return Exit::success;
+} catch (const Error& error) {
+  return report(error.diagnostic(), exit_for(error.kind()));
+} catch (const std::bad_alloc&) {
+  return report({.message = "out of memory",
+                 .hint = "use less data, ask for fewer --draws, or store fewer variables with --keep"},
+                Exit::bad_input);
+} catch (const std::exception& fault) {
+  return report({.message = std::string("internal error: ") + fault.what(),
+                 .hint = "this is a fault in bmi; please report it with the model"},
+                Exit::internal_fault);
+}
+
+}  // namespace
+}  // namespace bmi::cli
+
+int main(int count, char** arguments) { return static_cast<int>(bmi::cli::respond(count, arguments)); }

@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <string>
+
+#include "base/format.hpp"
+#include "bmi/output.hpp"
+#include "output/unicode.hpp"
+
+namespace bmi {
+namespace {
+
+using output::printable;
+using output::width_of;
+
+constexpr std::size_t window = 100;         // The most characters shown of one line.
+constexpr std::size_t context_before = 40;  // How many of them precede the fault, in a longer line.
+constexpr std::string_view tab = "    ";
+constexpr std::string_view ellipsis = "…";
+
+/// Removes up to `count` characters from the front of `text`, and returns them.
+std::string_view take(std::string_view& text, std::size_t count) {
+  const std::string_view all = text;
+  for (; count > 0 && !text.empty(); --count) output::take_character(text);
+  return all.substr(0, all.size() - text.size());
+}
+
+/// Tabs become spaces, so that the caret does not depend on the terminal's tab stops.
+std::string shown(std::string_view source) {
+  std::string text;
+  for (const char byte : source) text += byte == '\t' ? tab : std::string_view(&byte, 1);
+  return printable(text);
+}
+
+std::string excerpt(const Location& where) {
+  if (where.line == 0 || where.excerpt.empty()) return {};
+  std::string_view rest = where.excerpt;
+  const std::size_t offset = where.column > 0 ? where.column - 1 : 0;
+  const std::size_t skipped = offset + context_before > window ? offset - context_before : 0;
+  take(rest, skipped);
+
+  const std::size_t room = window - (offset - skipped);
+  const std::size_t length = std::min(where.length, room);
+  const std::string before = std::string(skipped > 0 ? ellipsis : "") + shown(take(rest, offset - skipped));
+  const std::string fault = shown(take(rest, length));
+  std::string after = shown(take(rest, room - length));
+  if (!rest.empty()) after += ellipsis;
+
+  const std::string number = format("{:4}", where.line);
+  std::string text = format("{} | {}{}{}\n", number, before, fault, after);
+  if (where.column > 0) {
+    text += format("{} | {}^{}\n", std::string(number.size(), ' '), std::string(width_of(before), ' '),
+                   std::string(std::max<std::size_t>(width_of(fault), 1) - 1, '~'));
+  }
+  return text;
+}
+
+std::string place(const Location& where) {
+  if (where.file.empty()) return {};
+  std::string text = printable(where.file);
+  if (where.line > 0) text += format(":{}", where.line);
+  if (where.line > 0 && where.column > 0) text += format(":{}", where.column);
+  return text + ": ";
+}
+
+std::string remark(const Location& where, std::string_view kind, std::string_view message) {
+  return format("{}{}: {}\n{}", place(where), kind, printable(message), excerpt(where));
+}
+
+}  // namespace
+
+std::string to_text(const Diagnostic& diagnostic) {
+  std::string text = remark(diagnostic.where, "error", diagnostic.message);
+  for (const Note& note : diagnostic.notes) text += remark(note.where, "note", note.message);
+  if (!diagnostic.hint.empty()) text += remark({}, "hint", diagnostic.hint);
+  return text;
+}
+
+}  // namespace bmi

@@ -1,0 +1,20 @@
+#include "output/names.hpp"
+
+#include "base/diagnostic.hpp"
+#include "bmi/output.hpp"
+
+namespace bmi {
+
+std::string_view version() { return BMI_VERSION; }
+
+output::MethodNames output::names_of(Method method) {
+  switch (method) {
+    case Method::exact: return {"exact", "exact"};
+    case Method::nuts: return {"nuts", "NUTS"};
+    case Method::mh: return {"mh", "Metropolis-Hastings"};
+    case Method::automatic: break;
+  }
+  fail_internal("a fit does not say which method ran");
+}
+
+}  // namespace bmi

@@ -1,0 +1,229 @@
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "base/format.hpp"
+#include "bmi/output.hpp"
+#include "output/figures.hpp"
+#include "output/grid.hpp"
+#include "output/names.hpp"
+
+namespace bmi {
+namespace {
+
+using output::Grid;
+using output::paragraph;
+using output::plain;
+using output::significant;
+
+constexpr std::size_t longest_array = 20;  // A longer one shows only its head and tail.
+constexpr std::size_t array_head = 8;
+constexpr std::size_t array_tail = 2;
+constexpr std::size_t most_values = 10;  // Of a discrete quantity.
+
+std::string_view variable_of(std::string_view name) { return name.substr(0, name.find('[')); }
+
+/// Calls `add_rows` on each element but those in the middle of a long array, for which `grid` gets a remark.
+template <typename Element, typename AddRows>
+void add_shortened(Grid& grid, const std::vector<const Element*>& elements, const TableOptions& options,
+                   const AddRows& add_rows) {
+  for (auto first = elements.begin(); first != elements.end();) {
+    const std::string_view variable = variable_of((*first)->name);
+    const auto last = std::find_if(first, elements.end(),
+                                   [&](const Element* next) { return variable_of(next->name) != variable; });
+    const auto size = static_cast<std::size_t>(last - first);
+    if (size > longest_array && !options.all) {
+      std::for_each_n(first, array_head, add_rows);
+      grid.add_remark(
+          format("  … {} more of {}; --all shows them", size - array_head - array_tail, variable));
+      first = last - array_tail;
+    }
+    std::for_each(first, last, add_rows);
+    first = last;
+  }
+}
+
+template <typename Element, typename Predicate>
+std::vector<const Element*> those(const std::vector<Element>& elements, const Predicate& wanted) {
+  std::vector<const Element*> chosen;
+  for (const Element& element : elements) {
+    if (wanted(element)) chosen.push_back(&element);
+  }
+  return chosen;
+}
+
+/// The parts that are not empty, with a blank line between them.
+std::string sections(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return join(parts, "\n");
+}
+
+std::string paragraphs(std::span<const std::string> items, std::string_view label) {
+  std::string text;
+  for (const std::string& item : items) text += paragraph(item, label);
+  return text;
+}
+
+/// What a reader must know before looking at any figure.
+std::string cautions(const Fit& fit) {
+  std::string text;
+  if (!fit.trusted) text += "DO NOT TRUST THIS RESULT.\n" + paragraphs(fit.warnings, "  - ");
+  if (fit.prior_only) text += "This is the prior: the model observes no data.\n";
+  return text;
+}
+
+std::string method(const Fit& fit) {
+  std::string line(output::names_of(fit.method).title);
+  if (fit.method != Method::exact) {
+    line += format(", {} of {} after {} of warm-up, seed {}", count_of(fit.draws.chains, "chain"),
+                   count_of(fit.draws.per_chain, "draw"), fit.warmup, fit.seed);
+    if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
+  }
+  return paragraph(line, "Method: ") + (fit.reason.empty() ? "" : paragraph(fit.reason, "Why:    "));
+}
+
+bool is_spread(double value) { return value > 0 && std::isfinite(value); }
+
+/// One figure of `quantity`, to the precision that suits a distribution of that `spread`.
+std::string figure(double value, const Quantity& quantity, double spread) {
+  if (!std::isfinite(value) || !is_spread(spread)) return plain(value, 10);
+  int place = output::meaningful_place(spread, quantity.mcse);
+  // A quantity that keeps to one side of zero can be orders of magnitude nearer to it than its spread.
+  const bool one_sided = quantity.lower > 0 || quantity.upper < 0;
+  if (one_sided && value != 0) place = std::min(place, output::leading_place(value) - 1);
+  return output::rounded(value, place);
+}
+
+/// Blank when `value` does not apply.
+std::string if_defined(double value, std::string text) { return std::isnan(value) ? "" : std::move(text); }
+
+/// The cells under `with_checks`' headings.
+void add_checks(std::vector<std::string>& cells, const Quantity& quantity) {
+  const double ess = std::fmin(quantity.ess_bulk, quantity.ess_tail);
+  cells.push_back(quantity.mcse > 0 ? significant(quantity.mcse, 2) : "");
+  cells.push_back(if_defined(ess, format("{:.0f}", ess)));
+  cells.push_back(if_defined(quantity.rhat, output::rounded(quantity.rhat, -3)));
+}
+
+std::vector<Grid::Column> with_checks(std::vector<Grid::Column> columns, Grid::Column last) {
+  columns.insert(columns.end(), {{"mcse"}, {"ess"}, {"r-hat"}, std::move(last)});
+  return columns;
+}
+
+std::vector<std::string> summary_row(const Quantity& quantity) {
+  const double width = quantity.upper - quantity.lower;
+  // With heavy tails the sd is missing, or far wider than the bulk of the distribution.
+  const double bulk = is_spread(width) ? std::fmin(width, quantity.sd) : quantity.sd;
+  const auto moment = [&](double value) {
+    return figure(value, quantity, is_spread(quantity.sd) ? quantity.sd : bulk);
+  };
+  const auto point = [&](double value) {
+    return quantity.probabilities.empty() ? figure(value, quantity, bulk) : plain(value, 10);
+  };
+  std::vector<std::string> cells{quantity.name,          moment(quantity.mean),
+                                 moment(quantity.sd),    if_defined(quantity.mode, point(quantity.mode)),
+                                 point(quantity.median), point(quantity.lower),
+                                 point(quantity.upper)};
+  add_checks(cells, quantity);
+  cells.push_back(quantity.distribution);
+  return cells;
+}
+
+std::string summaries(const Fit& fit, const TableOptions& options) {
+  const auto percent = [](double share) { return plain(100 * share, 10) + "%"; };
+  const double tail = (1 - fit.interval) / 2;
+  Grid grid(with_checks({{"", Grid::Align::left},
+                         {"mean"},
+                         {"sd"},
+                         {"mode"},
+                         {"median"},
+                         {fit.hdi ? percent(fit.interval) + " HDI" : percent(tail)},
+                         {fit.hdi ? "to" : percent(1 - tail)}},
+                        {"distribution", Grid::Align::left}));
+  add_shortened(grid, those(fit.quantities, [](const Quantity& q) { return !q.is_condition; }), options,
+                [&](const Quantity* quantity) { grid.add_row(summary_row(*quantity)); });
+  return grid.text();
+}
+
+std::string bar(double probability) {
+  constexpr int longest = 20;
+  std::string text;
+  for (int i = 0; i + 0.5 <= probability * longest; ++i) text += "■";
+  return text;
+}
+
+/// The likeliest values, in their own order.
+std::vector<Probability> likeliest(std::vector<Probability> values) {
+  std::ranges::stable_sort(values, std::greater{}, &Probability::probability);
+  values.resize(std::min(values.size(), most_values));
+  std::ranges::sort(values, {}, &Probability::value);
+  return values;
+}
+
+void add_condition(Grid& grid, const Quantity& quantity) {
+  std::vector<std::string> cells{quantity.name, output::probability(quantity.mean, quantity.mcse)};
+  add_checks(cells, quantity);
+  cells.push_back(bar(quantity.mean));
+  grid.add_row(std::move(cells));
+}
+
+void add_values(Grid& grid, const Quantity& quantity, const TableOptions& options) {
+  const std::vector<Probability> shown =
+      options.all ? quantity.probabilities : likeliest(quantity.probabilities);
+  // The mcse of a mean is its sd over the root of an effective sample size, which the values share.
+  const double relative_error = quantity.mcse / quantity.sd;
+  for (const auto [value, p] : shown) {
+    grid.add_row({format("{} = {}", quantity.name, plain(value, 10)),
+                  output::probability(p, relative_error * std::sqrt(p * (1 - p))), "", "", "", bar(p)});
+  }
+  if (const std::size_t hidden = quantity.probabilities.size() - shown.size(); hidden > 0) {
+    grid.add_remark(format("  … {} of {}; --all shows them", count_of(hidden, "rarer value"), quantity.name));
+  }
+}
+
+std::string probabilities(const Fit& fit, const TableOptions& options) {
+  Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left}));
+  const auto is_discrete = [](const Quantity& q) { return q.is_condition || !q.probabilities.empty(); };
+  add_shortened(grid, those(fit.quantities, is_discrete), options, [&](const Quantity* quantity) {
+    if (quantity->is_condition) {
+      add_condition(grid, *quantity);
+    } else {
+      add_values(grid, *quantity, options);
+    }
+  });
+  return grid.text();
+}
+
+std::string evidence(const Fit& fit) {
+  if (std::isnan(fit.log_evidence)) return {};
+  if (!is_spread(fit.log_evidence_error)) {
+    return format("Log evidence: {}\n", output::rounded(fit.log_evidence, -4));
+  }
+  const int place = output::leading_place(fit.log_evidence_error) - 1;
+  return format("Log evidence: {} ± {}\n", output::rounded(fit.log_evidence, place),
+                output::rounded(fit.log_evidence_error, place));
+}
+
+}  // namespace
+
+std::string to_table(const Fit& fit, const TableOptions& options) {
+  return sections({cautions(fit), method(fit), summaries(fit, options), probabilities(fit, options),
+                   evidence(fit), fit.trusted ? paragraphs(fit.warnings, "Warning: ") : "",
+                   paragraphs(fit.notes, "Note: ")});
+}
+
+std::string to_table(const Evaluation& evaluation, const TableOptions& options) {
+  using Element = Evaluation::Element;
+  Grid grid({{"", Grid::Align::left}, {"value"}, {"gradient"}});
+  add_shortened(grid, those(evaluation.quantities, [](const Element&) { return true; }), options,
+                [&](const Element* element) {
+                  grid.add_row({element->name, plain(element->value, 12),
+                                if_defined(element->gradient, plain(element->gradient, 12))});
+                });
+  return sections({format("Log density: {}\n", plain(evaluation.log_density, 12)), grid.text(),
+                   paragraphs(evaluation.notes, "Note: ")});
+}
+
+}  // namespace bmi

@@ -98,7 +98,7 @@ Expr quantile_partial(Expr y, Fn tail, std::size_t which) {
 }
 
 Expr skew_normal_partial(Expr y, Expr z, Expr shape, std::size_t which) {
-  if (which == 0) return 2 * exp(log_normal_density(z) + log_inv_probit(shape * z) - y);
+  if (which == 0) return 2 * exp(log_normal_density(z) + log_inv_probit(chain(shape, z)) - y);
   const Expr spread = 1 + square(shape);
   return exp(-0.5 * square(z) * spread - y) / (-pi * spread);
 }

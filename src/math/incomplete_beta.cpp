@@ -58,7 +58,8 @@ Dual log_density(Dual a, Dual b, Point at) {
 
 template <typename Number>
 Tail<Number> tail_from_hazard(Number a, Number b, Point at, Number hazard) {
-  return {Side::lower, log_density(a, b, at) - log(hazard), value_of(hazard)};
+  const Number log_hazard = log(hazard);
+  return {Side::lower, log_density(a, b, at) - log_hazard, value_of(log_hazard)};
 }
 
 /// DLMF 8.17.7, in a form whose every term shrinks with `a`, so that 1 - I keeps its digits.
@@ -71,8 +72,9 @@ Tail<Number> small_shape_series(Number a, Number b, Point at) {
     sum = sum + term;
     if (is_negligible(term, sum)) break;
   }
-  return {Side::lower, a * at.log_x() + log_rising(b, a) - log_rising(1, a) + log1p(a * sum),
-          value_of(a / (1 + a * sum)) * exp(value_of(b) * at.log_y())};
+  const Number log_series = log1p(a * sum);
+  return {Side::lower, a * at.log_x() + log_rising(b, a) - log_rising(1, a) + log_series,
+          log(value_of(a)) - value_of(log_series) + value_of(b) * at.log_y()};
 }
 
 /// The continued fraction of DiDonato and Morris (1992), which does not cancel when one shape is huge.
@@ -101,7 +103,7 @@ Tail<Number> by_quadrature(Number a, Number b, Point at) {
 /// For a point that is below the mean, or near it.
 template <typename Number>
 Tail<Number> lower_tail(Number a, Number b, Point at) {
-  if (at.x == 0 || value_of(a) == infinity) return {Side::lower, -infinity, value_of(a)};
+  if (at.x == 0 || value_of(a) == infinity) return {Side::lower, -infinity, log(value_of(a))};
   if (value_of(a) < 1) return small_shape_series(a, b, at);
   if (std::min(value_of(a), value_of(b)) > large_shape) return by_quadrature(a, b, at);
   return by_fraction(a, b, at);
@@ -139,7 +141,7 @@ double log_beta_inc_db(double a, double b, double x) { return below<Dual>(a, {b,
 double log_beta_inc_dx(double a, double b, double x) {
   if (x == 1 && are_shapes(a, b)) return b < 1 ? infinity : b == 1 ? a : 0;
   if (b == infinity && x > 0 && x < 1 && are_shapes(a, b)) return 0;
-  return below(a, b, x).hazard / (std::abs(x) * (1 - x));
+  return exp(below(a, b, x).log_hazard - log(x * (1 - x)));
 }
 
 double beta_quantile(double a, double b, double p) {

@@ -27,7 +27,8 @@ Dual log_density(Dual shape, double x) {
 
 template <typename Number>
 Tail<Number> tail_from_hazard(Side side, Number a, double x, Number hazard) {
-  return {side, log_density(a, x) - log(hazard), value_of(hazard)};
+  const Number log_hazard = log(hazard);
+  return {side, log_density(a, x) - log_hazard, value_of(log_hazard)};
 }
 
 /// DLMF 8.7.1, in a form whose every term shrinks with the shape, so that 1 - P keeps its digits.
@@ -41,7 +42,9 @@ Tail<Number> small_shape_series(Number a, double x) {
     sum = sum + term;
     if (is_negligible(term, sum)) break;
   }
-  return {Side::lower, a * log(x) - log_rising(1, a) + log1p(a * sum), value_of(a / (1 + a * sum)) * exp(-x)};
+  const Number log_series = log1p(a * sum);
+  return {Side::lower, a * log(x) - log_rising(1, a) + log_series,
+          log(value_of(a)) - value_of(log_series) - x};
 }
 
 /// DLMF 8.7.1.
@@ -80,7 +83,7 @@ Tail<Number> gamma_tail(Number a, double x) {
   if (!(shape > 0 && x >= 0) || std::isnan(x - shape)) {
     return {Side::lower, a * not_a_number, not_a_number};
   }
-  if (x == 0 || shape == infinity) return {Side::lower, -infinity, shape};
+  if (x == 0 || shape == infinity) return {Side::lower, -infinity, log(shape)};
   if (x == infinity) return {Side::upper, -infinity, infinity};
   if (shape > large_shape && x > shape / 2 && x < 2 * shape) return by_quadrature(a, x);
   if (x >= shape + 1) return upper_fraction(a, x);
@@ -92,7 +95,7 @@ double hazard_in_x(Side side, double a, double x) {
   if (a > 0 && x == 0) return side == Side::lower || a < 1 ? infinity : a == 1 ? 1 : 0;
   if (a > 0 && x == infinity) return side == Side::lower ? 0 : 1;
   if (a == infinity && x > 0) return side == Side::lower ? infinity : 0;
-  return gamma_tail(a, x).on(side).hazard / x;
+  return exp(gamma_tail(a, x).on(side).log_hazard - log(x));
 }
 
 /// The log of the quantile: Wilson and Hilferty's, or the bound from P <= x^a / Γ(a + 1) if that is higher.

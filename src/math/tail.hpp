@@ -23,13 +23,13 @@ template <typename Number>
 struct Tail {
   Side side;
   Number log_mass;
-  double hazard;  ///< The density at its end, on the unbounded scale, over its mass.
+  double log_hazard;  ///< Of the density at its end, on the unbounded scale, over its mass.
 
   /// This tail, or the rest of the distribution.
   Tail on(Side wanted) const {
     if (wanted == side) return *this;
     const Number rest = log1mexp(log_mass);
-    return {wanted, rest, hazard * std::exp(value_of(log_mass) - value_of(rest))};
+    return {wanted, rest, log_hazard + value_of(log_mass) - value_of(rest)};
   }
 };
 
@@ -64,7 +64,7 @@ double find_quantile(double p, double guess, TailAt tail_at) {
     const Tail<double> tail = tail_at(point).on(side);
     const double excess = side == Side::lower ? tail.log_mass - target : target - tail.log_mass;
     (excess > 0 ? high : low) = point;
-    double step = -excess / tail.hazard;
+    double step = -excess / std::exp(tail.log_hazard);
     const double resolution = 2 * epsilon * std::max(1.0, std::abs(point));
     if (std::abs(excess) < 1e-9 || std::abs(step) < resolution) return point + step;
     if (high - low < resolution) break;

@@ -1,0 +1,1 @@
+bmi_test(math SOURCES function_test.cpp USES base math)

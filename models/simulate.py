@@ -1,0 +1,52 @@
+"""Write the simulated data files in this folder: python3 models/simulate.py"""
+
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from statistics import NormalDist
+
+SEED = 1763
+
+Rows = Iterator[dict[str, float]]
+
+
+def normal(rng: Random, mean: float, sd: float) -> float:
+    """By inversion, since only Random.random is sure to give the same stream in every Python."""
+    return NormalDist(mean, sd).inv_cdf(rng.random())
+
+
+def normal_mean(rng: Random) -> Rows:
+    for _ in range(8):
+        yield {"grams": normal(rng, 10.3, 0.2)}
+
+
+def noisy_line(rng: Random) -> Rows:
+    for _ in range(40):
+        true_x = normal(rng, 3, 1.5)
+        true_y = normal(rng, 1 + 0.8 * true_x, 0.5)
+        x_error, y_error = (round(0.2 + 0.3 * rng.random(), 2) for _ in "xy")
+        x, y = normal(rng, true_x, x_error), normal(rng, true_y, y_error)
+        yield {"x": x, "x_error": x_error, "y": y, "y_error": y_error}
+
+
+def smoothing(rng: Random) -> Rows:
+    forecast = 100.0
+    for week in range(1, 105):
+        sales = normal(rng, forecast, 5)
+        forecast += 0.3 * (sales - forecast)
+        yield {"week": week, "sales": sales}
+
+
+def write(simulate: Callable[[Random], Rows]) -> None:
+    rows = [{name: round(value, 2) for name, value in row.items()} for row in simulate(Random(SEED))]
+    with Path(__file__).with_name(f"{simulate.__name__}.csv").open("w", newline="") as file:
+        file.write("# Simulated by simulate.py.\n")
+        table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        table.writeheader()
+        table.writerows(rows)
+
+
+if __name__ == "__main__":
+    for example in (normal_mean, noisy_line, smoothing):
+        write(example)

@@ -1,0 +1,166 @@
+"""Posteriors of the examples in models/, computed without bmi: python3 tests/reference/examples.py
+
+Conjugate models use their formulas. The others use importance sampling, after any latent normal variables
+have been integrated out by hand. Writes examples.json beside this file.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import optimize, special, stats
+
+MODELS = Path(__file__).parents[2] / "models"
+DRAWS = 400_000
+
+Array = NDArray[np.float64]
+Posterior = dict[str, dict[str, float]]
+# From unconstrained draws, each parameter a column vector: the log density and the quantities to summarise.
+Density = Callable[..., tuple[Array, dict[str, Array]]]
+
+rng = np.random.default_rng(1)
+
+
+def read(name: str) -> dict[str, Any]:
+    table = pd.read_csv(MODELS / f"{name}.csv", comment="#")
+    return {column: table[column].to_numpy() for column in table}
+
+
+def total(terms: Array) -> Array:
+    """Over the rows of the data, for each draw."""
+    return np.asarray(terms.sum(axis=1, keepdims=True))
+
+
+def closed_form(distribution: Any) -> dict[str, float]:
+    return {"mean": distribution.mean(), "sd": distribution.std(), "error": 0.0}
+
+
+def weighted_summary(values: Array, weights: Array) -> dict[str, float]:
+    mean = weights @ values
+    squares = (values - mean) ** 2
+    figures = {"mean": mean, "sd": np.sqrt(weights @ squares), "error": np.sqrt(weights**2 @ squares)}
+    return {name: float(f"{figure:.6g}") for name, figure in figures.items()}
+
+
+def importance_sample(density: Density, start: list[float]) -> Posterior:
+    """Fits a Student t proposal to the mode, then to the moments of a trial run."""
+    mode = optimize.minimize(lambda point: -density(*point[:, None, None])[0].item(), start)
+    centre, spread = mode.x, mode.hess_inv
+    for count in (DRAWS // 10, DRAWS):
+        proposal = stats.multivariate_t(centre, spread, df=5, seed=rng)
+        points = proposal.rvs(count)
+        log_density, quantities = density(*points.T[:, :, None])
+        weights = special.softmax(log_density.ravel() - proposal.logpdf(points))
+        centre, spread = weights @ points, np.cov(points.T, aweights=weights)
+    assert 1 / (weights @ weights) > DRAWS / 10, "the proposal fits badly"
+    return {name: weighted_summary(values.ravel(), weights) for name, values in quantities.items()}
+
+
+def normal_mean() -> Posterior:
+    grams = read("normal_mean")["grams"]
+    precision = 1 + len(grams) / 0.2**2
+    return {"mass": closed_form(stats.norm((10 + grams.sum() / 0.2**2) / precision, precision**-0.5))}
+
+
+def lottery() -> Posterior:
+    p = stats.beta(2, 11)
+    between = stats.bernoulli(p.cdf(1 / 10) - p.cdf(1 / 12))
+    return {"p": closed_form(p), "about_ten_to_one": closed_form(between)}
+
+
+def eight_schools() -> Posterior:
+    data = read("eight_schools")
+    estimate, variance = data["estimate"], data["std_error"] ** 2
+
+    def density(mu: Array, log_tau: Array) -> tuple[Array, dict[str, Array]]:
+        tau = np.exp(log_tau)
+        prior = stats.norm.logpdf(mu, 0, 5) + stats.halfcauchy.logpdf(tau, scale=5) + log_tau
+        likelihood = total(stats.norm.logpdf(estimate, mu, np.sqrt(variance + tau**2)))
+        trust = tau**2 / (tau**2 + variance)
+        theta = rng.normal(mu + trust * (estimate - mu), np.sqrt(trust * variance))
+        schools = {f"theta[{school}]": theta[:, i] for i, school in enumerate(data["school"])}
+        return prior + likelihood, {"mu": mu, "tau": tau, **schools, "coaching_helps": 1.0 * (mu > 0)}
+
+    return importance_sample(density, [4, 1])
+
+
+def noisy_line() -> Posterior:
+    data = read("noisy_line")
+
+    def density(
+        intercept: Array, slope: Array, log_scatter: Array, x_mean: Array, log_x_sd: Array
+    ) -> tuple[Array, dict[str, Array]]:
+        scatter, x_sd = np.exp(log_scatter), np.exp(log_x_sd)
+        prior = sum(stats.norm.logpdf(value, 0, 10) for value in (intercept, slope, x_mean))
+        prior += stats.halfnorm.logpdf(scatter, scale=2) + log_scatter
+        prior += stats.halfnorm.logpdf(x_sd, scale=5) + log_x_sd
+        x_variance = x_sd**2 + data["x_error"] ** 2
+        trust = x_sd**2 / x_variance
+        y_mean = intercept + slope * (x_mean + trust * (data["x"] - x_mean))
+        y_variance = slope**2 * trust * data["x_error"] ** 2 + scatter**2 + data["y_error"] ** 2
+        likelihood = total(stats.norm.logpdf(data["x"], x_mean, np.sqrt(x_variance)))
+        likelihood += total(stats.norm.logpdf(data["y"], y_mean, np.sqrt(y_variance)))
+        line = {"intercept": intercept, "slope": slope, "scatter": scatter}
+        return prior + likelihood, {**line, "x_mean": x_mean, "x_sd": x_sd}
+
+    return importance_sample(density, [1, 0.8, -0.7, 3, 0.4])
+
+
+def bioassay() -> Posterior:
+    data = read("bioassay")
+
+    def density(intercept: Array, log_slope: Array) -> tuple[Array, dict[str, Array]]:
+        slope = np.exp(log_slope)
+        prior = stats.norm.logpdf(intercept, 0, 5) + stats.norm.logpdf(log_slope, 2, 1)
+        chance = special.expit(intercept + slope * data["log_dose"])
+        likelihood = total(stats.binom.logpmf(data["deaths"], data["animals"], chance))
+        return prior + likelihood, {"intercept": intercept, "slope": slope, "log_ld50": -intercept / slope}
+
+    return importance_sample(density, [1, 2])
+
+
+def smoothing() -> Posterior:
+    sales = read("smoothing")["sales"]
+
+    def density(start: Array, logit_gain: Array, log_noise: Array) -> tuple[Array, dict[str, Array]]:
+        gain, noise = special.expit(logit_gain), np.exp(log_noise)
+        prior = stats.norm.logpdf(start, 100, 20) + stats.logistic.logpdf(logit_gain)
+        prior += stats.halfnorm.logpdf(noise, scale=10) + log_noise
+        forecast, squares = start, np.zeros_like(start)
+        for sold in sales:
+            squares += (sold - forecast) ** 2
+            forecast = forecast + gain * (sold - forecast)
+        likelihood = -len(sales) * log_noise - squares / (2 * noise**2)
+        return prior + likelihood, {"start": start, "gain": gain, "noise": noise, "next_week": forecast}
+
+    return importance_sample(density, [100, -1, 1.6])
+
+
+def remission() -> Posterior:
+    data = read("remission")
+
+    def density(log_shape: Array, log_drug: Array, log_placebo: Array) -> tuple[Array, dict[str, Array]]:
+        shape, drug, placebo = np.exp(log_shape), np.exp(log_drug), np.exp(log_placebo)
+        prior = stats.norm.logpdf(log_shape, 0, 0.5)
+        prior += stats.norm.logpdf(log_drug, 3, 1) + stats.norm.logpdf(log_placebo, 3, 1)
+        log_exposure = shape * (
+            np.log(data["weeks"]) - np.where(data["arm"] == "6-MP", log_drug, log_placebo)
+        )
+        log_hazard = log_shape - np.log(data["weeks"]) + log_exposure
+        likelihood = total(data["relapsed"] * log_hazard - np.exp(log_exposure))
+        scales = {"scale[6-MP]": drug, "scale[placebo]": placebo}
+        ratio = np.exp(np.minimum(shape * (log_placebo - log_drug), 100))
+        return prior + likelihood, {"shape": shape, **scales, "hazard_ratio": ratio}
+
+    return importance_sample(density, [0.3, 3.5, 2.2])
+
+
+if __name__ == "__main__":
+    examples = (normal_mean, lottery, eight_schools, noisy_line, bioassay, smoothing, remission)
+    with np.errstate(over="ignore"):  # Far out in the proposal's tails, where the weight is zero.
+        posteriors = {example.__name__: example() for example in examples}
+    Path(__file__).with_suffix(".json").write_text(json.dumps(posteriors, indent=1) + "\n")

@@ -11,8 +11,8 @@ namespace {
 using output::printable;
 using output::width_of;
 
-constexpr std::size_t window = 100;         // The most characters shown of one line.
-constexpr std::size_t context_before = 40;  // How many of them precede the fault, in a longer line.
+constexpr std::size_t window = 100;  // The most characters shown of one line.
+constexpr std::size_t context = 40;  // How many of them are on each side of the fault, at least.
 constexpr std::string_view tab = "    ";
 constexpr std::string_view ellipsis = "…";
 
@@ -21,6 +21,11 @@ std::string_view take(std::string_view& text, std::size_t count) {
   const std::string_view all = text;
   for (; count > 0 && !text.empty(); --count) output::take_character(text);
   return all.substr(0, all.size() - text.size());
+}
+
+bool fits(std::string_view line, std::size_t fault) {
+  take(line, window);
+  return line.empty() && fault <= window;
 }
 
 /// Tabs become spaces, so that the caret does not depend on the terminal's tab stops.
@@ -34,7 +39,8 @@ std::string excerpt(const Location& where) {
   if (where.line == 0 || where.excerpt.empty()) return {};
   std::string_view rest = where.excerpt;
   const std::size_t offset = where.column > 0 ? where.column - 1 : 0;
-  const std::size_t skipped = offset + context_before > window ? offset - context_before : 0;
+  const bool is_near_start = offset + context <= window;
+  const std::size_t skipped = is_near_start || fits(rest, offset) ? 0 : offset - context;
   take(rest, skipped);
 
   const std::size_t room = window - (offset - skipped);

@@ -1,0 +1,3 @@
+bmi_test(output
+  SOURCES error_text_test.cpp formats_test.cpp table_test.cpp
+  USES output)

@@ -95,7 +95,10 @@ class Group {
  private:
   CLI::Option* add(const std::string& name, const std::string& value, const std::string& help,
                    const std::function<void(const CLI::results_t&)>& store) {
-    const auto accept = [store](const CLI::results_t& given) {
+    const auto accept = [name, store](const CLI::results_t& given) {
+      for (const std::string& word : given) {
+        if (word.starts_with("--")) refuse(name + " needs a value before " + word);
+      }
       store(given);
       return true;
     };
@@ -163,22 +166,30 @@ void add_eval_options(CLI::App& command, Request& request) {
   add_result_options(command, request);
 }
 
-/// Help whose usage line shows the model apart from the data, though both are parsed as one list of files.
+/// Describes the files too, which CLI11 sees only as arguments that are left over.
 class Help : public CLI::Formatter {
  public:
   std::string make_usage(const CLI::App* app, std::string name) const override {
     return "\nUsage: " + name + (app->get_parent() ? "" : " COMMAND") + " MODEL [DATA...] [OPTIONS]\n";
   }
   std::string make_positionals(const CLI::App*) const override {
-    return "\nMODEL is a .bm or .model file. DATA is CSV, TSV or JSON. Either may be - for standard input.\n";
+    return "\nMODEL is a .bm or .model file. DATA is CSV, TSV or JSON. Either may be - for standard "
+           "input.\n\n";
   }
-  std::string make_footer(const CLI::App* app) const override { return "\n" + app->get_footer() + "\n"; }
+  std::string make_footer(const CLI::App* app) const override { return app->get_footer() + "\n"; }
+  std::string make_group(std::string heading, bool positional,
+                         std::vector<const CLI::Option*> options) const override {
+    // CLI11 would leave two blank lines between groups.
+    return Formatter::make_group(std::move(heading), positional, std::move(options)).substr(1);
+  }
 };
 
 bool ends_in(std::string_view path, std::initializer_list<std::string_view> extensions) {
   const std::string lower = CLI::detail::to_lower(std::string(path));
   return std::ranges::any_of(extensions, [&](std::string_view end) { return lower.ends_with(end); });
 }
+
+bool is_option(std::string_view word) { return word.starts_with('-') && word != "-"; }
 
 bool is_model(std::string_view path) { return ends_in(path, {".bm", ".model"}); }
 
@@ -199,23 +210,28 @@ void sort_files(std::vector<std::string> files, const std::string& command, Requ
   request.data = std::move(files);
 }
 
-void refuse_extras(const CLI::App& app) {
-  const std::vector<std::string> extras = app.remaining(true);
+/// The command that was chosen, which must be the first argument.
+const CLI::App& chosen_command(const CLI::App& app) {
+  const std::vector<std::string> strays = app.remaining();
   const std::vector<CLI::App*> commands = app.get_subcommands();
-  const auto unknown = std::ranges::find_if(extras, [](const std::string& word) { return word != "--"; });
-  const std::string commands_hint = "the commands are run and eval; see bmi --help";
-  if (unknown == extras.end()) {
-    if (commands.empty()) refuse("no command was given", commands_hint);
-    return;
-  }
   if (!commands.empty()) {
-    const std::string command = "bmi " + commands.front()->get_name();
-    if (app.remaining_size() > 0)
-      refuse("the command must come before " + *unknown, "see " + command + " --help");
-    refuse(command + " has no option " + *unknown, "see " + command + " --help");
+    if (!strays.empty()) refuse("the command must come before " + strays.front(), "see bmi --help");
+    return *commands.front();
   }
-  if (is_model(*unknown)) refuse("no command was given", "to fit the model, write: bmi run " + *unknown);
-  refuse("there is no command called '" + *unknown + "'", commands_hint);
+  const std::string hint = "the commands are run and eval; see bmi --help";
+  if (strays.empty() || is_option(strays.front())) refuse("no command was given", hint);
+  if (is_model(strays.front())) refuse("no command was given", "to fit it, write: bmi run " + strays.front());
+  refuse("there is no command called '" + strays.front() + "'", hint);
+}
+
+/// The arguments that no option took.
+std::vector<std::string> files_of(const CLI::App& command) {
+  std::vector<std::string> files = command.remaining();
+  if (const auto unknown = std::ranges::find_if(files, is_option); unknown != files.end()) {
+    const std::string name = "bmi " + command.get_name();
+    refuse(name + " has no option " + *unknown, "see " + name + " --help");
+  }
+  return files;
 }
 
 }  // namespace
@@ -229,28 +245,33 @@ std::variant<Request, Reply> parse_arguments(int count, const char* const* argum
   app.allow_extras()->require_subcommand(0, 1)->group("Commands")->footer(std::string(overview));
 
   Request request;
-  std::vector<std::string> files;
   const auto add_command = [&](const std::string& name, const std::string& help, std::string_view examples) {
-    CLI::App* command = app.add_subcommand(name, help)->footer(std::string(examples));
-    command->add_option("FILE", files);
-    return command;
+    return app.add_subcommand(name, help)->footer(std::string(examples));
   };
   add_run_options(*add_command("run", "Fit a model and print its posterior", run_examples), request);
   CLI::App* eval = add_command("eval", "Print the log density and its gradient at a point", eval_examples);
   add_eval_options(*eval, request);
 
+  // Whatever follows "--" is a file.
+  const auto end = arguments + count;
+  const auto separator = std::find(arguments, end, std::string_view("--"));
   try {
-    app.parse(count, arguments);
+    app.parse(static_cast<int>(separator - arguments), arguments);
   } catch (const CLI::CallForHelp&) {
     return Reply{app.help()};
   } catch (const CLI::CallForVersion& call) {
     return Reply{std::string(call.what()) + "\n"};
+  } catch (const CLI::ArgumentMismatch&) {
+    // Only the last argument can lack a value, since an option takes whatever follows it.
+    refuse(std::string(separator[-1]) + " needs a value");
   } catch (const CLI::ParseError& fault) {
     refuse(fault.what(), "see bmi --help");
   }
-  refuse_extras(app);
+  const CLI::App& command = chosen_command(app);
   request.command = eval->parsed() ? Command::eval : Command::run;
-  sort_files(std::move(files), app.get_subcommands().front()->get_name(), request);
+  std::vector<std::string> files = files_of(command);
+  if (separator != end) files.insert(files.end(), separator + 1, end);
+  sort_files(std::move(files), command.get_name(), request);
   return request;
 }
 

@@ -35,6 +35,10 @@ struct Requirement {
   Expr holds;               ///< A condition: a scalar, or one for each member of the batch.
   Expr subject;             ///< The argument at fault.
   std::string description;  ///< "the sd of normal must be positive"
+
+  /// It is about the form of an array (a sum of 1, symmetry, order), which no range can prove. So its being
+  /// listed is no sign that it can fail.
+  bool is_structural = false;
 };
 
 /// Why the sizes of the arguments do not fit one another, or the parts do not suit; empty if all is well.
@@ -42,6 +46,9 @@ std::string misfit(const Distribution& d);
 
 /// The axes of one outcome. A `size` argument must be a literal constant.
 Shape event_shape(const Distribution& d);
+
+/// The axes of the batch: none if every argument is shared.
+Shape batch_shape(const Distribution& d);
 
 /// Where a parameter with this prior lives.
 Support support(Graph& graph, const Distribution& d);
@@ -54,10 +61,16 @@ std::vector<Requirement> requirements(const Distribution& d);
 std::vector<Requirement> outcome_requirements(const Distribution& d, Expr x);
 
 /// The log density or log mass, with all its constants, for each member of the batch. It is -inf where `x`
-/// is outside the support or a requirement fails.
+/// is outside the support or a requirement fails. The exception is a continuous value that varies and is
+/// proven not to be negative, such as a scale with a positive prior: it is taken to be positive, and 0 may
+/// give NaN.
 Expr log_density(const Distribution& d, Expr x);
 
-/// Whether the functions below apply: the outcome is a scalar and the total mass is 1.
+/// The same without its guards, for a caller who knows that both kinds of requirement hold.
+Expr unguarded_log_density(const Distribution& d, Expr x);
+
+/// Whether the functions below apply: the outcome is a scalar and the total mass is 1. They are NaN where a
+/// requirement fails.
 bool has_cdf(const Distribution& d);
 Expr log_cdf(const Distribution& d, Expr x);   ///< log P(X <= x)
 Expr log_ccdf(const Distribution& d, Expr x);  ///< log P(X > x)
@@ -78,7 +91,8 @@ std::optional<LocationScale> location_scale(const Distribution& d);
 /// Whether the density is known to integrate to 1.
 bool is_normalised(const Distribution& d);
 
-/// One outcome for each member of `batch`, in order. No argument may vary.
-std::vector<double> draw(const Distribution& d, const Shape& batch, Rng& rng);
+/// One outcome for each member of `batch`, in order. `d` must be normalised, and no argument may vary.
+/// An outcome is NaN where a requirement fails. Only a multinomial needs `totals`: a scalar, or one a member.
+std::vector<double> draw(const Distribution& d, const Shape& batch, Rng& rng, Expr totals = {});
 
 }  // namespace bmi::dist

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -38,16 +39,23 @@ struct Parameter {
   std::optional<double> otherwise;  ///< Its value when it is left out.
 };
 
+class Law;
+struct Arguments;
+
 /// One parameterisation of a kind of distribution.
 struct Family {
   std::string_view name;
   std::vector<Parameter> parameters;
+
+  /// Makes the formulas for some arguments; see `law.hpp`.
+  std::unique_ptr<Law> (*law)(const Arguments&) = nullptr;
 
   /// How many arguments are themselves distributions. They come by position, after the parameters that do.
   std::size_t min_parts = 0;
   std::size_t max_parts = 0;
 
   /// How many axes one outcome has. They are those of the first argument of that rank, if there is one.
+  /// A mixture's are those of its parts, which `event_shape` knows.
   std::size_t event_rank = 0;
 };
 

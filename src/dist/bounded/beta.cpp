@@ -1,0 +1,37 @@
+#include "dist/conditions.hpp"
+
+namespace bmi::dist {
+namespace {
+
+/// x^(a - 1) (1 - x)^(b - 1) / B(a, b)
+struct Beta : Law {
+  using Law::Law;
+  Expr a = args["a"];
+  Expr b = args["b"];
+
+  Support support() const override { return reals(0, 1); }
+
+  Requirements outcome_requirements(Expr x) const override {
+    Requirements all = in_support_off_zero(x, a);
+    all.push_back(outcome_must("be below 1", or_is_one(is_below(x, 1), b), x));
+    return all;
+  }
+
+  Expr log_density(Expr x) const override {
+    if (is_huge(a + b)) return log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
+    return xlogy(a - 1, x) + xlog1m(b - 1, x) - lbeta(a, b);
+  }
+
+  Expr log_cdf(Expr x) const override { return log_beta_cdf(a, b, x, complement(x)); }
+  Expr log_ccdf(Expr x) const override { return log_beta_cdf(b, a, complement(x), x); }
+  Expr quantile(Expr p) const override { return beta_quantile(a, b, p); }
+  Expr draw(const Noise& noise) const override { return noise.beta(a, b); }
+};
+
+}  // namespace
+
+std::vector<Family> beta_families() {
+  return {{"beta", {{"a", Domain::positive}, {"b", Domain::positive}}, make<Beta>}};
+}
+
+}  // namespace bmi::dist

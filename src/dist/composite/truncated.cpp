@@ -1,0 +1,69 @@
+#include "dist/composite/limited_law.hpp"
+#include "dist/conditions.hpp"
+#include "dist/guarded.hpp"
+
+namespace bmi::dist {
+namespace {
+
+/// A part, given that its outcome lies between the bounds or on one.
+struct Truncated : LimitedLaw {
+  using LimitedLaw::LimitedLaw;
+
+  Requirements requirements() const override {
+    Requirements all = LimitedLaw::requirements();
+    // Where a mass that varies is 0, every outcome is outside the support already.
+    if (const Expr mass = log_mass(); !mass->varies) {
+      append(all, {{mass > -infinity, has_lower() ? lower : upper,
+                    "the bounds of truncated must include some outcomes of " + part.name()}});
+    }
+    return all;
+  }
+
+  Requirements outcome_requirements(Expr x) const override {
+    Requirements all = part.outcome_requirements(x);
+    append(all, in_bounds(*this, support(), x));
+    return all;
+  }
+
+  Expr log_density(Expr x) const override { return part.log_density(x) - log_mass(); }
+  Expr log_cdf(Expr x) const override { return log_mass_between(start(), x) - log_mass(); }
+  Expr log_ccdf(Expr x) const override { return log_mass_between(x, end()) - log_mass(); }
+
+  /// Rejection is far cheaper than inversion, which is left for draws that keep missing.
+  Expr draw(const Noise& noise) const override {
+    constexpr int tries = 30;
+    const auto is_inside = [&](Expr x) { return logical_and(x >= lower, x <= upper); };
+    Expr x = part.draw(noise);
+    for (int tried = 1; !is_always(is_inside(x)); ++tried) {
+      if (tried == tries) return select(is_inside(x), x, Law::draw(noise));
+      x = noise.array(*noise.values(select(is_inside(x), x, part.draw(noise))));
+    }
+    return x;
+  }
+
+  Expr start() const { return has_lower() ? just_below(part, lower) : Expr(); }
+  Expr end() const { return has_upper() ? upper : Expr(); }
+  Expr log_mass() const { return log_mass_between(start(), end()); }
+
+  /// log P(from < X <= to) under the part, where an empty end is open. It is taken in the nearer tail, whose
+  /// probabilities have not been rounded to 1.
+  Expr log_mass_between(Expr from, Expr to) const {
+    if (!from) return to ? guarded_log_cdf(part, to) : args.graph.constant(0);
+    if (!to) return guarded_log_ccdf(part, from);
+    const Expr before = guarded_log_cdf(part, from);
+    return select(before < -ln2, log_diff_exp(guarded_log_cdf(part, to), before),
+                  log_diff_exp(guarded_log_ccdf(part, from), guarded_log_ccdf(part, to)));
+  }
+};
+
+}  // namespace
+
+std::vector<Family> truncated_families() {
+  return {{.name = "truncated",
+           .parameters = {optional_lower, optional_upper},
+           .law = make<Truncated>,
+           .min_parts = 1,
+           .max_parts = 1}};
+}
+
+}  // namespace bmi::dist

@@ -1,0 +1,188 @@
+#include "exec/array_steps.hpp"
+
+#include <algorithm>
+
+#include "base/diagnostic.hpp"
+#include "exec/linear_algebra.hpp"
+
+namespace bmi::exec {
+namespace {
+
+using graph::Expr;
+using graph::Op;
+
+std::size_t rows_of(Expr matrix) { return matrix->shape[matrix->shape.size() - 2]; }
+std::size_t columns_of(Expr matrix) { return matrix->shape.back(); }
+
+Step concat_step(Expr node, std::span<const Address> args, Slot out) {
+  std::vector<Region> parts;
+  for (std::size_t k = 0; k < args.size(); ++k) parts.push_back({args[k], node->args[k]->size});
+  return [parts = std::move(parts), out](double* memory) {
+    double* next = memory + out;
+    for (const auto& [address, size] : parts) {
+      if (size == 1) {
+        *next++ = *address.in(memory);
+      } else {
+        next = std::copy_n(address.in(memory), size, next);
+      }
+    }
+  };
+}
+
+Step lookup_step(Expr node, Address x, Address positions, Slot out) {
+  return [=, count = node->size, size = node->args[0]->size](double* memory) {
+    const double* source = x.in(memory);
+    const double* position = positions.in(memory);
+    for (std::size_t i = 0; i < count; ++i) memory[out + i] = element_or_nan(source, size, position[i]);
+  };
+}
+
+Step deposit_step(Expr node, Address x, Address positions, Slot out) {
+  return [=, count = node->args[1]->size, size = node->size](double* memory) {
+    const double* source = x.in(memory);
+    const double* position = positions.in(memory);
+    std::fill_n(memory + out, size, 0.0);
+    for (std::size_t i = 0; i < count; ++i) {
+      if (is_position(position[i], size)) memory[out + static_cast<std::size_t>(position[i])] += source[i];
+    }
+  };
+}
+
+/// Reduces each row of `x` to `reduce(row, length)`.
+Step row_step(Expr node, Address x, Slot out, auto reduce) {
+  return [=, rows = node->size, length = node->args[0]->size / node->size](double* memory) {
+    const double* source = x.in(memory);
+    for (std::size_t i = 0; i < rows; ++i) memory[out + i] = reduce(source + i * length, length);
+  };
+}
+
+double sum_of(const double* x, std::size_t count) {
+  double even = 0;
+  double odd = 0;
+  for (std::size_t i = 1; i < count; i += 2) {
+    even += x[i - 1];
+    odd += x[i];
+  }
+  return count % 2 == 0 ? even + odd : even + odd + x[count - 1];
+}
+
+double max_of(const double* x, std::size_t count) {
+  double largest = -graph::infinity;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (std::isnan(x[i])) return x[i];
+    largest = std::max(largest, x[i]);
+  }
+  return largest;
+}
+
+Step linear_scan_step(Code& code, Expr node, Address offset, Address coefficients, Slot out) {
+  return [=, size = node->size, count = node->positions->size(), rows = code.keep(node->positions),
+          columns = code.keep(node->columns)](double* memory) {
+    double* x = memory + out;
+    const double* coefficient = coefficients.in(memory);
+    std::copy_n(offset.in(memory), size, x);
+    // The element written last stays in a register, since the next entry usually needs it.
+    std::int32_t held = -1;
+    double value = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      const double term = chain_product(coefficient[k], columns[k] == held ? value : x[columns[k]]);
+      value = (rows[k] == held ? value : x[rows[k]]) + term;
+      held = rows[k];
+      x[held] = value;
+    }
+  };
+}
+
+/// Calls `each(out, a, b)` for the matrices of a batch.
+Step batch_step(Expr node, Address a, Address b, Slot out, std::size_t batch, auto each) {
+  const auto item_size = [](Expr x) { return rows_of(x) * columns_of(x); };
+  return [=, out_size = item_size(node), a_size = item_size(node->args.front()),
+          b_size = item_size(node->args.back())](double* memory) {
+    for (std::size_t i = 0; i < batch; ++i) {
+      each(memory, memory + out + i * out_size, a.in(memory) + i * a_size, b.in(memory) + i * b_size);
+    }
+  };
+}
+
+Step matrix_step(Code& code, Expr node, Address left, Address right, Slot result, std::size_t batch) {
+  const Kernels* kernels = &code.kernels;
+  const std::size_t n = rows_of(node);
+  const std::size_t columns = columns_of(node);
+  const bool transposed = node->transpose_left;
+  const auto for_batch = [&](auto each) { return batch_step(node, left, right, result, batch, each); };
+  if (node->op == Op::matmul) {
+    const MatrixView a_view = matrix_view(nullptr, node->args[0], transposed);
+    const MatrixView b_view = matrix_view(nullptr, node->args[1], node->transpose_right);
+    return for_batch([=, size = product_size(node)](double*, double* out, const double* a, const double* b) {
+      multiply_matrices(*kernels, out, {a, a_view.row_step, a_view.column_step},
+                        {b, b_view.row_step, b_view.column_step}, size);
+    });
+  }
+  if (node->op == Op::cholesky) {
+    return for_batch(
+        [=](double*, double* out, const double* a, const double*) { cholesky(*kernels, out, a, n); });
+  }
+  if (node->op == Op::solve_lower) {
+    return for_batch([=](double*, double* out, const double* l, const double* b) {
+      solve_lower(*kernels, out, l, transposed, b, n, columns);
+    });
+  }
+  const Slot scratch = code.reserve(n * n);
+  return for_batch([=](double* memory, double* out, const double* a, const double* b) {
+    solve(*kernels, out, memory + scratch, a, b, n, columns);
+  });
+}
+
+}  // namespace
+
+std::size_t batch_size(Expr x) {
+  std::size_t size = 1;
+  for (std::size_t axis = 0; axis + 2 < x->shape.size(); ++axis) size *= x->shape[axis];
+  return size;
+}
+
+ProductSize product_size(Expr matmul) {
+  const Expr a = matmul->args[0];
+  return {rows_of(matmul), matmul->transpose_left ? rows_of(a) : columns_of(a), columns_of(matmul)};
+}
+
+MatrixView matrix_view(const double* data, Expr operand, bool transposed) {
+  const MatrixView view{data, columns_of(operand)};
+  return transposed ? view.transposed() : view;
+}
+
+Step array_step(Code& code, Expr node, std::span<const Address> args, Slot out, std::size_t batch) {
+  switch (node->op) {
+    case Op::concat: return concat_step(node, args, out);
+    case Op::lookup: return lookup_step(node, args[0], args[1], out);
+    case Op::deposit: return deposit_step(node, args[0], args[1], out);
+    case Op::sum_last: return row_step(node, args[0], out, [](auto x, auto n) { return sum_of(x, n); });
+    case Op::max_last: return row_step(node, args[0], out, [](auto x, auto n) { return max_of(x, n); });
+    case Op::linear_scan: return linear_scan_step(code, node, args[0], args[1], out);
+    case Op::matmul:
+    case Op::cholesky:
+    case Op::solve_lower:
+    case Op::solve: return matrix_step(code, node, args.front(), args.back(), out, batch);
+    default: fail_internal("an operation has no step on whole arrays");
+  }
+}
+
+double operation_count(Expr node) {
+  const auto size = static_cast<double>(node->size);
+  const auto order = [&] { return static_cast<double>(rows_of(node)); };
+  switch (node->op) {
+    case Op::elementwise: return node->fn < math::Fn::exp && node->fn != math::Fn::pow ? size : 10 * size;
+    case Op::scatter_add:
+    case Op::deposit:
+    case Op::sum_last:
+    case Op::max_last: return size + static_cast<double>(node->args[0]->size);
+    case Op::linear_scan: return size + 2 * static_cast<double>(node->positions->size());
+    case Op::matmul: return 2 * size * static_cast<double>(product_size(node).inner);
+    case Op::cholesky: return size * order() / 3;
+    case Op::solve_lower: return size * order();
+    case Op::solve: return 2 * order() * (size + static_cast<double>(node->args[0]->size) / 3);
+    default: return size;
+  }
+}
+
+}  // namespace bmi::exec

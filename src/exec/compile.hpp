@@ -1,0 +1,14 @@
+#pragma once
+
+#include "exec/code.hpp"
+#include "exec/schedule.hpp"
+
+namespace bmi::exec {
+
+Code compile(std::span<const graph::Expr> inputs, std::span<const graph::Expr> outputs,
+             const Kernels& kernels, Runs runs);
+
+/// The values of expressions that do not vary, found in one run. Those of leaves are shared.
+std::vector<Values> fold(std::span<const graph::Expr> expressions, const Kernels& kernels);
+
+}  // namespace bmi::exec

@@ -1,0 +1,218 @@
+#include "exec/fuse.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/diagnostic.hpp"
+#include "exec/pass.hpp"
+
+namespace bmi::exec {
+namespace {
+
+using math::Fn;
+using Kind = Stream::Kind;
+
+/// A copy of a row-major matrix in the order that the kernels read it, starting on a cache line.
+const double* tile(Code& code, const double* matrix, std::size_t rows, std::size_t columns) {
+  constexpr std::size_t line = 64;
+  const std::size_t height = code.kernels.tile_rows;
+  const std::size_t size = round_up(rows, height) * columns;
+  std::vector<double> storage(size + line / sizeof(double));
+  void* start = storage.data();
+  std::size_t room = storage.size() * sizeof(double);
+  auto* tiles = static_cast<double*>(std::align(line, size * sizeof(double), start, room));
+  for (std::size_t i = 0; i < rows; ++i) {
+    double* row = tiles + (i - i % height) * columns + i % height;
+    for (std::size_t j = 0; j < columns; ++j) row[j * height] = matrix[i * columns + j];
+  }
+  code.keep(std::move(storage));
+  return tiles;
+}
+
+/// Where each row's run of equal positions ends, if the runs are long enough to be worth a loop each.
+const std::int32_t* find_run_ends(Code& code, const Positions& positions) {
+  constexpr std::size_t long_run = 10;
+  Positions ends(positions.size());
+  std::size_t runs = 0;
+  for (std::size_t i = positions.size(); i-- > 0;) {
+    const bool continues = i + 1 < positions.size() && positions[i + 1] == positions[i];
+    ends[i] = continues ? ends[i + 1] : static_cast<std::int32_t>(i + 1);
+    if (!continues) ++runs;
+  }
+  return runs * long_run <= positions.size() ? code.keep(std::move(ends)) : nullptr;
+}
+
+bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.node->fn == fn; }
+
+}  // namespace
+
+class Fuser::Pass {
+ public:
+  Pass(Fuser& fuser, std::span<const std::uint32_t> members)
+      : fuser_(fuser),
+        tasks_(fuser.tasks_),
+        kernels_(fuser.code_.kernels),
+        rows_(tasks_[members.front()].rows),
+        builder_(fuser.code_, rows_) {
+    for (const std::uint32_t member : members) {
+      if (const auto side = merged_product(tasks_[member])) merged_.insert(tasks_[member].args[*side]);
+    }
+    for (const std::uint32_t member : members) {
+      if (!merged_.contains(member)) add(member);
+    }
+  }
+
+  Step finish() { return builder_.finish(); }
+
+ private:
+  /// The argument of a sum or a difference that is a product which nothing else needs.
+  std::optional<std::size_t> merged_product(const Task& task) const {
+    if (task.method != Method::sum && !is_map_of(task, Fn::add) && !is_map_of(task, Fn::subtract)) return {};
+    for (std::size_t side = task.args.size(); side-- > 0;) {
+      const Task& arg = tasks_[task.args[side]];
+      const bool is_product =
+          is_map_of(arg, Fn::multiply) || is_map_of(arg, Fn::chain) || is_map_of(arg, Fn::square);
+      if (is_product && arg.uses == 1 && !arg.escapes) return side;
+    }
+    return {};
+  }
+
+  Stream column(std::uint32_t task) {
+    const auto found = temporaries_.find(task);
+    return found != temporaries_.end() ? found->second
+                                       : Stream{Kind::column, fuser_.places_.array(task, rows_)};
+  }
+
+  Stream operand(std::uint32_t task) {
+    return tasks_[task].size == 1 ? Stream{Kind::scalar, fuser_.places_.array(task, 1)} : column(task);
+  }
+
+  Stream whole(std::uint32_t task, std::size_t size) {
+    return {Kind::whole, fuser_.places_.array(task, size)};
+  }
+
+  /// The factors of a product, with any scalar second.
+  std::array<Stream, 3> factors(const Task& product) {
+    std::array<Stream, 3> both{operand(product.args.front()), operand(product.args.back())};
+    if (both[0].kind == Kind::scalar) std::swap(both[0], both[1]);
+    return both;
+  }
+
+  Stream new_column(std::uint32_t task) {
+    if (!tasks_[task].escapes) return temporaries_[task] = builder_.temporary();
+    const Address address{fuser_.code_.reserve_array(rows_)};
+    fuser_.places_.set(task, address);
+    return {Kind::column, address};
+  }
+
+  Stream new_accumulator(std::uint32_t task) {
+    const Stream stream = builder_.accumulator(tasks_[task].size);
+    fuser_.places_.set(task, stream.address);
+    return stream;
+  }
+
+  /// exp(-|x|), which serves softplus and inv_logit of both x and -x.
+  Stream decay(std::uint32_t x) {
+    const auto [found, is_new] =
+        decays_.try_emplace(is_map_of(tasks_[x], Fn::negate) ? tasks_[x].args[0] : x);
+    if (is_new) builder_.add(kernels_.decay, found->second = builder_.temporary(), {column(x)});
+    return found->second;
+  }
+
+  Detail positions_of(const Task& task) {
+    const graph::SharedPositions& positions = task.node->positions;
+    Detail detail{.positions = fuser_.code_.keep(positions)};
+    if (fuser_.runs_ == Runs::often) {
+      const auto [found, is_new] = fuser_.run_ends_.try_emplace(positions.get());
+      if (is_new) found->second = find_run_ends(fuser_.code_, *positions);
+      detail.run_ends = found->second;
+    }
+    return detail;
+  }
+
+  Detail tiles_of(std::uint32_t matrix) {
+    const std::size_t columns = tasks_[matrix].size / rows_;
+    const double* values = fuser_.places_.array(matrix, tasks_[matrix].size).constant;
+    const auto [found, is_new] = fuser_.tiles_.try_emplace({values, columns});
+    if (is_new) found->second = tile(fuser_.code_, values, rows_, columns);
+    return {.tiles = found->second, .columns = columns};
+  }
+
+  void add_map(std::uint32_t index) {
+    const Task& task = tasks_[index];
+    const Fn fn = task.node->fn;
+    std::array<Stream, 3> operands;
+    if (const auto side = merged_product(task)) {
+      const Task& product = tasks_[task.args[*side]];
+      operands = factors(product);
+      operands[2] = operand(task.args[1 - *side]);
+      const Accumulation difference =
+          *side == 0 ? Accumulation::product_minus_c : Accumulation::c_minus_product;
+      const Accumulation accumulation = fn == Fn::add ? Accumulation::product_plus_c : difference;
+      builder_.add(kernels_.multiply_add(product.node->fn, accumulation, scalar_mask(operands)),
+                   new_column(index), operands);
+      return;
+    }
+    for (std::size_t k = 0; k < task.args.size(); ++k) operands[k] = operand(task.args[k]);
+    const ScalarMask scalars = scalar_mask(std::span(operands).first(task.args.size()));
+    if (fn == Fn::softplus || fn == Fn::inv_logit) operands[1] = decay(task.args[0]);
+    builder_.add(kernels_.elementwise(fn, scalars), new_column(index), operands,
+                 {.meaning = math::function(fn).apply});
+  }
+
+  void add_sum(std::uint32_t index) {
+    const Task& task = tasks_[index];
+    if (merged_product(task)) {
+      const Task& product = tasks_[task.args[0]];
+      const std::array<Stream, 3> operands = factors(product);
+      builder_.add(kernels_.sum_of_products(product.node->fn, scalar_mask(std::span(operands).first(2))),
+                   new_accumulator(index), operands);
+    } else {
+      builder_.add(kernels_.sum, new_accumulator(index), {column(task.args[0])});
+    }
+  }
+
+  void add(std::uint32_t index) {
+    const Task& task = tasks_[index];
+    const std::uint32_t arg = task.args[0];
+    switch (task.method) {
+      case Method::map: return add_map(index);
+      case Method::sum: return add_sum(index);
+      case Method::gather: {
+        const Detail detail = positions_of(task);
+        return builder_.add(detail.run_ends ? kernels_.gather_runs : kernels_.gather, new_column(index),
+                            {whole(arg, tasks_[arg].size)}, detail);
+      }
+      case Method::scatter_add: {
+        const Detail detail = positions_of(task);
+        return builder_.add(detail.run_ends ? kernels_.scatter_add_runs : kernels_.scatter_add,
+                            new_accumulator(index), {column(arg)}, detail);
+      }
+      case Method::tall_product: {
+        const Detail detail = tiles_of(task.args[1]);
+        return builder_.add(kernels_.tiles_times_vector, new_column(index), {whole(arg, detail.columns)},
+                            detail);
+      }
+      case Method::tall_transposed_product:
+        return builder_.add(kernels_.transposed_tiles_times_vector, new_accumulator(index), {column(arg)},
+                            tiles_of(task.args[1]));
+      default: fail_internal("a task cannot be part of a pass");
+    }
+  }
+
+  Fuser& fuser_;
+  std::span<const Task> tasks_;
+  const Kernels& kernels_;
+  std::size_t rows_;
+  PassBuilder builder_;
+  std::unordered_set<std::uint32_t> merged_;
+  std::unordered_map<std::uint32_t, Stream> temporaries_;
+  std::unordered_map<std::uint32_t, Stream> decays_;
+};
+
+void Fuser::append_pass(std::span<const std::uint32_t> members) {
+  code_.append(Pass(*this, members).finish());
+}
+
+}  // namespace bmi::exec

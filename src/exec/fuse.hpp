@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+
+#include "exec/places.hpp"
+
+namespace bmi::exec {
+
+/// Chooses the kernels for the tasks of each pass, merging neighbours where one kernel does both.
+class Fuser {
+ public:
+  Fuser(Code& code, std::span<const Task> tasks, Places& places, Runs runs)
+      : code_(code), tasks_(tasks), places_(places), runs_(runs) {}
+
+  /// `members` are all the tasks of one pass, in order.
+  void append_pass(std::span<const std::uint32_t> members);
+
+ private:
+  class Pass;
+
+  Code& code_;
+  std::span<const Task> tasks_;
+  Places& places_;
+  Runs runs_;
+
+  // A product shares its tiles with its adjoint, and a gather its runs with its scatter.
+  std::map<std::pair<const double*, std::size_t>, const double*> tiles_;
+  std::map<const Positions*, const std::int32_t*> run_ends_;
+};
+
+}  // namespace bmi::exec

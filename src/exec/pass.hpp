@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "exec/code.hpp"
+
+namespace bmi::exec {
+
+/// An operand or the result of a kernel in a pass.
+struct Stream {
+  enum class Kind : std::uint8_t {
+    scalar,     ///< One number for all rows.
+    whole,      ///< An array, all of which each block sees.
+    column,     ///< An array with an element for each row.
+    temporary,  ///< A column that exists for one block at a time. Its slot is only a serial number.
+  };
+
+  Kind kind = Kind::scalar;
+  Address address;
+};
+
+/// One sweep over some rows that takes a block at a time through many kernels, so that what passes between
+/// them stays in the fastest cache.
+class PassBuilder {
+ public:
+  PassBuilder(Code& code, std::size_t rows) : code_(code), rows_(rows) {}
+
+  Stream temporary() { return {Stream::Kind::temporary, {temporaries_++}}; }
+
+  /// An array that is zero when the pass starts.
+  Stream accumulator(std::size_t size);
+
+  void add(BlockKernel kernel, Stream out, std::array<Stream, 3> operands, Detail detail = {});
+
+  Step finish();
+
+ private:
+  struct Call {
+    BlockKernel kernel;
+    Stream out;
+    std::array<Stream, 3> operands;
+    Detail detail;
+  };
+
+  std::size_t block_rows() const;
+  std::vector<Slot> assign_registers(std::size_t block) const;
+
+  Code& code_;
+  std::size_t rows_;
+  Slot temporaries_ = 0;
+  std::vector<Call> calls_;
+  std::vector<Region> accumulators_;
+};
+
+ScalarMask scalar_mask(std::span<const Stream> operands);
+
+}  // namespace bmi::exec

@@ -1,0 +1,35 @@
+#include "exec/program.hpp"
+
+#include "exec/compile.hpp"
+
+namespace bmi::exec {
+
+Program::Program(std::span<const graph::Expr> inputs, std::span<const graph::Expr> outputs)
+    : Program(inputs, outputs, supported_kernels().front()) {}
+
+Program::Program(std::span<const graph::Expr> inputs, std::span<const graph::Expr> outputs,
+                 const Kernels& kernels)
+    : code_(std::make_shared<const Code>(compile(inputs, outputs, kernels, Runs::often))) {}
+
+double Program::cost() const { return code_->cost; }
+
+Machine::Machine(const Program& program)
+    : code_(program.code_), lines_(code_->memory_size / CacheLine::size + 1) {
+  code_->start(reinterpret_cast<double*>(lines_.data()));
+}
+
+std::span<double> Machine::input(std::size_t which) {
+  const auto& [address, size] = code_->inputs[which];
+  return {reinterpret_cast<double*>(lines_.data()) + address.slot, size};
+}
+
+void Machine::run() { code_->run(reinterpret_cast<double*>(lines_.data())); }
+
+std::span<const double> Machine::output(std::size_t which) const {
+  const auto& [address, size] = code_->outputs[which];
+  return {address.in(reinterpret_cast<const double*>(lines_.data())), size};
+}
+
+Values evaluate(graph::Expr x) { return fold({&x, 1}, supported_kernels().front()).front(); }
+
+}  // namespace bmi::exec

@@ -1,0 +1,171 @@
+// The elementwise functions on vectors.
+
+// Exact functions: each is its scalar meaning, to the last bit.
+
+HWY_INLINE Vector one_if(Mask holds) { return hn::IfThenElseZero(holds, all(1)); }
+HWY_INLINE Vector one_unless(Mask holds) { return hn::IfThenZeroElse(holds, all(1)); }
+HWY_INLINE Mask is_zero(Vector a) { return a == zeros(); }
+
+HWY_INLINE Vector add(Vector a, Vector b) { return a + b; }
+HWY_INLINE Vector subtract(Vector a, Vector b) { return a - b; }
+HWY_INLINE Vector multiply(Vector a, Vector b) { return a * b; }
+HWY_INLINE Vector divide(Vector a, Vector b) { return a / b; }
+HWY_INLINE Vector negate(Vector a) { return hn::Neg(a); }
+HWY_INLINE Vector square(Vector a) { return a * a; }
+HWY_INLINE Vector sqrt(Vector a) { return hn::Sqrt(a); }
+HWY_INLINE Vector abs(Vector a) { return hn::AndNot(all(-0.0), a); }
+HWY_INLINE Vector less(Vector a, Vector b) { return one_if(a < b); }
+HWY_INLINE Vector less_equal(Vector a, Vector b) { return one_if(a <= b); }
+HWY_INLINE Vector equal(Vector a, Vector b) { return one_if(a == b); }
+HWY_INLINE Vector not_equal(Vector a, Vector b) { return one_unless(a == b); }
+HWY_INLINE Vector logical_and(Vector a, Vector b) { return one_unless(hn::Or(is_zero(a), is_zero(b))); }
+HWY_INLINE Vector logical_or(Vector a, Vector b) { return one_unless(hn::And(is_zero(a), is_zero(b))); }
+HWY_INLINE Vector logical_not(Vector a) { return one_if(is_zero(a)); }
+HWY_INLINE Vector select(Vector a, Vector b, Vector c) { return hn::IfThenElse(is_zero(a), c, b); }
+HWY_INLINE Vector chain(Vector a, Vector b) {
+  return hn::IfThenZeroElse(hn::Or(is_zero(a), is_zero(b)), a * b);
+}
+
+// Partial functions: each is within a few ulp where it gives a number, and gives NaN to leave an element to
+// the scalar meaning. So the edges of every domain are written once, and the common case has no branches.
+
+HWY_INLINE Vector only_if(Mask ordinary, Vector value) {
+  return hn::Or(value, hn::VecFromMask(tag, hn::Not(ordinary)));
+}
+HWY_INLINE Mask between(Vector a, double low, double high) { return hn::And(a >= all(low), a <= all(high)); }
+HWY_INLINE Mask neither_is_nan(Vector a, Vector b) { return hn::And(a == a, b == b); }
+
+HWY_INLINE Vector min(Vector a, Vector b) { return only_if(neither_is_nan(a, b), hn::Min(a, b)); }
+HWY_INLINE Vector max(Vector a, Vector b) { return only_if(neither_is_nan(a, b), hn::Max(a, b)); }
+HWY_INLINE Vector sign(Vector a) { return only_if(a == a, one_if(a > zeros()) - one_if(a < zeros())); }
+HWY_INLINE Vector floor(Vector a) { return only_if(between(a, -0x1p31, 0x1p30), hn::Floor(a)); }
+HWY_INLINE Vector ceil(Vector a) { return negate(floor(negate(a))); }
+
+/// c[first] + c[first + step] x + c[first + 2 step] x² + ...
+template <std::size_t first, std::size_t step, std::size_t n>
+HWY_INLINE Vector horner(Vector x, const std::array<double, n>& c) {
+  if constexpr (first + step >= n) {
+    return all(c[first]);
+  } else {
+    return hn::MulAdd(horner<first + step, step>(x, c), x, all(c[first]));
+  }
+}
+
+/// The even and the odd powers are summed apart, which halves the latency.
+template <std::size_t n>
+HWY_INLINE Vector polynomial(Vector x, const std::array<double, n>& c) {
+  const Vector x2 = x * x;
+  return hn::MulAdd(horner<1, 2>(x2, c), x, horner<0, 2>(x2, c));
+}
+
+// log 2 in two parts, the first so short that its product with any exponent is exact.
+constexpr double ln2_high = 0x1.62e42fee00000p-1;
+constexpr double ln2_low = 0x1.a39ef35793c76p-33;
+
+/// exp(x) = scale (1 + excess), where the scale is a power of 2.
+struct Exponential {
+  Vector scale;
+  Vector excess;
+};
+
+/// Of x + correction, for |x| <= 708.
+template <typename... Correction>
+HWY_INLINE Exponential exponential(Vector x, Correction... correction) {
+  static constexpr auto taylor = [] {
+    std::array<double, 12> c{};
+    double factorial = 1;
+    for (std::size_t k = 0; k < c.size(); ++k) c[k] = 1 / (factorial *= static_cast<double>(k + 2));
+    return c;
+  }();
+  // Adding this rounds to a whole number, and leaves the biased exponent in the low bits.
+  const Vector shifter = all(0x1.8p52 + 1023);
+  const Vector shifted = hn::MulAdd(x, all(std::numbers::log2e), shifter);
+  const Vector k = shifted - shifter;
+  const Vector r = (hn::NegMulAdd(k, all(ln2_low), hn::NegMulAdd(k, all(ln2_high), x)) + ... + correction);
+  return {from_bits(hn::ShiftLeft<52>(bits_of(shifted))), hn::MulAdd(r * r, polynomial(r, taylor), r)};
+}
+
+HWY_INLINE Vector exp(Vector a) {
+  const Exponential e = exponential(a);
+  const Vector value = only_if(abs(a) <= all(708), hn::MulAdd(e.scale, e.excess, e.scale));
+  return hn::IfThenZeroElse(a < all(-746), value);
+}
+
+HWY_INLINE Vector expm1(Vector a) {
+  const Exponential e = exponential(hn::Max(a, all(-50)));
+  return only_if(a <= all(708), hn::MulAdd(e.scale, e.excess, e.scale - all(1)));
+}
+
+/// 2 atanh(s) / s - 2, for |s| <= 3 - 2√2. With s = (m - 1) / (m + 1), log(m) is 2 atanh(s).
+HWY_INLINE Vector atanh_excess(Vector s) {
+  static constexpr auto taylor = [] {
+    std::array<double, 9> c{};
+    for (std::size_t k = 0; k < c.size(); ++k) c[k] = 2 / static_cast<double>(2 * k + 3);
+    return c;
+  }();
+  const Vector z = s * s;
+  return z * polynomial(z, taylor);
+}
+
+/// The power of 2 that brings a number into [√½, √2).
+struct Binade {
+  Vector exponent;
+  Vector inverse;  ///< 2 to the power of -exponent.
+};
+
+constexpr double least_ordinary = 0x1p-1000;
+constexpr double most_ordinary = 0x1p1000;
+
+HWY_INLINE Binade binade(Vector x) {
+  const Bits biased = hn::ShiftRight<52>(bits_of(x * all(std::numbers::sqrt2)));
+  return {hn::Or(from_bits(biased), all(0x1p52)) - all(0x1p52 + 1023),
+          from_bits(hn::ShiftLeft<52>(hn::Set(bits_tag, 2046) - biased))};
+}
+
+/// exponent log(2) + log(1 + f)
+HWY_INLINE Vector reduced_log(Vector exponent, Vector f) {
+  const Vector s = f / (f + all(2));
+  const Vector low = hn::MulAdd(s, atanh_excess(s) - f, exponent * all(ln2_low));
+  return hn::MulAdd(exponent, all(ln2_high), f + low);
+}
+
+HWY_INLINE Vector log(Vector a) {
+  const Binade b = binade(a);
+  return only_if(between(a, least_ordinary, most_ordinary),
+                 reduced_log(b.exponent, hn::MulSub(a, b.inverse, all(1))));
+}
+
+HWY_INLINE Vector log1p(Vector a) {
+  const Vector sum = a + all(1);
+  const Binade b = binade(sum);
+  return only_if(between(sum, least_ordinary, most_ordinary),
+                 reduced_log(b.exponent, hn::MulAdd(a, b.inverse, b.inverse - all(1))));
+}
+
+/// log(1 + a) for a in [0, 1], which needs no look at the exponent.
+HWY_INLINE Vector log1p_of_fraction(Vector a) {
+  const Vector halved = one_if(a > all(std::numbers::sqrt2 - 1));
+  const Vector s = (a - halved) / (a + (halved + all(2)));
+  return hn::MulAdd(s, atanh_excess(s), hn::MulAdd(halved, all(std::numbers::ln2), s + s));
+}
+
+HWY_INLINE Vector decay(Vector a) { return exp(hn::Or(a, all(-0.0))); }
+
+HWY_INLINE Vector softplus(Vector a, Vector decayed) {
+  return hn::Max(a, zeros()) + log1p_of_fraction(decayed);
+}
+
+HWY_INLINE Vector inv_logit(Vector a, Vector decayed) {
+  return hn::IfThenElse(a < zeros(), decayed, all(1)) / (decayed + all(1));
+}
+
+HWY_INLINE Vector log_add_exp(Vector a, Vector b) { return hn::Max(a, b) + log1p_of_fraction(decay(a - b)); }
+
+HWY_INLINE Vector xlogy(Vector a, Vector b) {
+  return hn::IfThenZeroElse(hn::And(is_zero(a), b >= zeros()), a * log(b));
+}
+
+HWY_INLINE Vector tanh(Vector a) {
+  const Vector e = expm1(all(-2) * abs(a));
+  return hn::CopySign(e / (e + all(2)), a);
+}

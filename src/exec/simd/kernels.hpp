@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "math/function.hpp"
+
+// The loops that are compiled once for each instruction set.
+
+namespace bmi::exec {
+
+/// A block kernel may read and write this many elements past the end of an array.
+inline constexpr std::size_t overrun = 32;
+
+/// The rows of a pass that a block covers.
+struct Rows {
+  std::uint32_t first;
+  std::uint32_t count;
+};
+
+/// Bit k is set when operand k is one number for all rows.
+using ScalarMask = unsigned;
+
+/// What a block kernel needs besides its operands. The tables cover all the rows of the pass.
+struct Detail {
+  math::Scalar meaning = nullptr;
+  ScalarMask scalars = 0;
+  const std::int32_t* positions = nullptr;
+  const std::int32_t* run_ends = nullptr;  ///< For each row, the next whose position differs.
+  const double* tiles = nullptr;           ///< A matrix: `tile_rows` rows at a time, column by column.
+  std::size_t columns = 0;
+};
+
+/// Works on one block. `out` overlaps no operand; kernels that reduce add to it.
+using BlockKernel = void (*)(double* out, const double* a, const double* b, const double* c, Rows rows,
+                             const Detail& detail);
+
+struct MatrixView {
+  const double* data;
+  std::size_t row_step;
+  std::size_t column_step = 1;
+
+  const double& operator()(std::size_t i, std::size_t j) const {
+    return data[i * row_step + j * column_step];
+  }
+  MatrixView from(std::size_t i, std::size_t j) const { return {&(*this)(i, j), row_step, column_step}; }
+  MatrixView transposed() const { return {data, column_step, row_step}; }
+};
+
+/// The product of a `rows` by `inner` matrix and an `inner` by `columns` one.
+struct ProductSize {
+  std::size_t rows;
+  std::size_t inner;
+  std::size_t columns;
+};
+
+enum class Accumulation : std::uint8_t { product_plus_c, product_minus_c, c_minus_product };
+
+struct Kernels {
+  const char* name;
+  std::size_t tile_rows;
+
+  /// `softplus` and `inv_logit` take the `decay` of their operand as a second one.
+  BlockKernel (*elementwise)(math::Fn fn, ScalarMask scalars);
+  BlockKernel decay;  ///< exp(-|a|)
+
+  /// `product` is `multiply` or `chain`, and `a` is no scalar. The product is rounded before it is added.
+  BlockKernel (*multiply_add)(math::Fn product, Accumulation accumulation, ScalarMask scalars);
+  BlockKernel (*sum_of_products)(math::Fn product, ScalarMask scalars);
+  BlockKernel sum;
+
+  BlockKernel gather;
+  BlockKernel gather_runs;
+  BlockKernel scatter_add;
+  BlockKernel scatter_add_runs;
+  BlockKernel tiles_times_vector;
+  BlockKernel transposed_tiles_times_vector;
+
+  // These stay within their arrays.
+
+  double (*dot)(const double* a, const double* b, std::size_t count);
+  void (*add_multiple)(double* out, double factor, const double* a, std::size_t count);
+  void (*add_product)(double* out, std::size_t out_row_step, double factor, MatrixView a, MatrixView b,
+                      ProductSize size);
+};
+
+/// The kernels that this processor can run, fastest first.
+const std::vector<Kernels>& supported_kernels();
+
+}  // namespace bmi::exec

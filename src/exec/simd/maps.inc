@@ -1,0 +1,144 @@
+// Block kernels that give one element for each row. The last vector of a block runs past its end, so that
+// every element meets the same arithmetic.
+
+template <auto f>
+HWY_INLINE Vector call(Vector a, const auto& b, const auto& c, std::size_t i) {
+  if constexpr (requires { f(a); }) {
+    return f(a);
+  } else if constexpr (requires { f(a, a); }) {
+    return f(a, b[i]);
+  } else {
+    return f(a, b[i], c[i]);
+  }
+}
+
+template <auto f, ScalarMask scalars>
+void map(double* out, const double* a, const double* b, const double* c, Rows rows, const Detail&) {
+  const Operand<scalars, 0> x(a);
+  const Operand<scalars, 1> y(b);
+  const Operand<scalars, 2> z(c);
+  for (std::size_t i = 0; i < rows.count; i += lanes) store(call<f>(x[i], y, z, i), out + i);
+}
+
+template <bool only_nans>
+HWY_NOINLINE void map_scalar(double* out, const double* a, const double* b, const double* c, Rows rows,
+                             const Detail& detail) {
+  const std::size_t a_step = ~detail.scalars & 1;
+  const std::size_t b_step = ~detail.scalars >> 1 & 1;
+  const std::size_t c_step = ~detail.scalars >> 2 & 1;
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    if (!only_nans || std::isnan(out[i]))
+      out[i] = detail.meaning(a[i * a_step], b[i * b_step], c[i * c_step]);
+  }
+}
+
+template <auto f, ScalarMask scalars>
+void map_partial(double* out, const double* a, const double* b, const double* c, Rows rows,
+                 const Detail& detail) {
+  const Operand<scalars, 0> x(a);
+  const Operand<scalars, 1> y(b);
+  const Operand<scalars, 2> z(c);
+  Vector witness = zeros();  // Any NaN ends up here.
+  for (std::size_t i = 0; i < rows.count; i += lanes) {
+    const Vector value = call<f>(x[i], y, z, i);
+    store(value, out + i);
+    witness += value;
+  }
+  if (!hn::AllTrue(tag, witness == witness)) map_scalar<true>(out, a, b, c, rows, detail);
+}
+
+template <auto f>
+BlockKernel exact_binary(ScalarMask scalars) {
+  return std::array{map<f, 0>, map<f, 1>, map<f, 2>}[scalars];
+}
+
+template <auto f>
+BlockKernel partial_binary(ScalarMask scalars) {
+  return std::array{map_partial<f, 0>, map_partial<f, 1>, map_partial<f, 2>}[scalars];
+}
+
+BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
+  switch (fn) {
+    case Fn::add: return exact_binary<add>(scalars);
+    case Fn::subtract: return exact_binary<subtract>(scalars);
+    case Fn::multiply: return exact_binary<multiply>(scalars);
+    case Fn::divide: return exact_binary<divide>(scalars);
+    case Fn::chain: return exact_binary<chain>(scalars);
+    case Fn::less: return exact_binary<less>(scalars);
+    case Fn::less_equal: return exact_binary<less_equal>(scalars);
+    case Fn::equal: return exact_binary<equal>(scalars);
+    case Fn::not_equal: return exact_binary<not_equal>(scalars);
+    case Fn::logical_and: return exact_binary<logical_and>(scalars);
+    case Fn::logical_or: return exact_binary<logical_or>(scalars);
+    case Fn::logical_not: return map<logical_not, 0>;
+    case Fn::negate: return map<negate, 0>;
+    case Fn::square: return map<square, 0>;
+    case Fn::sqrt: return map<sqrt, 0>;
+    case Fn::abs: return map<abs, 0>;
+    case Fn::select:
+      return std::array{map<select, 0>, map<select, 1>, map<select, 2>, map<select, 3>,
+                        map<select, 4>, map<select, 5>, map<select, 6>}[scalars];
+    case Fn::min: return partial_binary<min>(scalars);
+    case Fn::max: return partial_binary<max>(scalars);
+    case Fn::log_add_exp: return partial_binary<log_add_exp>(scalars);
+    case Fn::xlogy: return partial_binary<xlogy>(scalars);
+    case Fn::sign: return map_partial<sign, 0>;
+    case Fn::floor: return map_partial<floor, 0>;
+    case Fn::ceil: return map_partial<ceil, 0>;
+    case Fn::exp: return map_partial<exp, 0>;
+    case Fn::expm1: return map_partial<expm1, 0>;
+    case Fn::log: return map_partial<log, 0>;
+    case Fn::log1p: return map_partial<log1p, 0>;
+    case Fn::tanh: return map_partial<tanh, 0>;
+    case Fn::softplus: return map_partial<softplus, 0>;
+    case Fn::inv_logit: return map_partial<inv_logit, 0>;
+    default: return map_scalar<false>;
+  }
+}
+
+template <auto product, Accumulation accumulation>
+HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
+  if (accumulation == Accumulation::product_plus_c) return product(a, b) + c;
+  return accumulation == Accumulation::product_minus_c ? product(a, b) - c : c - product(a, b);
+}
+
+template <auto product, Accumulation accumulation>
+BlockKernel multiply_add_for(ScalarMask scalars) {
+  constexpr auto f = multiply_add<product, accumulation>;
+  return std::array{map<f, 0>, map<f, 2>, map<f, 4>, map<f, 6>}[scalars >> 1];
+}
+
+template <auto product>
+BlockKernel multiply_add_for(Accumulation accumulation, ScalarMask scalars) {
+  using enum Accumulation;
+  if (accumulation == product_plus_c) return multiply_add_for<product, product_plus_c>(scalars);
+  if (accumulation == product_minus_c) return multiply_add_for<product, product_minus_c>(scalars);
+  return multiply_add_for<product, c_minus_product>(scalars);
+}
+
+BlockKernel multiply_add_kernel(Fn product, Accumulation accumulation, ScalarMask scalars) {
+  return product == Fn::chain ? multiply_add_for<chain>(accumulation, scalars)
+                              : multiply_add_for<multiply>(accumulation, scalars);
+}
+
+// Plain loads beat the gather instructions on most processors.
+void gather(double* out, const double* a, const double*, const double*, Rows rows, const Detail& detail) {
+  const std::int32_t* positions = detail.positions + rows.first;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < rows.count; ++i) out[i] = a[positions[i]];
+}
+
+/// Where the run that holds row `i` of a block ends within it.
+HWY_INLINE std::size_t run_end(std::size_t i, Rows rows, const Detail& detail) {
+  return std::min<std::size_t>(detail.run_ends[rows.first + i] - rows.first, rows.count);
+}
+
+void gather_runs(double* out, const double* a, const double*, const double*, Rows rows,
+                 const Detail& detail) {
+  for (std::size_t i = 0; i < rows.count;) {
+    const std::size_t end = run_end(i, rows, detail);
+    const Vector value = all(a[detail.positions[rows.first + i]]);
+    for (; i < end; i += lanes) store(value, out + i);
+    i = end;
+  }
+}

@@ -1,0 +1,60 @@
+// Block kernels that add up rows. The order of the additions depends on the number of rows alone.
+
+HWY_INLINE Vector fused_multiply_add(Vector a, Vector b, Vector c) { return hn::MulAdd(a, b, c); }
+HWY_INLINE Vector add_first(Vector a, Vector, Vector c) { return a + c; }
+
+/// Folds `count` pairs into a sum by `step`, in four strands that hide its latency.
+template <auto step, ScalarMask scalars>
+HWY_INLINE double accumulate(const double* a, const double* b, std::size_t count) {
+  const Operand<scalars, 0> x(a);
+  const Operand<scalars, 1> y(b);
+  Vector s0 = zeros(), s1 = zeros(), s2 = zeros(), s3 = zeros();
+  std::size_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    s0 = step(x[i], y[i], s0);
+    s1 = step(x[i + lanes], y[i + lanes], s1);
+    s2 = step(x[i + 2 * lanes], y[i + 2 * lanes], s2);
+    s3 = step(x[i + 3 * lanes], y[i + 3 * lanes], s3);
+  }
+  for (; i + lanes <= count; i += lanes) s0 = step(x[i], y[i], s0);
+  if (i < count) s1 = step(first_lanes(x[i], count - i), first_lanes(y[i], count - i), s1);
+  return total((s0 + s1) + (s2 + s3));
+}
+
+void sum_block(double* out, const double* a, const double*, const double*, Rows rows, const Detail&) {
+  *out += accumulate<add_first, 0>(a, a, rows.count);
+}
+
+template <bool chained, ScalarMask scalars>
+void sum_of_products(double* out, const double* a, const double* b, const double*, Rows rows, const Detail&) {
+  double sum = accumulate<fused_multiply_add, scalars>(a, b, rows.count);
+  // A chain differs from a product only where that is NaN.
+  if (chained && std::isnan(sum)) {
+    sum = accumulate<multiply_add<chain, Accumulation::product_plus_c>, scalars>(a, b, rows.count);
+  }
+  *out += sum;
+}
+
+BlockKernel sum_of_products_kernel(Fn product, ScalarMask scalars) {
+  if (product == Fn::chain) return scalars == 0 ? sum_of_products<true, 0> : sum_of_products<true, 2>;
+  return scalars == 0 ? sum_of_products<false, 0> : sum_of_products<false, 2>;
+}
+
+void scatter_add(double* out, const double* a, const double*, const double*, Rows rows,
+                 const Detail& detail) {
+  const std::int32_t* positions = detail.positions + rows.first;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < rows.count; ++i) out[positions[i]] += a[i];
+}
+
+void scatter_add_runs(double* out, const double* a, const double*, const double*, Rows rows,
+                      const Detail& detail) {
+  for (std::size_t i = 0; i < rows.count;) {
+    const std::size_t end = run_end(i, rows, detail);
+    double& target = out[detail.positions[rows.first + i]];
+    Vector sum = zeros();
+    for (; i + lanes < end; i += lanes) sum += load(a + i);
+    target += total(sum + first_lanes(load(a + i), end - i));
+    i = end;
+  }
+}

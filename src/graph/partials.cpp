@@ -155,6 +155,8 @@ Expr pull_back(Expr y, std::size_t which, Expr adjoint) {
     case Fn::expm1: return times(exp(a));
     case Fn::log: return times(1 / a);
     case Fn::log1p: return times(1 / (1 + a));
+    case Fn::log2: return times(std::numbers::log2e / a);
+    case Fn::log10: return times(std::numbers::log10e / a);
     case Fn::sin: return times(cos(a));
     case Fn::cos: return times(sin(a), -1.0);
     case Fn::tan: return times(1 + square(y));

@@ -161,6 +161,8 @@ Range range_of(Fn fn, std::span<const Range> operands) {
     case Fn::normal_hazard: return increasing(fn, a, anything, non_negative);
     case Fn::expm1: return increasing(fn, a, anything, {-1, infinity});
     case Fn::log: return log_range(a);
+    case Fn::log2:
+    case Fn::log10: return increasing(fn, a, non_negative, anything);
     case Fn::log1p: return increasing(fn, a, {-1, infinity}, anything);
     case Fn::sin:
     case Fn::cos: return signed_unit;

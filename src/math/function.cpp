@@ -58,6 +58,8 @@ constexpr std::array rows{
     row<[](double a) { return std::expm1(a); }>(Fn::expm1, "expm1"),
     row<[](double a) { return std::log(a); }>(Fn::log, "log"),
     row<[](double a) { return std::log1p(a); }>(Fn::log1p, "log1p"),
+    row<[](double a) { return std::log2(a); }>(Fn::log2, "log2"),
+    row<[](double a) { return std::log10(a); }>(Fn::log10, "log10"),
     row<[](double a) { return std::sin(a); }>(Fn::sin, "sin"),
     row<[](double a) { return std::cos(a); }>(Fn::cos, "cos"),
     row<[](double a) { return std::tan(a); }>(Fn::tan, "tan"),

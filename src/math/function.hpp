@@ -42,6 +42,8 @@ enum class Fn : std::uint8_t {
   expm1,
   log,
   log1p,
+  log2,
+  log10,
   sin,
   cos,
   tan,

@@ -184,6 +184,8 @@ FUNCTIONS: dict[str, tuple[Formula, Points]] = {
     "expm1": (mp.expm1, [*SIGNED, (1e-20,)]),
     "log": (mp.log, grid([2, 1e-300])),
     "log1p": (mp.log1p, grid([-0.9, 1e-20])),
+    "log2": (lambda a: mp.log(a, 2), grid([8, 1e-300])),
+    "log10": (mp.log10, grid([1000, 1e-300])),
     "sin": (mp.sin, SIGNED),
     "cos": (mp.cos, SIGNED),
     "tan": (mp.tan, SIGNED),

@@ -13,7 +13,9 @@ struct Affine {
   Positions columns;
 };
 
-/// `y` as an affine function of the elements of `inputs`, numbered one input after another, if it is one.
-std::optional<Affine> affine_form(Expr y, std::span<const Expr> inputs);
+/// `y` as an affine function of the elements of `inputs`, numbered one input after another, if it is one
+/// and no step on the way needs more than `max_entries`. The inputs may be any nodes, which then stand for
+/// unknowns: what they are made of is not searched.
+std::optional<Affine> affine_form(Expr y, std::span<const Expr> inputs, std::size_t max_entries = 1U << 28U);
 
 }  // namespace bmi::graph

@@ -22,7 +22,11 @@ struct Range {
 
   bool within(double low, double high) const { return lower >= low && upper <= high; }
   bool is_condition() const { return whole && within(0, 1); }
+  bool is_finite() const { return lower > -infinity && upper < infinity; }
 };
+
+/// The least range that holds both.
+Range hull(const Range& a, const Range& b);
 
 /// What a node does. `ops.hpp` gives the operands and the meaning of each.
 enum class Op : std::uint8_t {
@@ -87,9 +91,10 @@ struct Node {
   std::size_t size = 1;
   Range range;
   std::vector<Expr> args;
-  Values values;              ///< Of `constant` and `data`.
-  SharedPositions positions;  ///< Of `gather` and `scatter_add`; the rows of `linear_scan`.
-  SharedPositions columns;    ///< Of `linear_scan`.
+  Values values;  ///< Of `constant` and `data`.
+  SharedPositions
+      positions;  ///< Of `gather` and `scatter_add`; `linear_scan`'s rows; where `concat`'s parts start.
+  SharedPositions columns;  ///< Of `linear_scan`.
   std::shared_ptr<const ScanBody> body;
 };
 

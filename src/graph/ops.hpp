@@ -15,6 +15,12 @@ Expr broadcast(Expr x, Shape shape);
 Expr reshape(Expr x, Shape shape);
 Expr flatten(Expr x);
 
+/// `x` without any reshape around it.
+Expr unshaped(Expr x);
+
+/// `value` in every element.
+Expr filled(Graph& graph, double value, Shape shape);
+
 /// The elements of all the parts, as one vector.
 Expr concat(std::span<const Expr> parts);
 
@@ -56,6 +62,9 @@ Expr matmul(Expr a, Expr b, bool transpose_a = false, bool transpose_b = false);
 Expr transpose(Expr a);
 Expr diagonal(Expr a);
 Expr diagonal_matrix(Expr v);
+
+/// Square matrices of the shape of `like`, with one value below the diagonal, one on it and zeros above.
+Expr triangle(Expr like, double below, double on_diagonal);
 
 /// The lower factor, from the lower triangle of `a`; all NaN unless that is positive definite.
 Expr cholesky(Expr a);

@@ -11,6 +11,9 @@ namespace bmi::graph {
 /// Every node that the roots depend on, themselves included, with arguments before their users.
 std::vector<Expr> topological_order(std::span<const Expr> roots);
 
+/// Those of them that are one of `leaves` or depend on one.
+std::vector<Expr> dependents(std::span<const Expr> roots, std::span<const Expr> leaves);
+
 /// The inputs that `x` depends on, oldest first.
 std::vector<Expr> inputs_of(Expr x);
 
@@ -29,6 +32,7 @@ class Substitution {
 
  private:
   std::unordered_map<Expr, Expr> done_;
+  std::uint32_t oldest_ = std::numeric_limits<std::uint32_t>::max();  ///< No older node can change.
 };
 
 }  // namespace bmi::graph

@@ -1,0 +1,115 @@
+#include "graph/expr.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <string_view>
+#include <unordered_map>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+
+namespace bmi::graph {
+namespace {
+
+/// Arrays are compared by their bytes, so that a NaN equals itself and 0 differs from -0.
+template <typename T>
+std::string_view bytes_of(const std::shared_ptr<const std::vector<T>>& array) {
+  if (!array) return {};
+  return {reinterpret_cast<const char*>(array->data()), array->size() * sizeof(T)};
+}
+
+std::uint64_t structural_hash(const Node& node) {
+  std::uint64_t hash = hash_mix(static_cast<std::uint64_t>(node.op), static_cast<std::uint64_t>(node.fn));
+  for (const std::size_t length : node.shape) hash = hash_mix(hash, length);
+  for (const Expr arg : node.args) hash = hash_mix(hash, arg->id);
+  for (const std::string_view bytes :
+       {bytes_of(node.values), bytes_of(node.positions), bytes_of(node.columns)}) {
+    if (!bytes.empty()) hash = hash_mix(hash, hash_bytes(bytes));
+  }
+  return hash;
+}
+
+bool same_structure(const Node& a, const Node& b) {
+  return a.op == b.op && a.fn == b.fn && a.transpose_left == b.transpose_left &&
+         a.transpose_right == b.transpose_right && a.shape == b.shape && a.args == b.args &&
+         a.body == b.body && bytes_of(a.values) == bytes_of(b.values) &&
+         bytes_of(a.positions) == bytes_of(b.positions) && bytes_of(a.columns) == bytes_of(b.columns);
+}
+
+Range range_of_values(const std::vector<double>& values) {
+  Range range{.lower = infinity, .upper = -infinity, .whole = true};
+  for (const double value : values) {
+    if (std::isnan(value)) continue;
+    range.lower = std::min(range.lower, value);
+    range.upper = std::max(range.upper, value);
+    range.whole = range.whole && value == std::floor(value);
+  }
+  return range.lower <= range.upper ? range : Range{.whole = true};
+}
+
+Node leaf(Op op, Shape shape, Values values) {
+  ensure(values->size() == size_of(shape), "a leaf has as many values as its shape says");
+  const Range range = range_of_values(*values);
+  return {.op = op, .shape = std::move(shape), .range = range, .values = std::move(values)};
+}
+
+}  // namespace
+
+Range hull(const Range& a, const Range& b) {
+  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper), a.whole && b.whole};
+}
+
+struct Graph::Store {
+  std::deque<Node> nodes;
+  std::unordered_multimap<std::uint64_t, const Node*> by_hash;
+};
+
+Graph::Graph() : store_(std::make_unique<Store>()) {}
+Graph::~Graph() = default;
+
+Expr Graph::constant(double value) { return constant({}, {value}); }
+
+Expr Graph::constant(Shape shape, std::vector<double> values) {
+  return intern(
+      leaf(Op::constant, std::move(shape), std::make_shared<const std::vector<double>>(std::move(values))));
+}
+
+Expr Graph::data(Shape shape, Values values) {
+  return intern(leaf(Op::data, std::move(shape), std::move(values)));
+}
+
+Expr Graph::input(Shape shape, Range range) {
+  return intern({.op = Op::input, .shape = std::move(shape), .range = range});
+}
+
+Expr Graph::intern(Node node) {
+  const bool shared = node.op != Op::data && node.op != Op::input;
+  const std::uint64_t hash = shared ? structural_hash(node) : 0;
+  if (shared) {
+    for (auto [it, end] = store_->by_hash.equal_range(hash); it != end; ++it) {
+      if (same_structure(*it->second, node)) return Expr(it->second);
+    }
+  }
+  node.graph = this;
+  node.id = static_cast<std::uint32_t>(store_->nodes.size());
+  node.size = size_of(node.shape);
+  node.varies = node.op == Op::input || std::ranges::any_of(node.args, [](Expr arg) { return arg->varies; });
+  const Node* added = &store_->nodes.emplace_back(std::move(node));
+  if (shared) store_->by_hash.emplace(hash, added);
+  return Expr(added);
+}
+
+std::size_t Graph::size() const { return store_->nodes.size(); }
+
+std::optional<double> uniform_value(Expr x) {
+  if (x->op == Op::broadcast) x = x->args[0];
+  if (x->op != Op::constant || x->size == 0) return std::nullopt;
+  const double first = x->values->front();
+  if (x->size == 1) return first;
+  if (x->range.lower != x->range.upper) return std::nullopt;
+  if (!std::ranges::all_of(*x->values, [&](double value) { return value == first; })) return std::nullopt;
+  return first;
+}
+
+}  // namespace bmi::graph

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "graph/scan.hpp"
+#include "graph/traverse.hpp"
+
+namespace bmi::graph {
+namespace {
+
+/// Finds the strongly connected components of the nodes, where an unknown leads to its definition, by
+/// Tarjan's method. It meets each after those that it depends on, and solves it then.
+class Resolver {
+ public:
+  Resolver(std::span<const Expr> unknowns, std::span<const Expr> definitions) {
+    for (std::size_t i = 0; i < unknowns.size(); ++i) {
+      ensure(unknowns[i]->shape == definitions[i]->shape, "a definition has the shape of its unknown");
+      definitions_[unknowns[i]] = definitions[i];
+    }
+  }
+
+  Expr solution(Expr unknown) {
+    if (!numbers_.contains(unknown)) search_from(unknown);
+    return solved_(unknown);
+  }
+
+ private:
+  static constexpr std::size_t closed = std::numeric_limits<std::size_t>::max();
+
+  struct Visit {
+    std::span<const Expr> successors;  ///< Those not yet followed.
+    std::size_t number;                ///< Its place in `open_`.
+    std::size_t lowest;                ///< The least number that it reaches.
+  };
+
+  void enter(Expr x) {
+    const auto defined = definitions_.find(x);
+    const std::span<const Expr> successors =
+        defined == definitions_.end() ? std::span(x->args) : std::span<const Expr>(&defined->second, 1);
+    numbers_[x] = open_.size();
+    path_.push_back({successors, open_.size(), open_.size()});
+    open_.push_back(x);
+  }
+
+  void search_from(Expr root) {
+    enter(root);
+    while (!path_.empty()) {
+      Visit& visit = path_.back();
+      if (visit.successors.empty()) {
+        leave();
+        continue;
+      }
+      const Expr next = visit.successors.front();
+      visit.successors = visit.successors.subspan(1);
+      if (const auto seen = numbers_.find(next); seen != numbers_.end()) {
+        visit.lowest = std::min(visit.lowest, seen->second);
+      } else if (next->varies) {
+        enter(next);
+      }
+    }
+  }
+
+  void leave() {
+    const Visit visit = path_.back();
+    path_.pop_back();
+    if (visit.lowest < visit.number) {
+      path_.back().lowest = std::min(path_.back().lowest, visit.lowest);
+      return;
+    }
+    std::vector<Expr> component(open_.begin() + static_cast<std::ptrdiff_t>(visit.number), open_.end());
+    open_.resize(visit.number);
+    for (const Expr x : component) numbers_[x] = closed;
+    if (component.size() > 1) {
+      solve_cycle(std::move(component));
+    } else if (const auto defined = definitions_.find(component[0]); defined != definitions_.end()) {
+      solved_.replace(defined->first, solved_(defined->second));
+    }
+  }
+
+  void solve_cycle(std::vector<Expr> component) {
+    std::ranges::sort(component, {}, [](Expr x) { return x->id; });
+    std::vector<Expr> unknowns = component;
+    std::erase_if(unknowns, [&](Expr x) { return !definitions_.contains(x); });
+    const Expr all = concat(unknowns);
+    const Expr carry = all->graph->input(all->shape, all->range);
+
+    std::unordered_map<Expr, Expr> inside;
+    for_each_slice(unknowns, carry, [&](Expr unknown, Expr part) { inside[unknown] = part; });
+    for (const Expr x : component) {
+      if (inside.contains(x)) continue;
+      std::vector<Expr> args = x->args;
+      for (Expr& arg : args) arg = inside.contains(arg) ? inside[arg] : solved_(arg);
+      inside[x] = rebuild(x, args);
+    }
+
+    std::vector<Expr> steps;
+    for (const Expr unknown : unknowns) steps.push_back(inside.at(definitions_.at(unknown)));
+    for_each_slice(unknowns, scan(carry, concat(steps)),
+                   [&](Expr unknown, Expr part) { solved_.replace(unknown, part); });
+  }
+
+  template <typename Use>
+  static void for_each_slice(std::span<const Expr> unknowns, Expr all, Use use) {
+    std::size_t first = 0;
+    for (const Expr unknown : unknowns) {
+      use(unknown, slice(all, first, unknown->shape));
+      first += unknown->size;
+    }
+  }
+
+  std::unordered_map<Expr, Expr> definitions_;
+  std::unordered_map<Expr, std::size_t> numbers_;
+  std::vector<Expr> open_;
+  std::vector<Visit> path_;
+  Substitution solved_;
+};
+
+}  // namespace
+
+std::vector<Expr> resolve(std::span<const Expr> unknowns, std::span<const Expr> definitions) {
+  ensure(unknowns.size() == definitions.size(), "each unknown has a definition");
+  Resolver resolver(unknowns, definitions);
+  std::vector<Expr> solutions;
+  for (const Expr unknown : unknowns) solutions.push_back(resolver.solution(unknown));
+  return solutions;
+}
+
+}  // namespace bmi::graph

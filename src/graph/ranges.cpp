@@ -27,10 +27,6 @@ constexpr double relative_slack = 1e-12;
 constexpr double underflow_slack = 1e-300;
 constexpr double half_turn = std::numbers::pi * (1 + relative_slack);
 
-Range hull(Range a, Range b) {
-  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper), a.whole && b.whole};
-}
-
 Range clamped(Range a, Range to) {
   return {std::clamp(a.lower, to.lower, to.upper), std::clamp(a.upper, to.lower, to.upper)};
 }

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 
 Real = Any
 Formula = Callable[..., Real]
@@ -152,7 +152,7 @@ BETA = [
 BETA += [(2.5, 1e-9, 0.9), (0.5, 1e13, 4e-13), (8, 1e15, 3e-15), (8, 1e15, 2e-14), (1e9, 0.5, 1 - 4e-9)]
 BETA += [(990, 995, 0.5), (1001, 1e9, 1e-6), (1001, 1001, 0.499), (2000, 1500, 0.01), (2000, 1500, 0.7)]
 BETA += [(2e11, 7.8e12, 0.025 + z * 5.5e-8) for z in (-50, -1, 0.3)]
-VON_MISES = grid([-3.1, -1.2, -0.02, 0.3], [1e-6, 2, 22, 300]) + [(-0.05, 4000), (-1e-5, 1e10)]
+VON_MISES = [*grid([-3.1, -1.2, -0.02, 0.3], [1e-6, 2, 22, 300]), (-0.05, 4000), (-1e-5, 1e10)]
 
 FUNCTIONS: dict[str, tuple[Formula, Points]] = {
     "add": (lambda a, b: a + b, PAIRS),

@@ -34,6 +34,7 @@ class Data {
   Data& set(std::string name, const std::vector<std::string>& labels);
 
   /// Gives or replaces values written as text: `n=4`, `arm=placebo`, `mu=1,y=[1.2,0.7]`.
+  /// A name may hold brackets, as in `theta[A]=1`; they are part of the name.
   Data& assign(std::string_view assignments);
 
   /// For the library's own use.

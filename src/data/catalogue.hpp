@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,6 +10,7 @@
 #include "base/source.hpp"
 #include "bmi/fit.hpp"
 #include "data/column.hpp"
+#include "data/file.hpp"
 
 namespace bmi::data {
 
@@ -43,6 +46,15 @@ class Catalogue {
 
   /// Each file, and the values given directly, with a hash.
   std::vector<Input> inputs() const;
+
+  void add(File file);
+
+  /// Gives or replaces the value of the column's header.
+  void give(ColumnPtr column);
+
+ private:
+  std::vector<std::shared_ptr<const File>> files_;
+  std::map<std::string, ColumnPtr, std::less<>> given_;
 };
 
 }  // namespace bmi::data

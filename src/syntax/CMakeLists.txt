@@ -1,0 +1,5 @@
+bmi_layer(syntax
+  SOURCES build.cpp explain.cpp habits.cpp model.cpp parse.cpp words.cpp
+  USES base data
+  LIBRARIES taocpp::pegtl)
+target_include_directories(bmi_syntax PRIVATE ${PROJECT_SOURCE_DIR})

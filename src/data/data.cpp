@@ -1,0 +1,95 @@
+#include "bmi/data.hpp"
+
+#include <utility>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "data/catalogue.hpp"
+#include "data/given.hpp"
+#include "data/json.hpp"
+#include "data/table.hpp"
+#include "data/text.hpp"
+
+namespace bmi {
+namespace {
+
+using data::Catalogue;
+
+void refuse_if_too_large(const Source& file) {
+  if (file.text.size() <= data::max_file_bytes) return;
+  fail(Location{.file = file.name}, "this file is too large: the limit is 2 GiB",
+       "leave out the columns that the model does not use");
+}
+
+std::shared_ptr<const Source> as_text(Source bytes, const std::string& encoding, std::string_view hint) {
+  refuse_if_too_large(bytes);
+  auto text = std::make_shared<const Source>(data::decode(std::move(bytes), encoding, hint));
+  refuse_if_too_large(*text);
+  return text;
+}
+
+std::shared_ptr<const Catalogue> with_given(const Catalogue& before,
+                                            const std::vector<data::ColumnPtr>& columns) {
+  auto after = std::make_shared<Catalogue>(before);
+  for (const data::ColumnPtr& column : columns) after->give(column);
+  return after;
+}
+
+bool fills(const Shape& shape, std::size_t size) {
+  double product = 1;  // A product of integers could wrap round to `size`.
+  for (const std::size_t length : shape) product *= static_cast<double>(length);
+  return product == static_cast<double>(size);
+}
+
+}  // namespace
+
+Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
+
+Data& Data::read(std::string bytes, std::string name, const ReadOptions& options) {
+  data::File file{.hash = hash_bytes(bytes)};
+  file.source = as_text({std::move(name), std::move(bytes)}, options.encoding,
+                        "name its encoding, as in --encoding windows-1252 or --encoding utf-16; save a "
+                        "spreadsheet as CSV, and unpack a compressed file");
+  const data::MissingWords missing(options.missing);
+  file.entries = data::is_json(file.source->text) ? data::read_json(file.source, missing)
+                                                  : data::read_table(file.source, missing);
+  auto after = std::make_shared<Catalogue>(*catalogue_);
+  after->add(std::move(file));
+  catalogue_ = std::move(after);
+  return *this;
+}
+
+Data& Data::set(std::string name, double value) { return set(std::move(name), {value}, Shape()); }
+
+Data& Data::set(std::string name, std::vector<double> values) {
+  Shape shape{values.size()};
+  return set(std::move(name), std::move(values), std::move(shape));
+}
+
+Data& Data::set(std::string name, std::vector<double> values, std::vector<std::size_t> shape) {
+  if (!fills(shape, values.size())) {
+    fail_usage(format("{} has {}, which does not fit its shape", data::in_quotes(name),
+                      count_of(values.size(), "value")));
+  }
+  catalogue_ =
+      with_given(*catalogue_, {data::given_numbers(std::move(name), std::move(values), std::move(shape))});
+  return *this;
+}
+
+Data& Data::set(std::string name, const std::vector<std::string>& labels) {
+  catalogue_ = with_given(*catalogue_, {data::given_labels(std::move(name), labels)});
+  return *this;
+}
+
+Data& Data::assign(std::string_view assignments) {
+  try {
+    const auto text = as_text({std::string(data::given_origin), std::string(assignments)}, "UTF-8", "");
+    catalogue_ =
+        with_given(*catalogue_, data::read_assignments(text, data::MissingWords(ReadOptions().missing)));
+  } catch (const Error& error) {
+    throw Error(Error::Kind::usage, error.diagnostic());
+  }
+  return *this;
+}
+
+}  // namespace bmi

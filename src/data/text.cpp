@@ -1,0 +1,113 @@
+#include "data/text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "base/diagnostic.hpp"
+
+namespace bmi::data {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\uFEFF";
+
+bool is_ascii(std::string_view bytes) {
+  // A fixed block length lets the compiler use vector instructions.
+  constexpr std::size_t block = 256;
+  char bits = 0;
+  for (; bytes.size() >= block; bytes.remove_prefix(block)) {
+    for (std::size_t i = 0; i < block; ++i) bits |= bytes[i];
+  }
+  for (const char byte : bytes) bits |= byte;
+  return (bits & 0x80) == 0;
+}
+
+/// Replaces `text` with as much of it as is valid in `encoding`, and says whether that is all of it.
+bool convert(std::string& text, const std::string& encoding) {
+  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
+    fail_usage(format("the encoding {} is not known", in_quotes(encoding)),
+               "common ones are UTF-8, UTF-16 and windows-1252; 'iconv -l' lists them all");
+  }
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> converter(opened, iconv_close);
+  std::string utf8;
+  utf8.reserve(text.size());
+  char* from = text.data();
+  std::size_t left = text.size();
+  for (bool more = true; more;) {
+    std::array<char, 1 << 15> buffer;
+    char* to = buffer.data();
+    std::size_t room = buffer.size();
+    more = iconv(converter.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1) && errno == E2BIG;
+    utf8.append(buffer.data(), to);
+  }
+  text = std::move(utf8);
+  return left == 0;
+}
+
+void unify_line_endings(std::string& text) {
+  std::size_t from = std::min(text.find('\r'), text.size());
+  std::size_t to = from;
+  while (from < text.size()) {
+    // "\r\r\n" is one ending that Windows has translated twice.
+    const std::string_view rest = std::string_view(text).substr(from);
+    from += rest.starts_with("\r\r\n") ? 3 : rest.starts_with("\r\n") ? 2 : 1;
+    text[to++] = '\n';
+    const std::size_t length = std::min(text.find('\r', from), text.size()) - from;
+    std::char_traits<char>::move(text.data() + to, text.data() + from, length);
+    from += length;
+    to += length;
+  }
+  text.resize(to);
+}
+
+constexpr std::array<std::string_view, 9> spaces = {" ",      "\t",     "\n",     "\u00A0",       "\u2009",
+                                                    "\u200B", "\u202F", "\u3000", byte_order_mark};
+
+}  // namespace
+
+Source decode(Source file, const std::string& encoding, std::string_view hint) {
+  std::string& text = file.text;
+  // ASCII is UTF-8 as it stands, and converting it would take longer than reading its numbers.
+  const bool is_valid = (encoding == "UTF-8" && is_ascii(text)) || convert(text, encoding);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  const std::size_t stop = std::min(text.find('\0'), text.size());
+  if (!is_valid || stop < text.size()) {
+    Location where = Span{&file, stop, stop}.locate();
+    where.excerpt.clear();
+    fail(std::move(where), format("this file is not {} text", encoding), std::string(hint));
+  }
+  unify_line_endings(text);
+  return file;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const auto is_visible_ascii = [](unsigned char byte) { return byte > ' ' && byte < 0x80; };
+  if (text.empty() || (is_visible_ascii(text.front()) && is_visible_ascii(text.back()))) return text;
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      while (text.starts_with(space)) text.remove_prefix(space.size());
+      while (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::size_t length = std::min(text.size(), longest);
+  while (length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
+  std::string shown(text.substr(0, length));
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
+  const char quote = shown == "'" ? '"' : '\'';
+  return format("{0}{1}{2}{0}", quote, shown, length < text.size() ? "..." : "");
+}
+
+}  // namespace bmi::data

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "base/rng.hpp"
+#include "sample/dual_averaging.hpp"
+#include "sample/metric.hpp"
+#include "sample/start.hpp"
+#include "sample/state.hpp"
+#include "sample/window.hpp"
+
+namespace bmi::sample {
+
+/// Where a round stands in the warm-up.
+struct Stage {
+  std::size_t round = 0;
+  bool travelling = false;  ///< The log density may still be rising.
+  bool last = false;        ///< The metric will not change again.
+};
+
+/// One Markov chain: its state, and a kernel with a metric and a step size. Warm-up tunes both from outside.
+class Chain {
+ public:
+  Chain(const math::LogDensity& density, const Point& start, Needs needs, const Rng& stream);
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+  virtual ~Chain() = default;
+
+  /// Finds a first metric and step size, and if it may, a better start.
+  virtual void prepare(bool may_move) = 0;
+
+  /// The next draw, by the kernel as it is.
+  virtual Transition advance() = 0;
+
+  /// Starts a round of warm-up, which makes draws with `tune` and ends with `end_round`.
+  virtual void begin_round(const Stage& stage) = 0;
+  virtual Transition tune() = 0;
+  void end_round() { step_size = averaging.best(); }
+
+  /// Ends the warm-up, in the light of every chain's last round.
+  virtual void freeze(std::span<const Window> windows) = 0;
+
+  Evaluator evaluate;
+  Rng rng;
+  State state;
+  std::shared_ptr<const Metric> metric;
+  double step_size = 1;
+  double target_accept = 0;
+
+ protected:
+  DualAveraging averaging;
+};
+
+}  // namespace bmi::sample

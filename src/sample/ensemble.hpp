@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "sample/chain.hpp"
+#include "sample/sampler.hpp"
+
+namespace bmi::sample {
+
+/// A sampler made of chains of any one kernel.
+class Ensemble final : public Sampler {
+ public:
+  /// `pace` multiplies the lengths of the rounds of warm-up, for a kernel that learns less from each draw.
+  Ensemble(std::vector<std::unique_ptr<Chain>> chains, const math::LogDensity& density, int threads,
+           std::size_t pace);
+
+  WarmUpReport warm_up(const WarmUp& request) override;
+  std::vector<Trace> draw(std::size_t count, Deadline deadline) override;
+  std::vector<Point> positions() const override;
+
+  std::size_t size() const { return chains_.size(); }
+  Chain& operator[](std::size_t chain) { return *chains_[chain]; }
+  std::size_t dimension() const { return dimension_; }
+  std::size_t pace() const { return pace_; }
+
+  /// Arithmetic operations in one evaluation of the density and the sampler's work around it.
+  double step_cost() const { return step_cost_; }
+
+  /// Evaluations of the density so far, by all chains.
+  std::size_t evaluations() const;
+
+  /// Runs `task` on each chain, side by side if `draws` draws are work enough to repay starting threads.
+  void for_each_chain(std::size_t draws, const std::function<void(std::size_t)>& task);
+
+ private:
+  std::vector<std::unique_ptr<Chain>> chains_;
+  std::size_t dimension_;
+  double step_cost_;
+  int threads_;
+  std::size_t pace_;
+  bool prepared_ = false;
+};
+
+inline bool has_passed(Deadline deadline) {
+  return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;
+}
+
+}  // namespace bmi::sample

@@ -1,0 +1,132 @@
+#include "sample/learn_metric.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "sample/spectrum.hpp"
+
+namespace bmi::sample {
+namespace {
+
+constexpr std::size_t fewest_states = 3;
+
+/// Calls `visit` with each state's position, or gradient, less the mean of its window, times `factors`.
+template <typename Visit>
+void for_each_deviation(std::span<const Window* const> windows, Point State::* member,
+                        std::span<const double> factors, Visit visit) {
+  const std::size_t size = factors.size();
+  Point mean(size);
+  Point deviation(size);
+  for (const Window* window : windows) {
+    if (window->states.size() < 2) continue;
+    const Point& origin =
+        window->states.front().*member;  // Keeps the digits of a narrow posterior far from 0.
+    const double weight = 1 / static_cast<double>(window->states.size());
+    std::fill(mean.begin(), mean.end(), 0);
+    for (const State& state : window->states) {
+      for (std::size_t i = 0; i < size; ++i) mean[i] += weight * ((state.*member)[i] - origin[i]);
+    }
+    for (const State& state : window->states) {
+      for (std::size_t i = 0; i < size; ++i) {
+        deviation[i] = ((state.*member)[i] - origin[i] - mean[i]) * factors[i];
+      }
+      visit(deviation);
+    }
+  }
+}
+
+Point reciprocals(std::span<const double> values) {
+  Point result(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) result[i] = 1 / values[i];
+  return result;
+}
+
+Point sums_of_squares(std::span<const Window* const> windows, Point State::* member,
+                      std::span<const double> factors) {
+  Point sums(factors.size());
+  for_each_deviation(windows, member, factors, [&](const Point& deviation) {
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += deviation[i] * deviation[i];
+  });
+  return sums;
+}
+
+/// Each coordinate's sd, or with gradients (var position / var gradient)^¼. Working in units of the previous
+/// scales keeps the squares in range.
+Point learn_scales(std::span<const Window* const> windows, std::span<const double> previous,
+                   std::size_t count, bool has_gradients) {
+  const Point positions = sums_of_squares(windows, &State::position, reciprocals(previous));
+  const Point gradients = has_gradients ? sums_of_squares(windows, &State::gradient, previous) : Point();
+  Point scales(previous.begin(), previous.end());
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    const double sd = std::sqrt(positions[i] / static_cast<double>(count));
+    // In a straight tail the gradient barely varies, which says little of how far it is safe to go.
+    const double factor =
+        has_gradients ? std::min(std::sqrt(std::sqrt(positions[i] / gradients[i])), std::max(10 * sd, 1.0))
+                      : sd;
+    if (std::isnormal(scales[i] * factor)) scales[i] *= factor;
+  }
+  return scales;
+}
+
+/// `kept` of the `count` deviations, evenly spaced, end to end.
+std::vector<double> thinned(std::span<const Window* const> windows, Point State::* member,
+                            std::span<const double> factors, std::size_t kept, std::size_t count) {
+  std::vector<double> result;
+  result.reserve(kept * factors.size());
+  std::size_t seen = 0;
+  for_each_deviation(windows, member, factors, [&](const Point& deviation) {
+    if (seen++ * kept % count < kept) result.insert(result.end(), deviation.begin(), deviation.end());
+  });
+  return result;
+}
+
+/// Drops the axes that cost more than they save. The steps in a draw go as the ratio of the widest direction
+/// that is left uncorrected to the narrowest; `noise` is the log variance that chance alone would give an
+/// axis.
+void keep_worthwhile(std::vector<Axis>& axes, std::size_t dimension, double noise, double step_cost) {
+  const auto excess = [](const Axis& axis) { return std::abs(std::log(axis.variance)); };
+  std::stable_sort(axes.begin(), axes.end(),
+                   [&](const Axis& a, const Axis& b) { return excess(a) > excess(b); });
+  double widest = noise;
+  double narrowest = -noise;
+  const auto draw_cost = [&](std::size_t kept) {
+    return (step_cost + Metric::cost(dimension, kept)) * std::exp((widest - narrowest) / 2);
+  };
+  std::size_t best = axes.size();
+  double least = draw_cost(best);
+  for (std::size_t kept = axes.size(); kept-- > 0;) {
+    widest = std::max(widest, std::log(axes[kept].variance));
+    narrowest = std::min(narrowest, std::log(axes[kept].variance));
+    if (draw_cost(kept) > least) continue;
+    best = kept;
+    least = draw_cost(kept);
+  }
+  axes.resize(best);
+}
+
+}  // namespace
+
+Metric learn_metric(std::span<const Window* const> windows, const Metric& previous, const Budget& budget) {
+  std::size_t count = 0;
+  for (const Window* window : windows) count += window->states.size() < 2 ? 0 : window->states.size();
+  if (count < fewest_states) return previous;
+  const bool has_gradients = !windows.front()->states.front().gradient.empty();
+  Point scales = learn_scales(windows, previous.scales(), count, has_gradients);
+
+  const std::size_t dimension = scales.size();
+  std::size_t affordable = count;
+  while (affordable > 0 && principal_axes_cost(dimension, affordable) > budget.learning) --affordable;
+  const std::size_t needed = has_gradients ? std::min<std::size_t>(dimension + 5, 24) : 4 * dimension;
+  if (dimension == 1 || affordable < needed) return Metric(std::move(scales));
+
+  const auto draws = thinned(windows, &State::position, reciprocals(scales), affordable, count);
+  const auto gradients =
+      has_gradients ? thinned(windows, &State::gradient, scales, affordable, count) : Point();
+  std::vector<Axis> axes = principal_axes(dimension, draws, gradients);
+  const double crowding = std::sqrt(static_cast<double>(dimension) / static_cast<double>(affordable));
+  keep_worthwhile(axes, dimension, has_gradients ? std::min(0.7 * crowding, 0.7) : 2 * crowding, budget.step);
+  return Metric(std::move(scales), std::move(axes));
+}
+
+}  // namespace bmi::sample

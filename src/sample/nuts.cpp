@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/hash.hpp"
+#include "sample/climb.hpp"
+#include "sample/ensemble.hpp"
+#include "sample/sampler.hpp"
+#include "sample/trajectory.hpp"
+
+namespace bmi::sample {
+namespace {
+
+class NutsChain final : public Chain {
+ public:
+  NutsChain(const math::LogDensity& density, const Point& start, const Settings& settings, const Rng& stream)
+      : Chain(density, start, Needs::gradient, stream),
+        trajectory_(evaluate, start.size()),
+        max_depth_(settings.max_depth),
+        depth_limit_(settings.max_depth) {
+    target_accept = settings.target_accept;
+  }
+
+  void prepare(bool may_move) override {
+    Point scales(state.position.size(), 1);
+    metric = std::make_shared<const Metric>(may_move ? climb(evaluate, state, std::move(scales), rng)
+                                                     : probe_scales(evaluate, state, std::move(scales), rng));
+    step_size = search_step_size() / 2;
+  }
+
+  Transition advance() override { return trajectory_.advance(state, *metric, step_size, depth_limit_, rng); }
+
+  void begin_round(const Stage& stage) override {
+    // Long trajectories under a poor metric are wasted: a few short ones are enough to improve it.
+    const auto round = static_cast<int>(stage.round);
+    depth_limit_ = std::min(max_depth_, stage.last         ? max_depth_
+                                        : stage.travelling ? 4 + round / 3
+                                                           : 3 + round);
+    // The search is rough, so it serves only to follow a metric that has changed greatly.
+    const double found = search_step_size();
+    if (found > 8 * step_size || found < step_size / 2) step_size = found / 2;
+    averaging = DualAveraging(step_size, stage.travelling ? 0.08 : 0.2);
+  }
+
+  Transition tune() override {
+    const Transition transition = advance();
+    step_size = averaging.update(target_accept - transition.acceptance);
+    return transition;
+  }
+
+  void freeze(std::span<const Window>) override {}
+
+ private:
+  /// Doubles or halves the step size, to the largest at which one step changes the energy little.
+  double search_step_size() {
+    constexpr int most_trials = 100;
+    Particle start;
+    trajectory_.launch(start, state, *metric, rng);
+    const auto is_small = [&](double trial) {
+      Particle particle = start;
+      trajectory_.leapfrog(particle, *metric, trial);
+      return std::abs(particle.energy() - start.energy()) < 1;
+    };
+    double trial = step_size;
+    if (is_small(trial)) {
+      for (int i = 0; i < most_trials && is_small(2 * trial); ++i) trial *= 2;
+    } else {
+      for (int i = 0; i < most_trials && !is_small(trial /= 2); ++i) {
+      }
+    }
+    return trial;
+  }
+
+  Trajectory trajectory_;
+  int max_depth_;
+  int depth_limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_nuts(const math::LogDensity& density, std::span<const Point> starts,
+                                   const Settings& settings) {
+  std::vector<std::unique_ptr<Chain>> chains;
+  for (const Point& start : starts) {
+    const Rng stream(hash_mix(settings.seed, settings.attempt), "nuts", chains.size());
+    chains.push_back(std::make_unique<NutsChain>(density, start, settings, stream));
+  }
+  return std::make_unique<Ensemble>(std::move(chains), density, settings.threads, 1);
+}
+
+}  // namespace bmi::sample

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/rng.hpp"
+#include "sample/metric.hpp"
+#include "sample/state.hpp"
+
+namespace bmi::sample {
+
+/// A state in motion. Its momentum and force are in the metric's round coordinates.
+struct Particle {
+  State state;
+  Point momentum;
+  Point force;
+
+  double energy() const;
+};
+
+/// Hamiltonian dynamics under a metric, and the no-U-turn transition on them: Hoffman and Gelman (2014), with
+/// the multinomial choice and the turning rule of Betancourt (2017). It allocates only to go deeper than
+/// before.
+class Trajectory {
+ public:
+  Trajectory(Evaluator& evaluate, std::size_t dimension);
+
+  /// Sets `particle` off from `state` with a random momentum.
+  void launch(Particle& particle, const State& state, const Metric& metric, Rng& rng);
+
+  /// One step, backwards if `step_size` is negative.
+  void leapfrog(Particle& particle, const Metric& metric, double step_size);
+
+  /// Replaces `state` by the next draw.
+  Transition advance(State& state, const Metric& metric, double step_size, int max_depth, Rng& rng);
+
+ private:
+  /// The momenta of a run of steps, padded with zeros to whole lanes.
+  struct Run {
+    Point first;
+    Point last;
+    Point sum;
+  };
+
+  /// What the steps so far add up to. Weights are exp(-energy), relative to the first state.
+  struct Tally {
+    double first_energy = 0;
+    double extension_weight = 0;
+    double candidate_energy = 0;
+    Transition transition;
+  };
+
+  void begin_run(std::size_t level, const Particle& particle);
+  bool join_runs(std::size_t level);
+  bool extend(Particle& end, const Metric& metric, double step_size, Tally& tally, Rng& rng);
+
+  Evaluator& evaluate_;
+  Particle backward_;
+  Particle forward_;
+  State candidate_;  ///< The choice among the states of the latest extension.
+  Point scratch_;
+  std::vector<Run> runs_;  ///< A stack: the trajectory so far, then the unjoined parts of its extension.
+};
+
+}  // namespace bmi::sample

@@ -1,0 +1,26 @@
+#include "sample/window.hpp"
+
+#include <cmath>
+
+namespace bmi::sample {
+
+void Window::add(const State& state, const Transition& transition) {
+  if (states.empty() || states.back().position != state.position) states.push_back(state);
+  transitions.push_back(transition);
+}
+
+double Window::mean_log_density() const {
+  double mean = 0;
+  for (const Transition& draw : transitions)
+    mean += draw.log_density / static_cast<double>(transitions.size());
+  return mean;
+}
+
+double Window::log_density_sd() const {
+  const double mean = mean_log_density();
+  double squares = 0;
+  for (const Transition& draw : transitions) squares += (draw.log_density - mean) * (draw.log_density - mean);
+  return std::sqrt(squares / static_cast<double>(transitions.size()));
+}
+
+}  // namespace bmi::sample

@@ -1,0 +1,34 @@
+bmi_layer(model
+  SOURCES
+    lower.cpp
+    lowering/align.cpp
+    lowering/axis.cpp
+    lowering/calls.cpp
+    lowering/cells.cpp
+    lowering/convert.cpp
+    lowering/data_statements.cpp
+    lowering/distributions.cpp
+    lowering/draws.cpp
+    lowering/expressions.cpp
+    lowering/frame.cpp
+    lowering/functions/array.cpp
+    lowering/functions/distribution.cpp
+    lowering/functions/elementwise.cpp
+    lowering/functions/matrix.cpp
+    lowering/functions/summary.cpp
+    lowering/grouping.cpp
+    lowering/indexing.cpp
+    lowering/iteration.cpp
+    lowering/loops.cpp
+    lowering/missing.cpp
+    lowering/names.cpp
+    lowering/passes.cpp
+    lowering/piecewise.cpp
+    lowering/requirements.cpp
+    lowering/selection.cpp
+    lowering/statements.cpp
+    lowering/target.cpp
+    lowering/value.cpp
+    model.cpp
+    sites.cpp
+  USES base data dist exec graph syntax)

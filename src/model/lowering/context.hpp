@@ -1,0 +1,120 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "data/catalogue.hpp"
+#include "model/lowering/cells.hpp"
+#include "model/lowering/frame.hpp"
+#include "model/lowering/piecewise.hpp"
+#include "model/lowering/value.hpp"
+#include "syntax/tree.hpp"
+
+namespace bmi::model {
+
+/// A name at the top level of the model.
+struct Symbol {
+  Span where;
+  Value value;
+  std::optional<Piecewise> array;  ///< In place of `value`.
+  bool is_parameter = false;
+  std::optional<Span> reported_at;
+  bool is_used = false;
+};
+
+struct Function {
+  const syntax::FunctionDefinition* definition = nullptr;
+  std::size_t terms = 0;  ///< Its size, with the functions that it calls expanded.
+  std::size_t depth = 0;
+};
+
+/// The state of the outermost loop whose passes are being lowered together.
+struct Loop {
+  /// A use of elements that a later statement of the loop will give, in an earlier pass.
+  struct Carried {
+    Expr stand_in;
+    std::string array;
+    Elements elements;
+    Moment when;
+    Span where;
+  };
+  std::set<std::string> arrays;  ///< Those that its statements give elements of.
+  std::vector<Carried> carried;
+};
+
+/// What is needed to tell whether an empty row in a table could change the answer.
+struct RowOrder {
+  std::map<const void*, std::pair<data::ColumnPtr, Span>>
+      counted_tables;    ///< Their rows are taken by position.
+  bool matters = false;  ///< The model has a lag, a trend or a running sum.
+
+  void count(const Axis& axis, Span where) {
+    if (axis.kind == Axis::Kind::rows) counted_tables.try_emplace(axis.column->table(), axis.column, where);
+  }
+};
+
+/// Everything that the statements so far have built.
+struct Context {
+  const syntax::Program& program;
+  const data::Catalogue& catalogue;
+  Model model;  ///< Its sites have no densities yet, but for the factors.
+  Cells cells;
+  std::map<std::string, Symbol> symbols;
+  std::map<std::string, Function> functions;
+  std::map<const syntax::DataStatement*, data::Binding> bindings;
+  std::optional<Loop> loop;
+  RowOrder row_order;
+  std::size_t parameter_elements = 0;
+  std::size_t passes_one_by_one = 0;
+};
+
+/// A name that lives for one pass of a loop, or one call of a function.
+struct Local {
+  Span where;
+  /// Branches give it in parts. For each pass: the part, or -1, and the pass within that part. Both are empty
+  /// when one part covers every pass.
+  std::vector<Value> parts;
+  Positions part_of;
+  Positions pass_in_part;
+};
+
+struct Locals {
+  Locals* outer = nullptr;
+  FramePtr frame;
+  std::map<std::string, Local> names;
+};
+
+/// A column whose levels a statement is about, so that per-row values may stand for per-level ones.
+struct Grouping {
+  Axis rows;
+  Axis levels;
+  Positions codes;
+};
+
+/// Where an expression stands. It is cheap to copy and alter.
+struct Scope {
+  Context& context;
+  FramePtr frame;
+  Locals* locals = nullptr;
+  std::span<const Grouping> groupings;
+  std::size_t statement = 0;
+
+  graph::Graph& graph() const { return *context.model.graph; }
+  std::size_t passes() const { return pass_count(frame); }
+  Moment moment() const { return {frame, statement}; }
+
+  Scope in(FramePtr inner) const { return {context, std::move(inner), locals, groupings, statement}; }
+  Scope with(Locals& inner) const { return {context, inner.frame, &inner, groupings, statement}; }
+
+  /// The shape of the expression of a value on these axes.
+  Shape shape(const Axes& axes, bool per_pass) const {
+    Shape shape = shape_of(axes);
+    if (per_pass) shape.insert(shape.begin(), passes());
+    return shape;
+  }
+};
+
+}  // namespace bmi::model

@@ -1,0 +1,175 @@
+#include "model/lowering/data_statements.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/diagnostic.hpp"
+#include "model/lowering/convert.hpp"
+#include "model/lowering/expressions.hpp"
+#include "model/lowering/names.hpp"
+#include "syntax/walk.hpp"
+
+namespace bmi::model {
+namespace {
+
+using Item = syntax::DataStatement::Item;
+
+/// The names whose values `expr` is made of; an index only chooses between values.
+void collect_values(const syntax::Expr& expr, std::set<std::string>& names) {
+  if (const auto* name = std::get_if<syntax::Name>(&expr.node)) names.insert(name->text);
+  if (const auto* index = std::get_if<syntax::Index>(&expr.node)) return collect_values(*index->array, names);
+  syntax::for_each_child(expr, [&](const syntax::Expr& child) { collect_values(child, names); });
+}
+
+/// The names on the left of a `~`, and those that they are defined from.
+std::set<std::string> outcome_names(const syntax::Block& program) {
+  std::vector<const syntax::Definition*> definitions;
+  std::set<std::string> names;
+  syntax::for_each_statement(program, [&](const syntax::Statement& statement) {
+    if (const auto* definition = std::get_if<syntax::Definition>(&statement.node))
+      definitions.push_back(definition);
+    if (const auto* draw = std::get_if<syntax::Draw>(&statement.node))
+      collect_values(draw->targets[0], names);
+  });
+  for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
+    const std::string* name = syntax::target_name((*definition)->target);
+    if (name && names.contains(*name)) collect_values((*definition)->value, names);
+  }
+  return names;
+}
+
+data::Request request_of(const Item& item) {
+  using Kind = data::Request::Kind;
+  data::Request request{
+      item.value ? Kind::optional : Kind::column, item.name.text, {item.name.text}, false, item.name.span};
+  const auto* call = item.value ? std::get_if<syntax::Call>(&item.value->node) : nullptr;
+  if (!call || (call->callee.text != "column" && call->callee.text != "columns")) return request;
+
+  request.kind = call->callee.text == "column" ? Kind::column : Kind::columns;
+  request.headers.clear();
+  request.where = item.value->span;
+  for (const syntax::Argument& argument : call->arguments) {
+    const auto* header = std::get_if<syntax::Text>(&argument.value->node);
+    if (!header)
+      fail(argument.value->span, "a header goes in double quotes",
+           format("write \"{}\"", argument.value->span.text()));
+    request.headers.push_back(header->value);
+  }
+  if (request.headers.empty() || (request.kind == Kind::column && request.headers.size() > 1)) {
+    fail(request.where, "column takes one header, and columns takes one or more");
+  }
+  return request;
+}
+
+Axes axes_of(const data::ColumnPtr& column) {
+  if (column->table()) return {{Axis::Kind::rows, column->shape()[0], nullptr, column}};
+  Axes axes;
+  for (const std::size_t length : column->shape()) axes.push_back(Axis::of_positions(length));
+  return axes;
+}
+
+Value bind_column(const Scope& at, const std::string& name, const data::ColumnPtr& column) {
+  Cells& cells = at.context.cells;
+  Value value{.axes = axes_of(column)};
+  Values values = column->numbers();
+  if (!values) {
+    const Cells::Written& written = cells.written(column, name);
+    std::vector<double> codes(written.codes.size());
+    std::ranges::transform(written.codes, codes.begin(),
+                           [](std::int32_t code) { return code < 0 ? std::nan("") : code; });
+    values = std::make_shared<const std::vector<double>>(std::move(codes));
+    value.levels = written.levels;
+  }
+  value.expr = cells.add(at.graph(), column->shape(), std::move(values), {name, {column}});
+  return value;
+}
+
+Value bind_matrix(const Scope& at, const Item& item, const std::vector<data::ColumnPtr>& columns) {
+  const std::string& name = item.name.text;
+  Axes axes = axes_of(columns[0]);
+  check_size({size_of(columns[0]->shape()), columns.size()}, item.name.span);
+  std::vector<std::string> headers;
+  std::vector<Values> cells;
+  for (const data::ColumnPtr& column : columns) {
+    if (axes.size() != 1 || !fits(axes_of(column), axes)) {
+      fail(item.value->span, format("the columns of '{}' must have the same rows, and '{}' is {}", name,
+                                    column->header(), describe(axes_of(column))));
+    }
+    headers.push_back(column->header());
+    cells.push_back(column->numbers());
+    if (!cells.back()) throw Error(Error::Kind::input, column->why_not_numbers());
+  }
+  std::vector<double> values;
+  values.reserve(axes[0].size * columns.size());
+  for (std::size_t row = 0; row < axes[0].size; ++row) {
+    for (const Values& column : cells) values.push_back((*column)[row]);
+  }
+  std::vector<double> positions(columns.size());
+  std::iota(positions.begin(), positions.end(), 1);
+  axes.push_back(Axis::of_labels(
+      std::make_shared<const Levels>(std::move(headers), std::move(positions), name, Levels::Kind::headers)));
+  return {
+      at.context.cells.add(at.graph(), shape_of(axes),
+                           std::make_shared<const std::vector<double>>(std::move(values)), {name, columns}),
+      axes};
+}
+
+Value bind_inline(const Scope& at, const Item& item) {
+  const Value written = lower(at, *item.value);
+  require_array(written, item.value->span);
+  const Values values = known(at, written.expr, item.value->span, "inline data");
+  Value value{at.context.cells.add(at.graph(), written.expr->shape, values, {item.name.text}), written.axes};
+  if (written.levels) {
+    value.levels =
+        std::make_shared<const Levels>(written.levels->names(), written.levels->numbers(), item.name.text);
+  }
+  return value;
+}
+
+}  // namespace
+
+void bind_columns(Context& context) {
+  const std::set<std::string> outcomes = outcome_names(context.program.statements);
+  std::vector<const syntax::DataStatement*> statements;
+  std::vector<std::vector<data::Request>> requests;
+  for (const syntax::Statement& statement : context.program.statements) {
+    const auto* data = std::get_if<syntax::DataStatement>(&statement.node);
+    if (!data) continue;
+    statements.push_back(data);
+    requests.emplace_back();
+    for (const Item& item : data->items) {
+      requests.back().push_back(request_of(item));
+      requests.back().back().is_outcome = outcomes.contains(item.name.text);
+    }
+  }
+  std::vector<data::Binding> bindings = context.catalogue.bind(requests);
+  for (std::size_t i = 0; i < statements.size(); ++i)
+    context.bindings.emplace(statements[i], std::move(bindings[i]));
+}
+
+void lower_data(const Scope& at, const syntax::DataStatement& statement, Span where) {
+  const auto binding = at.context.bindings.find(&statement);
+  if (binding == at.context.bindings.end())
+    fail(where, "a data statement cannot be inside a loop or an if", "move it to the top");
+  for (std::size_t i = 0; i < statement.items.size(); ++i) {
+    const Item& item = statement.items[i];
+    const std::vector<data::ColumnPtr>& columns = binding->second[i];
+    const data::Request::Kind kind = request_of(item).kind;
+    Value value;
+    if (columns.empty()) {
+      value = bind_inline(at, item);
+    } else if (kind == data::Request::Kind::columns && columns[0]->shape().size() == 1) {
+      value = bind_matrix(at, item, columns);
+    } else {
+      value = bind_column(at, item.name.text, columns[0]);
+    }
+    if (kind == data::Request::Kind::optional && !columns.empty()) {
+      at.context.model.notes.push_back(format("The model's own value of {} is replaced by the one from {}.",
+                                              item.name.text, columns[0]->origin()));
+    }
+    define(at, item.name.text, std::move(value), item.name.span);
+  }
+}
+
+}  // namespace bmi::model

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/lowering/context.hpp"
+
+namespace bmi::model {
+
+/// Finds the columns of all the `data` statements. It comes first, since one name may take a header from
+/// another.
+void bind_columns(Context& context);
+
+void lower_data(const Scope& at, const syntax::DataStatement& statement, Span where);
+
+}  // namespace bmi::model

@@ -1,0 +1,233 @@
+#include "model/lowering/distributions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "model/lowering/convert.hpp"
+#include "model/lowering/expressions.hpp"
+#include "model/lowering/passes.hpp"
+
+namespace bmi::model {
+namespace {
+
+using dist::Family;
+using dist::Parameter;
+
+/// "truncated(distribution, lower = …, upper = …)"
+std::string signature(const Family& family) {
+  std::vector<std::string> slots;
+  for (const Parameter& parameter : family.parameters) {
+    if (!parameter.by_name_only) slots.emplace_back(parameter.name);
+  }
+  slots.insert(slots.end(), family.min_parts, "distribution");
+  if (family.max_parts > family.min_parts) slots.emplace_back("…");
+  for (const Parameter& parameter : family.parameters) {
+    if (parameter.by_name_only) slots.push_back(format("{} = …", parameter.name));
+  }
+  return format("{}({})", family.name, join(slots));
+}
+
+/// Which argument each parameter takes and which are parts, or else what is wrong.
+struct Match {
+  std::vector<std::optional<std::size_t>> args;
+  std::vector<std::size_t> parts;
+  std::string fault;
+};
+
+Match match(const Family& family, const syntax::Call& call, std::span<const Value> values) {
+  Match found{std::vector<std::optional<std::size_t>>(family.parameters.size())};
+  const auto wrong = [&](std::string fault) { return Match{.fault = std::move(fault)}; };
+  auto next = family.parameters.begin();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::string& name = call.arguments[i].name.text;
+    if (name.empty() && values[i].distribution && family.max_parts > 0) {
+      found.parts.push_back(i);
+      continue;
+    }
+    auto parameter = std::ranges::find(family.parameters, name, &Parameter::name);
+    if (name.empty()) {
+      parameter =
+          std::find_if(next, family.parameters.end(), [](const Parameter& p) { return !p.by_name_only; });
+      const bool has_named = std::ranges::any_of(family.parameters, &Parameter::by_name_only);
+      if (parameter == family.parameters.end())
+        return wrong(has_named ? "needs its arguments named" : "is given too many arguments");
+      next = parameter + 1;
+    }
+    if (parameter == family.parameters.end())
+      return wrong(format("cannot take '{}' with these arguments", name));
+    auto& slot = found.args[parameter - family.parameters.begin()];
+    if (slot) return wrong(format("is given its {} twice", parameter->name));
+    slot = i;
+  }
+  if (found.parts.size() < family.min_parts || found.parts.size() > family.max_parts) {
+    return wrong(format("is given {}", count_of(found.parts.size(), "distribution")));
+  }
+  for (std::size_t i = 0; i < found.args.size(); ++i) {
+    if (!found.args[i] && !family.parameters[i].otherwise)
+      return wrong(format("is missing its {}", family.parameters[i].name));
+  }
+  return found;
+}
+
+/// The size of a matrix outcome must be a literal by the time that the distribution sees it.
+Value literal_size(const Scope& at, const Value& value, Span where) {
+  const Values sizes = known_whole(at, scalar(value, where, "a size").expr, where, "a size");
+  if (std::ranges::min(*sizes) < 1) fail(where, "a size must be at least 1");
+  check_size(std::pow(std::ranges::max(*sizes), 2), where);
+  return {at.graph().constant(static_cast<double>(common_length(at, {sizes->begin(), sizes->end()}, where)))};
+}
+
+/// Gives each argument its core, which it must have the axes for.
+void shape_arguments(const Scope& at, DistributionCall& call) {
+  const auto& parameters = call.family->parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    Value& arg = call.args[i];
+    const Span where = call.arg_spans[i];
+    if (parameters[i].domain == dist::Domain::size) arg = literal_size(at, arg, where);
+    // One number serves as the mean of every element of a multivariate normal.
+    if (parameters[i].domain == dist::Domain::real_vector && arg.axes.empty() &&
+        !call.args.back().axes.empty()) {
+      arg.axes = {call.args.back().axes.back()};
+      arg.expr = graph::repeat_after(arg.expr, {arg.axes[0].size});
+    }
+    arg.core = dist::rank_of(parameters[i].domain);
+    if (arg.axes.size() < arg.core) {
+      fail(where, format("the {} of {} must be a {}, and this is {}", parameters[i].name, call.family->name,
+                         arg.core == 1 ? "vector" : "matrix", describe(arg.axes)));
+    }
+  }
+}
+
+void collect_arguments(const DistributionCall& call, std::vector<Value>& values, std::vector<Span>& names) {
+  values.insert(values.end(), call.args.begin(), call.args.end());
+  names.insert(names.end(), call.arg_spans.begin(), call.arg_spans.end());
+  for (const Value& part : call.parts) collect_arguments(*part.distribution, values, names);
+}
+
+/// The labelled axis whose elements a categorical distribution chooses between, if it has one.
+const Axis* category_axis(const DistributionCall& call) {
+  const auto& parameters = call.family->parameters;
+  const bool is_categorical = call.parts.empty() && call.family->event_rank == 0 && parameters.size() == 1 &&
+                              parameters[0].domain == dist::Domain::simplex;
+  if (!is_categorical) return call.parts.empty() ? nullptr : category_axis(*call.parts[0].distribution);
+  const Axis& axis = call.args[0].axes.back();
+  return axis.levels ? &axis : nullptr;
+}
+
+/// Labels as their places on `axis`, from 1, in a data leaf that can still be traced to their cells.
+Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
+  const Positions places = places_on(at, value, axis, "the distribution", where);
+  const View view = View::of(value.expr);
+  const bool is_data = view.base->op == graph::Op::data;
+  std::vector<double> numbers(is_data ? view.base->size : places.size(), 1);
+  Positions positions;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    positions.push_back(static_cast<std::int32_t>(is_data ? view[i] : i));
+    numbers[positions.back()] = places[i] < 0 ? std::nan("") : places[i] + 1;
+  }
+  Cells& cells = at.context.cells;
+  const Shape shape{numbers.size()};
+  const Expr leaf =
+      cells.add(at.graph(), shape, std::make_shared<const std::vector<double>>(std::move(numbers)),
+                is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
+  return {graph::gather(leaf, std::move(positions), value.expr->shape), std::move(value.axes),
+          value.per_pass};
+}
+
+}  // namespace
+
+Value lower_distribution(const Scope& at, const syntax::Call& call, Span where) {
+  std::vector<Value> values;
+  for (const syntax::Argument& argument : call.arguments) values.push_back(lower(at, *argument.value));
+
+  std::vector<std::string> signatures;
+  std::string fault;
+  for (const Family* family : dist::families_named(call.callee.text)) {
+    const Match found = match(*family, call, values);
+    signatures.push_back(signature(*family));
+    if (fault.empty()) fault = found.fault;
+    if (!found.fault.empty()) continue;
+
+    DistributionCall matched{.family = family, .where = where};
+    for (std::size_t i = 0; i < found.args.size(); ++i) {
+      const std::optional<std::size_t> which = found.args[i];
+      matched.arg_spans.push_back(which ? call.arguments[*which].value->span : where);
+      matched.args.push_back(which ? numeric(at, values[*which], matched.arg_spans[i])
+                                   : Value{at.graph().constant(*family->parameters[i].otherwise)});
+    }
+    for (const std::size_t part : found.parts) matched.parts.push_back(values[part]);
+    shape_arguments(at, matched);
+    return {.distribution = std::make_shared<const DistributionCall>(std::move(matched))};
+  }
+  fail(where, format("{} {}", call.callee.text, fault), format("write {}", join(signatures, " or ")));
+}
+
+bool is_ordered(const DistributionCall& call) { return call.family->event_rank == 1 && !call.parts.empty(); }
+
+Axes event_axes(const Scope& at, const DistributionCall& call) {
+  if (is_ordered(call)) return {};
+  if (!call.parts.empty()) return event_axes(at, *call.parts[0].distribution);
+  if (call.family->event_rank == 0) return {};
+  const Shape shape = dist::event_shape(instantiate(at, call, batch_layout(at, call), call.where));
+  Axis axis = Axis::of_positions(shape[0]);
+  for (std::size_t i = 0; i < call.args.size(); ++i) {
+    if (call.args[i].core == 0) continue;
+    const Axis& own = call.args[i].axes.back();
+    if (!axis.is_plain() && !own.is_plain() && !fits(axis, own)) {
+      fail(call.arg_spans[i], format("this is {}, and an earlier argument has {}",
+                                     describe(call.args[i].axes), describe(Axes{axis})));
+    }
+    axis = richer(axis, own);
+  }
+  return Axes(shape.size(), axis);
+}
+
+Value as_outcome(const Scope& at, const DistributionCall& call, Value value, Span where) {
+  require_array(value, where);
+  const Axis* labels = category_axis(call);
+  if (labels && !value.expr->varies && (value.levels || labels->kind == Axis::Kind::levels))
+    return categories(at, value, *labels, where);
+  value = numeric(at, std::move(value), where);
+  const Axes event = event_axes(at, call);
+  if (value.axes.size() < event.size() ||
+      !fits(Axes(value.axes.end() - event.size(), value.axes.end()), event)) {
+    fail(where, format("an outcome of this {} is {}, and '{}' is {}", call.family->name, describe(event),
+                       where.text(), describe(value.axes)));
+  }
+  value.core = event.size();
+  return value;
+}
+
+Layout batch_layout(const Scope& at, const DistributionCall& call, const Value* outcome, Span name) {
+  std::vector<Value> values;
+  std::vector<Span> names;
+  if (outcome) {
+    values.push_back(*outcome);
+    names.push_back(name);
+  }
+  collect_arguments(call, values, names);
+  return values.empty() ? Layout{} : common_layout(at, values, names, call.where);
+}
+
+dist::Distribution instantiate(const Scope& at, const DistributionCall& call, const Layout& batch,
+                               Span target) {
+  if (is_ordered(call) && batch.axes.empty()) {
+    fail(call.where, "ordered describes a vector",
+         "give the left side an axis, as in c[1..3] ~ ordered(normal(0, 1))");
+  }
+  dist::Distribution d{call.family};
+  for (std::size_t i = 0; i < call.args.size(); ++i)
+    d.args.push_back(spread(at, call.args[i], batch, call.arg_spans[i], target));
+  for (const Value& part : call.parts) {
+    if (is_ordered(*part.distribution))
+      fail(part.distribution->where, format("ordered cannot go inside {}", call.family->name),
+           "put it outermost");
+    d.parts.push_back(instantiate(at, *part.distribution, batch, target));
+  }
+  if (const std::string misfit = dist::misfit(d); !misfit.empty()) fail(call.where, misfit);
+  return d;
+}
+
+}  // namespace bmi::model

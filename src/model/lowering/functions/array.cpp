@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "model/lowering/align.hpp"
+#include "model/lowering/builtin.hpp"
+#include "model/lowering/convert.hpp"
+#include "model/lowering/passes.hpp"
+
+namespace bmi::model {
+namespace {
+
+/// The elements of an axis as a value: its labels, or else its positions.
+Value listing(const Scope& at, const Axis& axis) {
+  return {.expr = sequence(at.graph(), axis.levels ? 0 : 1, axis.size),
+          .axes = {axis},
+          .levels = axis.levels,
+          .is_axis = true,
+          .is_counter = !axis.levels};
+}
+
+const Axis& axis_of(const Arguments& arguments, std::size_t which, std::string_view what) {
+  const Value& value = arguments.values[0];
+  require_array(value, arguments.spans[0]);
+  if (value.axes.size() <= which)
+    fail(arguments.spans[0],
+         format("{} needs {}, and this is {}", arguments.function, what, describe(value.axes)));
+  return value.axes[which];
+}
+
+Value rows(const Arguments& arguments) { return listing(arguments.at, axis_of(arguments, 0, "an array")); }
+Value cols(const Arguments& arguments) { return listing(arguments.at, axis_of(arguments, 1, "a matrix")); }
+
+Value levels(const Arguments& arguments) {
+  if (std::ranges::any_of(arguments.values, &Value::per_pass)) {
+    if (!arguments.at.context.loop)
+      fail(arguments.where, "levels(…) cannot differ between the items of a comprehension");
+    throw NeedsEarlierPasses{};
+  }
+  return listing(arguments.at, Axis::of_labels(levels_in(arguments.at, arguments.values, arguments.where)));
+}
+
+Value length(const Arguments& arguments) {
+  require_array(arguments.values[0], arguments.spans[0]);
+  const Axes& axes = arguments.values[0].axes;
+  return {arguments.at.graph().constant(axes.empty() ? 1 : static_cast<double>(axes[0].size))};
+}
+
+/// An argument that gives an axis: a length, or a range, `levels(…)`, `cols(…)` or `rows(…)`.
+Axis sized_axis(const Arguments& arguments, std::size_t which) {
+  if (arguments.values[which].is_axis) return arguments.values[which].axes[0];
+  const Span where = arguments.spans[which];
+  std::vector<std::uint64_t> lengths;
+  const Values written =
+      known_whole(arguments.at, scalar(arguments.numeric(which), where, "a length").expr, where, "a length");
+  for (const double length : *written) {
+    if (length < 0) fail(where, format("a length cannot be negative, and this is {}", length));
+    check_size(length, where);
+    lengths.push_back(static_cast<std::uint64_t>(length));
+  }
+  return Axis::of_positions(common_length(arguments.at, lengths, where));
+}
+
+template <int fill>
+Value filled(const Arguments& arguments) {
+  Axes axes;
+  for (std::size_t i = 0; i < arguments.values.size(); ++i) axes.push_back(sized_axis(arguments, i));
+  check_size(shape_of(axes), arguments.where);
+  return {graph::broadcast(arguments.at.graph().constant(fill), shape_of(axes)), axes};
+}
+
+Value identity(const Arguments& arguments) {
+  const Axis axis = sized_axis(arguments, 0);
+  check_size({axis.size, axis.size}, arguments.where);
+  return {graph::diagonal_matrix(graph::broadcast(arguments.at.graph().constant(1), {axis.size})),
+          {axis, axis}};
+}
+
+Value cumsum(const Arguments& arguments) {
+  Value value = arguments.array(0, 1, 1, "a vector");
+  arguments.at.context.row_order.count(value.axes[0], arguments.where);
+  arguments.at.context.row_order.matters = true;
+  value.expr = graph::cumsum_last(value.expr);
+  return value;
+}
+
+Value softmax(const Arguments& arguments) {
+  Value value = arguments.array(0, 1, Builtin::any_number, "a vector or a matrix");
+  value.expr = graph::softmax_last(value.expr);
+  return value;
+}
+
+/// Joins along the first axis; a scalar is one element.
+Value concat(const Arguments& arguments) {
+  const Scope& at = arguments.at;
+  std::vector<Value> items = arguments.values;
+  make_alike(at, items, arguments.where);
+  const auto row_of = [](const Value& item) {
+    return Axes(item.axes.begin() + (item.axes.empty() ? 0 : 1), item.axes.end());
+  };
+  Value result{.axes = row_of(items[0]),
+               .per_pass = std::ranges::any_of(items, &Value::per_pass),
+               .levels = items[0].levels};
+  std::vector<Expr> parts;
+  std::size_t length = 0;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (!fits(row_of(items[i]), result.axes)) {
+      fail(arguments.spans[i],
+           format("concat joins vectors, or matrices with the same columns, and this is {}",
+                  describe(items[i].axes)));
+    }
+    parts.push_back(
+        spread_fully(at, items[i], {items[i].axes, result.per_pass}, arguments.spans[i], arguments.where));
+    length += items[i].axes.empty() ? 1 : items[i].axes[0].size;
+  }
+  result.axes.insert(result.axes.begin(), Axis::of_positions(length));
+  const Shape shape = at.shape(result.axes, result.per_pass);
+  check_size(shape, arguments.where);
+
+  Positions positions;
+  for (std::size_t pass = 0; pass < (result.per_pass ? at.passes() : 1); ++pass) {
+    for (std::size_t i = 0, start = 0; i < items.size(); start += parts[i++]->size) {
+      const std::size_t width = items[i].size();
+      for (std::size_t j = 0; j < width; ++j)
+        positions.push_back(static_cast<std::int32_t>(start + pass * width + j));
+    }
+  }
+  result.expr = graph::gather(graph::concat(parts), std::move(positions), shape);
+  return result;
+}
+
+constexpr Builtin table[] = {
+    {"rows", 1, 1, rows},
+    {"cols", 1, 1, cols},
+    {"levels", 1, Builtin::any_number, levels},
+    {"length", 1, 1, length},
+    {"zeros", 1, Builtin::any_number, filled<0>},
+    {"ones", 1, Builtin::any_number, filled<1>},
+    {"identity", 1, 1, identity},
+    {"cumsum", 1, 1, cumsum},
+    {"softmax", 1, 1, softmax},
+    {"concat", 1, Builtin::any_number, concat},
+};
+
+}  // namespace
+
+std::span<const Builtin> array_functions() { return table; }
+
+}  // namespace bmi::model

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <array>
+
+#include "base/diagnostic.hpp"
+#include "exec/program.hpp"
+#include "graph/ops.hpp"
+#include "model/lowering/align.hpp"
+#include "model/lowering/builtin.hpp"
+
+namespace bmi::model {
+namespace {
+
+/// Summaries along the last axis of an array, which skip the missing cells of data.
+class Sample {
+ public:
+  Sample(const Scope& at, Expr x) : x_(x) {
+    if (x->varies) return;
+    const Positions& missing = at.context.cells.missing_in(x);
+    if (missing.empty()) return;
+    std::vector<double> present(missing.size());
+    std::ranges::transform(missing, present.begin(), [](std::int32_t cell) { return cell < 0; });
+    present_ = at.graph().constant(x->shape, std::move(present));
+  }
+
+  Expr sum() const { return recorded(graph::sum_last(skipping(x_, 0))); }
+  Expr prod() const { return recorded(graph::prod_last(skipping(x_, 1))); }
+  Expr max() const { return recorded(graph::max_last(skipping(x_, -graph::infinity))); }
+  Expr min() const { return recorded(-graph::max_last(skipping(-x_, -graph::infinity))); }
+  Expr log_sum_exp() const { return recorded(graph::log_sum_exp_last(skipping(x_, -graph::infinity))); }
+  Expr mean() const { return sum() / count(); }
+  Expr sd() const {
+    return recorded(graph::sqrt(graph::sum_last(skipping(graph::square(centred()), 0)) / (count() - 1)));
+  }
+
+  Expr centred() const { return x_ - along(mean()); }
+  Expr standardised() const { return centred() / along(sd()); }
+
+ private:
+  Expr skipping(Expr x, double identity) const { return present_ ? graph::select(present_, x, identity) : x; }
+  Expr along(Expr summary) const { return graph::repeat_after(summary, {x_->shape.back()}); }
+
+  Expr count() const {
+    return present_ ? graph::sum_last(present_) : x_->graph->constant(static_cast<double>(x_->shape.back()));
+  }
+
+  /// Cut loose from the data, so that it stays a constant if their missing cells are inferred.
+  Expr recorded(Expr summary) const {
+    return present_ ? x_->graph->constant(summary->shape, *exec::evaluate(summary)) : summary;
+  }
+
+  Expr x_;
+  Expr present_;
+};
+
+template <Expr (Sample::*summary)() const, std::size_t least_elements = 0>
+Value reduce(const Arguments& arguments) {
+  const Value value = arguments.numeric(0);
+  if (value.size() < least_elements) {
+    fail(arguments.where, format("{} needs at least {}, and this has {}", arguments.function,
+                                 count_of(least_elements, "value"), value.size()));
+  }
+  const Expr flat =
+      graph::reshape(value.expr, arguments.at.shape({Axis::of_positions(value.size())}, value.per_pass));
+  return {.expr = (Sample(arguments.at, flat).*summary)(),
+          .per_pass = value.per_pass,
+          .is_total = !value.axes.empty()};
+}
+
+/// `min` and `max`: over one array, or of two element by element.
+template <Expr (Sample::*summary)() const, math::Fn fn>
+Value extreme(const Arguments& arguments) {
+  if (arguments.values.size() == 1) return reduce<summary, 1>(arguments);
+  return combine(arguments.at, fn, std::array{arguments.numeric(0), arguments.numeric(1)}, arguments.spans,
+                 arguments.where);
+}
+
+template <Expr (Sample::*rescaled)() const>
+Value rescale_columns(const Arguments& arguments) {
+  Value value = arguments.array(0, 1, 2, "a vector or a matrix");
+  const auto turn = [&](Expr x) { return value.axes.size() == 2 ? graph::transpose(x) : x; };
+  value.expr = turn((Sample(arguments.at, turn(value.expr)).*rescaled)());
+  return value;
+}
+
+constexpr Builtin table[] = {
+    {"sum", 1, 1, reduce<&Sample::sum>},
+    {"prod", 1, 1, reduce<&Sample::prod>},
+    {"mean", 1, 1, reduce<&Sample::mean, 1>},
+    {"sd", 1, 1, reduce<&Sample::sd, 2>},
+    {"log_sum_exp", 1, 1, reduce<&Sample::log_sum_exp, 1>},
+    {"min", 1, 2, extreme<&Sample::min, math::Fn::min>},
+    {"max", 1, 2, extreme<&Sample::max, math::Fn::max>},
+    {"center", 1, 1, rescale_columns<&Sample::centred>},
+    {"standardize", 1, 1, rescale_columns<&Sample::standardised>},
+};
+
+}  // namespace
+
+std::span<const Builtin> summary_functions() { return table; }
+
+}  // namespace bmi::model

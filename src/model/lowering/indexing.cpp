@@ -1,0 +1,192 @@
+#include "model/lowering/indexing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "model/lowering/convert.hpp"
+#include "model/lowering/expressions.hpp"
+#include "model/lowering/limits.hpp"
+#include "model/lowering/names.hpp"
+#include "model/lowering/passes.hpp"
+#include "model/lowering/selection.hpp"
+
+namespace bmi::model {
+namespace {
+
+/// One index of an array, with what its messages need.
+struct Subscript {
+  Value index;
+  Span where;
+  const Axis& axis;
+  std::string_view array;
+  bool may_grow = false;  ///< The loop being lowered may give elements past the axis's present end.
+};
+
+/// The elements where a condition holds.
+Selector filter(const Scope& at, const Subscript& subscript) {
+  const Values holds = known(at, subscript.index.expr, subscript.where, "a condition in brackets");
+  const std::size_t length = subscript.axis.size;
+  std::vector<std::uint64_t> counts(subscript.index.per_pass ? at.passes() : 1);
+  Selector selector{.layout = {.per_pass = subscript.index.per_pass}};
+  for (std::size_t i = 0; i < holds->size(); ++i) {
+    if ((*holds)[i] == 0) continue;
+    selector.places.push_back(static_cast<std::int32_t>(i % length));
+    ++counts[i / length];
+  }
+  selector.layout.axes = {Axis::of_positions(common_length(at, counts, subscript.where))};
+  return selector;
+}
+
+/// The places that a discrete parameter chooses, with NaN where there is no such element.
+Expr computed_places(const Scope& at, const Subscript& subscript) {
+  const Expr index = subscript.index.expr;
+  if (!index->range.whole && !is_carried(at, index)) {
+    fail(subscript.where, "an index must be a whole number, and this depends on a continuous parameter");
+  }
+  const Axis& axis = subscript.axis;
+  const double nowhere = std::nan("");
+  if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers()) {
+    return graph::select(graph::logical_and(index >= 1.0, index <= static_cast<double>(axis.size)), index - 1,
+                         nowhere);
+  }
+  Expr places = at.graph().constant(nowhere);
+  for (std::size_t place = 0; place < axis.size; ++place) {
+    places =
+        graph::select(graph::equal(index, axis.levels->numbers()[place]), static_cast<double>(place), places);
+  }
+  return graph::broadcast(places, index->shape);
+}
+
+void refuse_column_on_rows(const Subscript& subscript) {
+  const Value& index = subscript.index;
+  const bool is_column = !index.is_axis && !index.axes.empty() && index.axes[0].kind == Axis::Kind::rows;
+  if (!is_column || index.expr->varies) return;
+  const bool is_flag = !index.levels && index.expr->range.is_condition();
+  fail(subscript.where,
+       format("'{}' has one value a row, so the column '{}' cannot index it", subscript.array,
+              subscript.where.text()),
+       is_flag ? format("to choose rows, write {}[{} == 1]", subscript.array, subscript.where.text())
+               : format("give the values an axis of labels first: u[id] = {}, and then u[{}]",
+                        subscript.array, subscript.where.text()));
+}
+
+Selector select(const Scope& at, Subscript subscript) {
+  Value& index = subscript.index;
+  const Axis& axis = subscript.axis;
+  require_array(index, subscript.where);
+  if (index.is_condition && fits(index.axes, {axis})) return filter(at, subscript);
+  if (index.is_condition && axis.kind != Axis::Kind::levels) {
+    fail(subscript.where,
+         format("this condition is {}, so it cannot choose from '{}', which has {}", describe(index.axes),
+                subscript.array, describe(Axes{axis})),
+         "to choose between two elements by it, add 1");
+  }
+
+  Selector selector{layout_of(index), {}, {}, !index.is_axis && !index.axes.empty(), subscript.where};
+  if (axis.kind == Axis::Kind::rows) refuse_column_on_rows(subscript);
+  if (axis.kind == Axis::Kind::rows && !(index.is_axis && fits(index.axes, {axis}))) {
+    at.context.row_order.count(axis, subscript.where);
+    at.context.row_order.matters |= !index.is_counter || index.is_axis;
+  }
+
+  if (index.expr->varies) {
+    if (subscript.may_grow) throw NeedsEarlierPasses{};
+    selector.computed = computed_places(at, subscript);
+    selector.places.assign(index.expr->size, 0);
+  } else if (axis.kind == Axis::Kind::levels || (axis.kind == Axis::Kind::columns && index.levels)) {
+    at.context.cells.require_present(index.expr, subscript.where);
+    selector.places = places_on(at, index, axis, subscript.array, subscript.where);
+    if (std::ranges::count(selector.places, -1) > 0)
+      fail(subscript.where, "this index is not a number everywhere");
+  } else {
+    if (index.levels && !index.levels->are_numbers()) {
+      fail(subscript.where, format("'{}' is indexed by position, and this is text", subscript.array),
+           format("declare it with one element a label, as in {}[{}] ~ …", subscript.array,
+                  subscript.where.text()));
+    }
+    const Expr numbers = index.levels ? numeric(at, index, subscript.where).expr : index.expr;
+    selector.places = places_from_one(at, numbers, subscript.may_grow ? limit::array_elements : axis.size,
+                                      subscript.array, subscript.where);
+  }
+  return selector;
+}
+
+/// The elements that `index` chooses from an array on `axes`. `growing` is that array, if it may still grow.
+Selection select(const Scope& at, const syntax::Index& index, const Axes& axes, Piecewise* growing,
+                 bool for_every_pass, Span where) {
+  const std::string_view array = index.array->span.text();
+  if (index.indices.size() > axes.size()) {
+    fail(where, format("'{}' is {}, so it cannot take {} {}", array, describe(axes), index.indices.size(),
+                       index.indices.size() == 1 ? "index" : "indices"));
+  }
+  std::vector<Selector> selectors;
+  Shape extents = shape_of(axes);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (axis >= index.indices.size() || std::holds_alternative<syntax::WholeAxis>(index.indices[axis].node)) {
+      selectors.push_back(Selector::whole(axes[axis]));
+      if (growing) growing->close(axis);
+      continue;
+    }
+    const syntax::Expr& written = index.indices[axis];
+    const bool may_grow = growing && for_every_pass && axes[axis].is_plain();
+    selectors.push_back(select(at, {lower(at, written), written.span, axes[axis], array, may_grow}));
+    for (const std::size_t place : selectors.back().places)
+      extents[axis] = std::max(extents[axis], place + 1);
+  }
+  return select_all(at, std::move(selectors), std::move(extents), for_every_pass, where);
+}
+
+Value take(const Scope& at, const Value& array, Selection selection) {
+  Value result{{}, std::move(selection.layout.axes), selection.layout.per_pass, array.levels};
+  result.is_condition = array.is_condition;
+  Positions& positions = selection.elements.positions;
+  if (array.per_pass) {
+    for (std::size_t i = 0, width = array.size(); i < positions.size(); ++i) {
+      positions[i] += static_cast<std::int32_t>(i / selection.elements.per_pass * width);
+    }
+  }
+  const Shape shape = at.shape(result.axes, result.per_pass);
+  result.expr =
+      selection.computed
+          ? graph::lookup(array.expr, selection.computed +
+                                          at.graph().constant(shape, {positions.begin(), positions.end()}))
+          : graph::gather(array.expr, std::move(positions), shape);
+  return result;
+}
+
+/// Elements of an array that may not be complete, or that the loop being lowered carries between its passes.
+Value index_piecewise(const Scope& at, const std::string& name, Piecewise& array, const syntax::Index& index,
+                      Span where) {
+  const bool is_in_loop = at.context.loop && at.context.loop->arrays.contains(name);
+  Selection selection = select(at, index, array.axes(), &array, is_in_loop, where);
+  if (selection.computed) return take(at, array.whole(at.moment(), where), std::move(selection));
+
+  Value result{{}, selection.layout.axes, selection.layout.per_pass};
+  const Shape shape = at.shape(result.axes, result.per_pass);
+  if (!is_in_loop || array.has(selection.elements)) {
+    result.expr = graph::reshape(array.take(selection.elements, at.moment(), where), shape);
+  } else {
+    result.expr = at.graph().input(shape);
+    at.context.loop->carried.push_back(
+        {result.expr, name, std::move(selection.elements), at.moment(), where});
+  }
+  return result;
+}
+
+}  // namespace
+
+Value lower_index(const Scope& at, const syntax::Index& index, Span where) {
+  if (const auto* name = std::get_if<syntax::Name>(&index.array->node)) {
+    if (Symbol* symbol = find_symbol(at, name->text); symbol && symbol->array) {
+      symbol->is_used = true;
+      return index_piecewise(at, name->text, *symbol->array, index, where);
+    }
+  }
+  const Value array = lower(at, *index.array);
+  require_array(array, index.array->span);
+  return take(at, array, select(at, index, array.axes, nullptr, array.per_pass, where));
+}
+
+}  // namespace bmi::model

@@ -1,0 +1,136 @@
+#include "model/lowering/requirements.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/diagnostic.hpp"
+#include "exec/program.hpp"
+
+namespace bmi::model {
+namespace {
+
+/// A failure of a requirement: the first element of its subject at fault, and how many elements that spans.
+struct Failure {
+  std::size_t element = 0;
+  std::size_t width = 1;
+};
+
+std::optional<Failure> first_failure(Cells& cells, const dist::Requirement& requirement) {
+  if (requirement.holds->varies) return {};
+  const Values holds = exec::evaluate(requirement.holds);
+  const Positions& missing = cells.missing_in(requirement.holds);
+  for (std::size_t i = 0; i < holds->size(); ++i) {
+    if ((*holds)[i] != 0 || (!missing.empty() && missing[i] >= 0)) continue;
+    const std::size_t width = requirement.subject->size / holds->size();
+    return Failure{i * width, std::max<std::size_t>(width, 1)};
+  }
+  return {};
+}
+
+/// "-10" or "[0.5, 0.7]"; empty when it varies or is too long to show.
+std::string show(Expr subject, Failure failure) {
+  constexpr std::size_t most_shown = 9;
+  if (subject->varies || failure.width > most_shown) return {};
+  const Values values = exec::evaluate(subject);
+  std::vector<std::string> numbers;
+  for (std::size_t i = 0; i < failure.width; ++i)
+    numbers.push_back(format("{}", (*values)[failure.element + i]));
+  return failure.width == 1 ? numbers[0] : format("[{}]", join(numbers));
+}
+
+[[noreturn]] void fail_outcome(const Cells& cells, const Site& site, Expr subject, Failure failure,
+                               const std::string& why) {
+  const std::string value = show(subject, failure);
+  fail(site.where,
+       value.empty() ? format("'{}' cannot be an outcome here: {}", site.name, why)
+                     : format("'{}' cannot be {}: {}", site.name, value, why),
+       {}, cells.point_at(subject, failure.element));
+}
+
+/// The data that `x` re-expresses one to one, as `log(y)` does `y`. A condition or a rounding does not, and
+/// may be observed beside the values themselves, as in a hurdle model.
+View underlying(Expr x) {
+  View view = View::of(x);
+  while (view.base->op == graph::Op::elementwise && !view.base->range.whole &&
+         view.base->fn != math::Fn::abs) {
+    std::vector<Expr> of_data;
+    std::ranges::copy_if(view.base->args, std::back_inserter(of_data), depends_on_data);
+    if (of_data.size() != 1 || of_data[0]->size != view.base->size) break;
+    const View inner = View::of(of_data[0]);
+    Positions positions(x->size);
+    for (std::size_t i = 0; i < positions.size(); ++i)
+      positions[i] = static_cast<std::int32_t>(inner[view[i]]);
+    view = {inner.base, std::make_shared<const Positions>(std::move(positions))};
+  }
+  return view;
+}
+
+}  // namespace
+
+void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
+  for (const dist::Requirement& requirement : dist::requirements(d)) {
+    const std::optional<Failure> failure = first_failure(cells, requirement);
+    if (!failure) continue;
+    const std::string value = show(requirement.subject, *failure);
+    fail(where,
+         value.empty() ? requirement.description
+                       : format("{}, and this is {}", requirement.description, value),
+         {}, cells.point_at(requirement.subject, failure->element));
+  }
+}
+
+void check_outcomes(Cells& cells, const Site& site) {
+  if (!site.value->varies) {
+    const Values values = exec::evaluate(site.value);
+    const auto bad = std::ranges::find_if_not(*values, [](double value) { return std::isfinite(value); });
+    if (bad != values->end()) {
+      fail_outcome(cells, site, site.value, {static_cast<std::size_t>(bad - values->begin())},
+                   "an outcome must be a finite number");
+    }
+  }
+  for (const dist::Requirement& requirement : dist::outcome_requirements(site.distribution, site.value)) {
+    if (const std::optional<Failure> failure = first_failure(cells, requirement)) {
+      const std::size_t width = site.value->size / size_of(site.batch);
+      const std::size_t element =
+          failure->element / failure->width * (requirement.subject == site.value ? failure->width : width);
+      fail_outcome(cells, site, site.value,
+                   {element, requirement.subject == site.value ? failure->width : width},
+                   requirement.description);
+    }
+  }
+}
+
+void check_observed_once(const Context& context) {
+  std::map<std::pair<const void*, std::size_t>, std::vector<const Site*>> observers;
+  for (const Site& site : context.model.sites) {
+    if (site.role != Site::Role::observed) continue;
+    const View view = underlying(site.value);
+    if (!depends_on_data(view.base)) continue;
+    // Two names may bind one column, so cells are told apart by their column where they have one.
+    const bool is_leaf = view.base->op == graph::Op::data;
+    const std::span columns =
+        is_leaf ? std::span(context.cells.origin(view.base).columns) : std::span<const data::ColumnPtr>();
+    std::vector<std::vector<const Site*>*> by_column;
+    for (std::size_t i = 0; i < std::max<std::size_t>(columns.size(), 1); ++i) {
+      by_column.push_back(
+          &observers[columns.empty() ? std::pair<const void*, std::size_t>(nullptr, view.base->id)
+                                     : std::pair<const void*, std::size_t>(columns[i].get(), 0)]);
+      by_column.back()->resize(view.base->size / std::max<std::size_t>(columns.size(), 1));
+    }
+    for (std::size_t i = 0; i < site.value->size; ++i) {
+      const Site* earlier =
+          std::exchange((*by_column[view[i] % by_column.size()])[view[i] / by_column.size()], &site);
+      if (!earlier) continue;
+      const std::string message =
+          format("an element of '{}' is observed more than once, which would count it again", site.name);
+      if (earlier->where.begin == site.where.begin) {
+        fail(site.where, message, "in a loop, observe one element a pass, as in y[i] ~ …",
+             context.cells.point_at(site.value, i));
+      }
+      fail(site.where, message, {}, {{earlier->where.locate(), "it is first observed here"}});
+    }
+  }
+}
+
+}  // namespace bmi::model

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/lowering/context.hpp"
+
+// Checks of what no value of the parameters could put right.
+
+namespace bmi::model {
+
+/// Throws if a constant argument is outside its domain.
+void check_arguments(Cells& cells, const dist::Distribution& d, Span where);
+
+/// Throws if an observed site has an outcome that its distribution cannot give.
+void check_outcomes(Cells& cells, const Site& site);
+
+/// Throws if some element of the data is an outcome of two sites, or twice of one.
+void check_observed_once(const Context& context);
+
+}  // namespace bmi::model

@@ -65,11 +65,10 @@ Range product_range(Range a, Range b) {
   return result;
 }
 
-/// A divisor of 0 is taken to have the sign of the rest of its range.
+/// A divisor that is never negative is taken not to be -0, or no ratio of scales would have a sign.
 Range quotient_range(Range a, Range b) {
   if (b.lower >= 0 && b.upper > 0) return over_corners(Fn::divide, a, {std::abs(b.lower), b.upper});
-  if (b.lower < 0 && b.upper <= 0) return negated(quotient_range(a, negated(b)));
-  return anything;
+  return b.upper < 0 ? over_corners(Fn::divide, a, b) : anything;
 }
 
 /// Moves a computed bound up (+1) or down (-1) to allow for rounding, but not across 0.

@@ -71,6 +71,13 @@ bool has_order(Fn fn) {
   return fn == Fn::polygamma || fn == Fn::polygamma_difference || fn == Fn::stirling_error_derivative;
 }
 
+/// Its own partial in a shape is a difference already, so a difference of that is noisy.
+bool is_shape_derivative(Fn fn) {
+  constexpr std::array all{Fn::log_gamma_p_da, Fn::log_gamma_q_da, Fn::log_beta_inc_da, Fn::log_beta_inc_db,
+                           Fn::von_mises_cdf_db};
+  return std::ranges::find(all, fn) != all.end();
+}
+
 template <typename Function>
 double finite_difference(Function f, std::size_t which, Point at) {
   constexpr double step = 1e-5;
@@ -118,7 +125,8 @@ TEST_CASE("first and second partials agree with finite differences") {
         for (int j = has_order(fn) ? 1 : 0; j < function.arity; ++j) {
           CAPTURE(j);
           const double curvature = finite_difference([&](Point x) { return rule.partial(i, x); }, j, at);
-          CHECK(rule.second_partial(i, j, at) == doctest::Approx(curvature).epsilon(1e-6));
+          CHECK(rule.second_partial(i, j, at) ==
+                doctest::Approx(curvature).epsilon(is_shape_derivative(fn) ? 1e-4 : 1e-7));
         }
       }
     }

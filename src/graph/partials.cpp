@@ -85,7 +85,7 @@ Expr central_difference(Expr y, std::size_t which, Expr step) {
 Expr shape_derivative_partial(Expr y, Fn tail, std::size_t shape, std::size_t which) {
   if (which + 1 == y->args.size()) return hazard_partial(tail, y->args, shape);
   const Expr moved = y->args[which];
-  return central_difference(y, which, 1e-4 * moved / sqrt(1 + moved));
+  return central_difference(y, which, 1e-5 * moved / sqrt(1 + moved));
 }
 
 /// By the implicit function rule, from log F(shapes, y) = log p.

@@ -10,10 +10,6 @@
 namespace bmi::math {
 namespace {
 
-/// Stirling's series for the error: the coefficients of 1 / x, 1 / x³, and so on.
-constexpr std::array stirling_series{1. / 12,   -1. / 360,      1. / 1260, -1. / 1680,
-                                     1. / 1188, -691. / 360360, 1. / 156,  -3617. / 122400};
-
 /// Where that series becomes exact, once differentiated `order` times.
 constexpr double series_start(int order) { return 10 + 2 * order; }
 

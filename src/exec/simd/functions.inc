@@ -165,6 +165,38 @@ HWY_INLINE Vector xlogy(Vector a, Vector b) {
   return hn::IfThenZeroElse(hn::And(is_zero(a), b >= zeros()), a * log(b));
 }
 
+HWY_INLINE Vector logit(Vector a) {
+  const Vector centred = hn::MulSub(a, all(2), all(1));
+  return hn::CopySign(log1p(abs(centred) / hn::Min(a, all(1) - a)), centred);
+}
+
+HWY_INLINE Vector log1mexp(Vector a) {
+  return negate(log1p(only_if(a < zeros(), all(1) / expm1(negate(a)))));
+}
+
+HWY_INLINE Vector log_diff_exp(Vector a, Vector b) { return a + log1mexp(b - a); }
+
+/// exp(b log(a)), with the exponent in two parts. It needs a fused multiply-add for their exact products.
+/// Powers of whole numbers are left to the scalar meaning, which gives whole numbers for them.
+[[maybe_unused]] HWY_INLINE Vector pow(Vector a, Vector b) {
+  const Binade reduction = binade(a);
+  const Vector f = hn::MulSub(a, reduction.inverse, all(1));
+  const Vector inverse = all(1) / (f + all(2));
+  const Vector s = f * inverse;
+  const Vector s_low = hn::NegMulAdd(s, f, f - (s + s)) * inverse;
+  const Vector whole = reduction.exponent * all(ln2_high);
+  const Vector high = whole + (s + s);
+  const Vector series = hn::MulAdd(s, atanh_excess(s), hn::MulAdd(s * s, s_low + s_low, s_low + s_low));
+  const Vector low = ((whole - high) + (s + s)) + hn::MulAdd(reduction.exponent, all(ln2_low), series);
+  const Vector log_high = high + low;
+  const Vector product = b * log_high;
+  const Exponential e =
+      exponential(product, hn::MulAdd(b, (high - log_high) + low, hn::MulSub(b, log_high, product)));
+  const Mask ordinary = hn::And(between(a, least_ordinary, most_ordinary), abs(product) <= all(24));
+  return only_if(hn::AndNot(hn::And(hn::Floor(a) == a, hn::Floor(b) == b), ordinary),
+                 hn::MulAdd(e.scale, e.excess, e.scale));
+}
+
 HWY_INLINE Vector tanh(Vector a) {
   const Vector e = expm1(all(-2) * abs(a));
   return hn::CopySign(e / (e + all(2)), a);

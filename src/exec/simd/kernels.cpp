@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "math/constants.hpp"
+
 // Three targets on x86-64 and one elsewhere, all with vectors of a size known to the compiler.
 #if defined(__x86_64__)
 #define HWY_BASELINE_TARGETS HWY_SCALAR
@@ -32,6 +34,7 @@ namespace {
 // clang-format off
 #include "exec/simd/vector.inc"
 #include "exec/simd/functions.inc"
+#include "exec/simd/gamma.inc"
 #include "exec/simd/maps.inc"
 #include "exec/simd/reductions.inc"
 #include "exec/simd/products.inc"

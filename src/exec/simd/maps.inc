@@ -92,6 +92,20 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::tanh: return map_partial<tanh, 0>;
     case Fn::softplus: return map_partial<softplus, 0>;
     case Fn::inv_logit: return map_partial<inv_logit, 0>;
+    case Fn::logit: return map_partial<logit, 0>;
+    case Fn::log1mexp: return map_partial<log1mexp, 0>;
+    case Fn::log_diff_exp: return partial_binary<log_diff_exp>(scalars);
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_NEON
+    case Fn::pow: return partial_binary<pow>(scalars);
+#endif
+    case Fn::lgamma: return map_partial<lgamma, 0>;
+    case Fn::log_rising: return partial_binary<log_rising>(scalars);
+    // These two are worth a kernel only at one order for all rows.
+    case Fn::polygamma: return scalars == 1 ? map_partial<polygamma, 1> : map_scalar<false>;
+    case Fn::polygamma_difference:
+      if (scalars % 2 == 0) return map_scalar<false>;
+      return std::array{map_partial<polygamma_difference, 1>, map_partial<polygamma_difference, 3>,
+                        map_partial<polygamma_difference, 5>}[scalars >> 1];
     default: return map_scalar<false>;
   }
 }

@@ -1,0 +1,187 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "exec/program.hpp"
+#include "exec/simd/kernels.hpp"
+#include "tests/exec/reference.hpp"
+
+namespace bmi::exec::testing {
+namespace {
+
+using graph::Expr;
+using math::Fn;
+
+/// `fn` of each row of the columns, without the simplifier. A column of one number stands for all rows.
+Array run(const Kernels& kernels, Fn fn, const std::vector<Array>& columns) {
+  graph::Graph graph;
+  std::vector<Expr> inputs;
+  std::size_t rows = 1;
+  for (const Array& column : columns) {
+    inputs.push_back(graph.input(column.size() == 1 ? Shape{} : Shape{column.size()}));
+    rows = std::max(rows, column.size());
+  }
+  const Expr y = graph.intern({.op = graph::Op::elementwise, .fn = fn, .shape = {rows}, .args = inputs});
+  Machine machine(Program(inputs, {&y, 1}, kernels));
+  for (std::size_t k = 0; k < columns.size(); ++k) std::ranges::copy(columns[k], machine.input(k).begin());
+  machine.run();
+  return {machine.output(0).begin(), machine.output(0).end()};
+}
+
+/// Allows `ulps` of the result or, if that is smaller, of `floor`.
+void check_function(Fn fn, const std::vector<Array>& columns, double ulps, double floor = 0) {
+  const math::Function& function = math::function(fn);
+  for (const Kernels& kernels : supported_kernels()) {
+    const Array found = run(kernels, fn, columns);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      const auto at = [&](std::size_t k) {
+        return k < columns.size() ? columns[k][i % columns[k].size()] : 0;
+      };
+      const double expected = function.apply(at(0), at(1), at(2));
+      if (found[i] == expected || (std::isnan(found[i]) && std::isnan(expected))) continue;
+      const double error =
+          std::abs(found[i] - expected) / std::max({std::abs(expected), floor, 0x1p-1022}) / 0x1p-52;
+      if (error <= ulps) continue;
+      FAIL_CHECK(std::string(kernels.name), " ", std::string(function.name), "(", at(0), ", ", at(1), ", ",
+                 at(2), ") is ", found[i], " and should be ", expected, ": ", error, " ulps");
+      break;
+    }
+  }
+}
+
+Array edges() {
+  using Limits = std::numeric_limits<double>;
+  Array values{NAN};
+  for (const double x : {0.0,
+                         Limits::denorm_min(),
+                         1e-310,
+                         Limits::min(),
+                         1e-300,
+                         1e-160,
+                         1e-17,
+                         1e-9,
+                         0.25,
+                         0.5,
+                         1 - 0x1p-53,
+                         1.0,
+                         1 + 0x1p-52,
+                         1.5,
+                         2.0,
+                         2.5,
+                         3.0,
+                         10.0,
+                         37.0,
+                         707.9,
+                         709.7,
+                         710.0,
+                         745.0,
+                         747.0,
+                         1500.0,
+                         0x1p31 + 0.5,
+                         0x1p52 + 1,
+                         1e160,
+                         1e302,
+                         Limits::max(),
+                         Limits::infinity()}) {
+    values.push_back(x);
+    values.push_back(-x);
+  }
+  return values;
+}
+
+/// Numbers of every size from `low` to `high`.
+Array spread(Rng& rng, double low, double high, bool both_signs = false) {
+  Array values(1500);
+  for (double& x : values) {
+    x = std::exp(std::log(low) + rng.uniform() * (std::log(high) - std::log(low)));
+    if (both_signs && rng() % 2 == 0) x = -x;
+  }
+  return values;
+}
+
+void check_edges(Fn fn, double ulps, double floor = 0) {
+  const Array values = edges();
+  const auto arity = static_cast<std::size_t>(math::function(fn).arity);
+  std::vector<Array> pairs(arity);
+  for (std::size_t i = 0; i < values.size() * (arity == 1 ? 1 : values.size()); ++i) {
+    for (std::size_t k = 0; k < arity; ++k)
+      pairs[k].push_back(values[(k == 1 ? i / values.size() : i + k) % values.size()]);
+  }
+  check_function(fn, pairs, ulps, floor);
+  for (unsigned scalars = 1; scalars < 1U << arity; ++scalars) {
+    for (const double scalar : {0.0, 2.5, double(NAN)}) {
+      std::vector<Array> columns;
+      for (std::size_t k = 0; k < arity; ++k) columns.push_back(scalars >> k & 1 ? Array{scalar} : values);
+      check_function(fn, columns, ulps, floor);
+    }
+  }
+}
+
+TEST_CASE("arithmetic and conditions are exact, edges included") {
+  for (auto code = static_cast<int>(Fn::add); code <= static_cast<int>(Fn::select); ++code) {
+    if (static_cast<Fn>(code) != Fn::pow) check_edges(static_cast<Fn>(code), 0);
+  }
+}
+
+TEST_CASE("functions without a kernel take their scalar meaning") {
+  for (const Fn fn : {Fn::sin, Fn::atan2, Fn::deviance}) check_edges(fn, 0);
+}
+
+TEST_CASE("elementary functions are within a few ulps") {
+  Rng rng(1);
+  for (const Fn fn : {Fn::exp, Fn::expm1, Fn::log, Fn::log1p, Fn::tanh, Fn::logit, Fn::inv_logit,
+                      Fn::softplus, Fn::log1mexp}) {
+    check_edges(fn, 4);
+    check_function(fn, {spread(rng, 1e-300, 1e300, true)}, 4);
+    check_function(fn, {spread(rng, 1e-3, 800, true)}, 4);
+    check_function(fn, {spread(rng, 0.2, 2, true)}, 4);
+  }
+  for (const Fn fn : {Fn::pow, Fn::xlogy}) {
+    check_edges(fn, 4);
+    check_function(fn, {spread(rng, 1e-6, 1e6), spread(rng, 1e-3, 30, true)}, 4);
+    check_function(fn, {spread(rng, 0.5, 2), spread(rng, 1, 1000, true)}, 4);
+  }
+  for (const Fn fn : {Fn::log_add_exp, Fn::log_diff_exp}) {
+    check_edges(fn, 4, 1);
+    check_function(fn, {spread(rng, 1e-3, 1000, true), spread(rng, 1e-3, 1000, true)}, 8, 1);
+    check_function(fn, {{0}, spread(rng, 1e-3, 1000, true)}, 4);
+  }
+}
+
+TEST_CASE("powers of whole numbers are whole") {
+  check_function(Fn::pow, {{10}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15}}, 0);
+  check_function(Fn::pow, {{1, 2, 3, 5, 7, 11, 13, -3}, {3}}, 0);
+}
+
+TEST_CASE("the gamma family is within a few ulps") {
+  Rng rng(2);
+  for (const Array& x : {edges(), spread(rng, 1e-300, 1e300), spread(rng, 0.1, 20), spread(rng, 1e-3, 1e4)}) {
+    check_function(Fn::lgamma, {x}, 8);
+    check_function(Fn::polygamma, {{0}, x}, 8);
+    check_function(Fn::polygamma, {{1}, x}, 0);
+    // The scalar meanings of these two subtract, and lose a digit or two.
+    for (const double step : {0.0, 1e-5, 0.5, 1.0, 7.0, 400.0, 1e13, -0.25}) {
+      check_function(Fn::log_rising, {x, {step}}, 64, 1);
+      check_function(Fn::polygamma_difference, {{0}, x, {step}}, 256);
+    }
+    check_function(Fn::log_rising, {{3.5}, x}, 64);
+    check_function(Fn::polygamma_difference, {{0}, {3.5}, x}, 256);
+  }
+}
+
+TEST_CASE("a result does not depend on its row") {
+  for (const Kernels& kernels : supported_kernels()) {
+    for (const Fn fn : {Fn::exp, Fn::log, Fn::softplus, Fn::inv_logit, Fn::tanh, Fn::lgamma}) {
+      Array column(263, 0.7312);
+      column[100] = NAN;
+      const Array found = run(kernels, fn, {column});
+      CHECK(std::ranges::count(found, found[0]) == 262);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace bmi::exec::testing

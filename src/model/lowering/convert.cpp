@@ -155,9 +155,11 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
   std::vector<std::pair<std::string, double>> labels;
   std::vector<std::string> sources;
   for (const Value& value : values) {
-    const auto [levels, codes] = coded_and_present(at, value, where);
+    const auto [levels, codes] = coded(at, value, where);
     std::vector<bool> occurs(levels->size());
-    for (const std::int32_t code : codes) occurs[code] = true;
+    for (const std::int32_t code : codes) {
+      if (code >= 0) occurs[code] = true;
+    }
     if (values.size() == 1 && std::ranges::count(occurs, false) == 0) return levels;
     for (std::size_t code = 0; code < occurs.size(); ++code) {
       if (occurs[code]) labels.emplace_back(levels->names()[code], levels->numbers()[code]);
@@ -167,9 +169,10 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
   return Levels::sorted(std::move(labels), join(sources, " and "));
 }
 
-Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array,
-                    Span where) {
-  auto [levels, places] = coded(at, value, where);
+Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array, Span where,
+                    Missing missing) {
+  auto [levels, places] =
+      missing == Missing::allowed ? coded(at, value, where) : coded_and_present(at, value, where);
   const Positions translation = axis.levels->codes_of(*levels);
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i] < 0) continue;
@@ -197,7 +200,7 @@ void make_alike(const Scope& at, std::span<Value> values, Span where) {
   }
   const LevelsPtr levels = levels_in(at, values, where);
   for (Value& value : values) {
-    value = recode(at, value, coded(at, value, where), *levels);
+    value = recode(at, value, coded_and_present(at, value, where), *levels);
     value.levels = levels;
   }
 }

@@ -34,13 +34,15 @@ struct Coded {
 };
 Coded coded(const Scope& at, const Value& value, Span where);
 
-/// The labels that occur in some values, none of which may be missing.
+/// The labels that occur in some values.
 LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where);
+
+enum class Missing { refused, allowed };
 
 /// The place on a labelled axis of each label of `value`, or -1 where it is missing. Throws if one is not
 /// there.
-Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array,
-                    Span where);
+Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array, Span where,
+                    Missing missing = Missing::refused);
 
 /// Makes `values` all numbers, or all codes of the same levels, so that they can share an array.
 void make_alike(const Scope& at, std::span<Value> values, Span where);

@@ -118,7 +118,7 @@ const Axis* category_axis(const DistributionCall& call) {
 
 /// Labels as their places on `axis`, from 1, in a data leaf that can still be traced to their cells.
 Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
-  const Positions places = places_on(at, value, axis, "the distribution", where);
+  const Positions places = places_on(at, value, axis, "the distribution", where, Missing::allowed);
   const View view = View::of(value.expr);
   const bool is_data = view.base->op == graph::Op::data;
   std::vector<double> numbers(is_data ? view.base->size : places.size(), 1);

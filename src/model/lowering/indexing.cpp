@@ -96,10 +96,7 @@ Selector select(const Scope& at, Subscript subscript) {
     selector.computed = computed_places(at, subscript);
     selector.places.assign(index.expr->size, 0);
   } else if (axis.kind == Axis::Kind::levels || (axis.kind == Axis::Kind::columns && index.levels)) {
-    at.context.cells.require_present(index.expr, subscript.where);
     selector.places = places_on(at, index, axis, subscript.array, subscript.where);
-    if (std::ranges::count(selector.places, -1) > 0)
-      fail(subscript.where, "this index is not a number everywhere");
   } else {
     if (index.levels && !index.levels->are_numbers()) {
       fail(subscript.where, format("'{}' is indexed by position, and this is text", subscript.array),

@@ -48,7 +48,6 @@ void Target::add_index(const syntax::Expr& written) {
     selector = Selector::whole(axis);
     groupings_.push_back({index.axes[0], axis, places_on(at_, index, axis, name_, where)});
   } else if (axis.levels && (index.levels || axis.kind == Axis::Kind::levels)) {
-    at_.context.cells.require_present(index.expr, where);
     selector.places = places_on(at_, index, axis, name_, where);
   } else if (index.levels && !is_known) {
     if (index.levels->is_literal()) {
@@ -56,7 +55,6 @@ void Target::add_index(const syntax::Expr& written) {
            format("declare every level at once, as in {}[column], or loop over levels(column)", name_));
     }
     axis = Axis::of_labels(index.levels);
-    at_.context.cells.require_present(index.expr, where);
     selector.places = places_on(at_, index, axis, name_, where);
   } else {
     const Expr numbers = index.levels ? numeric(at_, index, where).expr : index.expr;

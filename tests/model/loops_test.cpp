@@ -1,0 +1,165 @@
+#include <doctest/doctest.h>
+
+#include "graph/traverse.hpp"
+#include "tests/model/lowered.hpp"
+
+using namespace bmi::test;
+using doctest::Approx;
+
+namespace {
+
+const Numbers y{0.3, -0.5, 1.1, 0.4, -0.2, 0.9};
+const std::string series = "data y = [0.3, -0.5, 1.1, 0.4, -0.2, 0.9]\nn = length(y)\na ~ flat()\n";
+
+/// Checks a model of the one parameter `a`, and its gradient, against the same sums done in C++.
+void check_against(const std::string& text, double (*expected)(double)) {
+  INFO(text);
+  const Lowered model(series + text);
+  constexpr double a = 0.4;
+  constexpr double step = 1e-6;
+  CHECK(model.log_density({a}) == Approx(expected(a)).epsilon(1e-12));
+  CHECK(model.gradient({a})[0] ==
+        Approx((expected(a + step) - expected(a - step)) / (2 * step)).epsilon(1e-7));
+}
+
+std::size_t nodes_in(const std::string& text) {
+  const Lowered model(text);
+  const bmi::graph::Expr joint = model.joint();
+  return bmi::graph::topological_order({&joint, 1}).size();
+}
+
+}  // namespace
+
+TEST_CASE("every spelling of an autoregression has the same density") {
+  const auto expected = [](double a) {
+    double total = 0;
+    for (std::size_t t = 1; t < y.size(); ++t) total += normal(y[t], a * y[t - 1], 1);
+    return total;
+  };
+  for (const char* text : {
+           "y[2..n] ~ normal(a * y[1..n-1], 1)",
+           "for t in 2..n { y[t] ~ normal(a * y[t-1], 1) }",
+           "for t in 2..n {\n m = a * y[t-1]\n d = normal(m, 1)\n y[t] ~ d\n}",
+           "for t in 1..n { if t > 1 and y[t-1] < 9 { y[t] ~ normal(a * y[t-1], 1) } }",
+           "for t in 1..n-1 { m[t] = a * y[t] }\ny[2..n] ~ normal(m, 1)",
+           "for t in 2..n { factor log_density(normal(a * y[t-1], 1), y[t]) }",
+           "for t in 2..n, s in t-1..t-1 { y[t] ~ normal(a * y[s], 1) }",
+           "for t in 2..n {\n past = y[1..t-1]\n y[t] ~ normal(a * past[t-1], 1)\n}",
+           "for t in 2..n {\n if y[t] > 0 { m = a * y[t-1] } else { m = y[t-1] * a }\n y[t] ~ normal(m, "
+           "1)\n}",
+           "for t in 2..n { y[t] ~ if(t < 4, normal(a * y[t-1], 1), normal(a * y[t-1], var = 1)) }",
+       }) {
+    check_against(text, expected);
+  }
+}
+
+TEST_CASE("a linear recurrence, however its first element is given") {
+  const auto expected = [](double a) {
+    double total = 0;
+    double e = y[0];
+    for (std::size_t t = 1; t < y.size(); ++t) total += normal(e = y[t] - a * e, 0, 1);
+    return total;
+  };
+  const std::string likelihood = "\nfactor log_density(normal(0, 1), e[2..n])";
+  check_against("e[1] = y[1]\nfor t in 2..n {\n y[t] ~ normal(a * e[t-1], 1)\n e[t] = y[t] - a * e[t-1]\n}",
+                expected);
+  check_against("for t in 1..n { if t == 1 { e[t] = y[t] } else { e[t] = y[t] - a * e[t-1] } }" + likelihood,
+                expected);
+  check_against("for t in 1..n { if t > 1 { e[t] = y[t] - a * e[t-1] } else { e[t] = y[t] } }" + likelihood,
+                expected);
+  check_against("for t in 1..n { e[t] = y[t] - a * if(t == 1, 0, e[t-1]) }" + likelihood, expected);
+}
+
+TEST_CASE("a nonlinear recurrence with two carried arrays and two lags") {
+  check_against(R"(
+    u[1..2] = [1, a]
+    w[1] = 0
+    w[2] = 0
+    for t in 3..n {
+      u[t] = tanh(u[t-1] * a + w[t-1]) + u[t-2] * y[t]
+      w[t] = w[t-1] + u[t]^2
+    }
+    factor w
+  )",
+                [](double a) {
+                  Numbers u{1, a};
+                  double w = 0;
+                  double total = 0;
+                  for (std::size_t t = 2; t < y.size(); ++t) {
+                    u.push_back(std::tanh(u[t - 1] * a + w) + u[t - 2] * y[t]);
+                    total += w += u[t] * u[t];
+                  }
+                  return total;
+                });
+}
+
+TEST_CASE("a recurrence may run backwards, and carry a vector") {
+  check_against("b[n] = 1\nfor k in 1..n-1 { b[n-k] = a * b[n-k+1] + y[k] }\nfactor b[1]", [](double a) {
+    double b = 1;
+    for (std::size_t k = 0; k + 1 < y.size(); ++k) b = a * b + y[k];
+    return b;
+  });
+  check_against(
+      "x[1] = [1, 0]\nfor t in 2..n { x[t] = [[a, 1], [0.5, -a]] @ x[t-1] + y[t] }\nfactor x[n] * [1, 2]",
+      [](double a) {
+        double first = 1;
+        double second = 0;
+        for (std::size_t t = 1; t < y.size(); ++t) {
+          std::tie(first, second) = std::pair(a * first + second + y[t], 0.5 * first - a * second + y[t]);
+        }
+        return first + 2 * second;
+      });
+}
+
+TEST_CASE("a recurrence may carry a matrix through a solve") {
+  check_against(
+      "P[1] = identity(2)\nfor t in 2..n { P[t] = solve(P[t-1] + a * identity(2), identity(2)) }\nfactor "
+      "P[n]",
+      [](double a) {
+        double p = 1;
+        for (std::size_t t = 1; t < y.size(); ++t) p = 1 / (p + a);
+        return 2 * p;
+      });
+}
+
+TEST_CASE("nested loops may carry values along both axes") {
+  const Lowered pascal(R"(
+    for i in 1..4, j in 1..4 { report c[i, j] = if(i == 1 or j == 1, 1, c[i-1, j] + c[i, j-1]) }
+  )");
+  CHECK(pascal.last() == Numbers{1, 1, 1, 1, 1, 2, 3, 4, 1, 3, 6, 10, 1, 4, 10, 20});
+}
+
+TEST_CASE("an if statement may depend on data that earlier passes computed") {
+  const Lowered collatz(R"(
+    report x[1] = 7
+    for t in 2..20 { if x[t-1] / 2 == floor(x[t-1] / 2) { x[t] = x[t-1] / 2 } else { x[t] = 3 * x[t-1] + 1 } }
+  )");
+  CHECK(collatz.last() == Numbers{7, 22, 11, 34, 17, 52, 26, 13, 40, 20, 10, 5, 16, 8, 4, 2, 1, 4, 2, 1});
+}
+
+TEST_CASE("a random walk's prior uses its own earlier elements") {
+  const Lowered model("x[1] = 2\nfor t in 2..4 { x[t] ~ normal(x[t-1], t) }");
+  CHECK(model.names() == Names{"x[1]", "x[2]", "x[3]", "x[4]"});
+  CHECK(model.last({1, 5, 4}) == Numbers{2, 1, 5, 4});
+  CHECK(model.log_density({1, 5, 4}) == Approx(normal(1, 2, 2) + normal(5, 1, 3) + normal(4, 5, 4)));
+}
+
+TEST_CASE("a Markov chain indexes by its own earlier elements") {
+  const Lowered model(
+      "P = [[0.9, 0.1], [0.2, 0.8]]\nz[1] ~ categorical([0.5, 0.5])\nfor t in 2..4 { z[t] ~ "
+      "categorical(P[z[t-1]]) }");
+  CHECK(model.log_density({1, 2, 2, 1}) == Approx(std::log(0.5 * 0.1 * 0.8 * 0.2)));
+}
+
+TEST_CASE("a factor counts once a pass, and an empty loop does nothing") {
+  CHECK(Lowered("for i in 1..3, j in 1..i { factor 2 }\nfor i in 1..0 { factor missing }").log_density({}) ==
+        12);
+}
+
+TEST_CASE("the graph does not grow with the number of passes") {
+  const auto model = [](const std::string& n) {
+    return "a ~ normal(0, 1)\ndata y = sin(1.." + n + ")\ne[1] = 0\nfor t in 2.." + n +
+           " {\n e[t] = y[t] - a * tanh(e[t-1])\n if y[t] > 0 { y[t] ~ normal(e[t-1], 1) }\n}";
+  };
+  CHECK(nodes_in(model("20")) == nodes_in(model("2000")));
+}

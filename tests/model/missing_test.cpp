@@ -1,0 +1,66 @@
+#include <doctest/doctest.h>
+
+#include "tests/model/lowered.hpp"
+
+using namespace bmi::test;
+using doctest::Approx;
+
+TEST_CASE("a missing outcome is integrated out, and its row's predictors are not needed") {
+  const std::string table = "x,w,y\n1,0,2\nNA,1,NA\n3,1,NA\n2,1,5\n";
+  for (const std::string likelihood : {"y ~ normal(b * x, 1)", "y ~ normal(X @ [b, 0], 1)",
+                                       "for i in 1..4 { y[i] ~ normal(b * x[i], 1) }"}) {
+    const Lowered model("data x, y\ndata X = columns(\"x\", \"w\")\nb ~ flat()\n" + likelihood, {table});
+    CHECK(model.names() == Names{"b"});
+    CHECK(model.log_density({1.5}) == Approx(normal(2, 1.5, 1) + normal(5, 3, 1)));
+    CHECK(model.gradient({1.5})[0] == Approx(0.5 + 4));
+    CHECK(model.model.notes ==
+          Names{"2 of the 4 outcomes of " + std::string(likelihood[0] == 'f' ? "y[i]" : "y") +
+                " are missing, and integrated out."});
+  }
+}
+
+TEST_CASE("an outcome that is computed from a missing cell is missing") {
+  const std::string table = "y,sex\n2,F\nNA,NA\n1,M\n";
+  CHECK(Lowered("data y\nlog(y) ~ normal(0, 1)", {table}).log_density({}) ==
+        Approx(normal(std::log(2), 0, 1) + normal(0, 0, 1)));
+  CHECK(Lowered("data y\ny > 1 ~ bernoulli(0.2)", {table}).log_density({}) == Approx(std::log(0.2 * 0.8)));
+  CHECK(Lowered("data sex\nsex == \"F\" ~ bernoulli(0.2)", {table}).log_density({}) ==
+        Approx(std::log(0.2 * 0.8)));
+  CHECK(Lowered("data sex\np ~ dirichlet(ones(levels(sex)))\nsex ~ categorical(p)", {table})
+            .log_density({0.2, 0.8}) == Approx(std::log(0.2 * 0.8)));
+}
+
+TEST_CASE("summaries skip missing cells") {
+  const Lowered model("data y\nreport r = [sum(y), mean(y), sd(y), min(y), max(y), prod(y), length(y)]",
+                      {"y\n1\nNA\n3\n5\n"});
+  CHECK(model.last() == Numbers{9, 3, 2, 1, 5, 15, 4});
+}
+
+TEST_CASE("a predictor with a distribution is inferred where it is missing") {
+  const Lowered model("data x, y\nx ~ normal(0, 2)\ny ~ normal(center(x), 1)", {"x,y\n1,2\nNA,4\n3,NA\n"});
+  CHECK(model.names() == Names{"x[2]"});
+  CHECK(model.log_density({7}) ==
+        Approx(normal(1, 0, 2) + normal(7, 0, 2) + normal(3, 0, 2) + normal(2, -1, 1) + normal(4, 5, 1)));
+}
+
+TEST_CASE("a gap in a series is inferred") {
+  const Lowered model("data y\nfor t in 2..5 { y[t] ~ normal(y[t-1], 1) }", {"y\n1\nNA\nNA\n2\n4\n"});
+  CHECK(model.names() == Names{"y[2]", "y[3]"});
+  CHECK(model.log_density({0, 5}) ==
+        Approx(normal(0, 1, 1) + normal(5, 0, 1) + normal(2, 5, 1) + normal(4, 2, 1)));
+}
+
+TEST_CASE("the missing part of a multivariate outcome is inferred") {
+  const Lowered model("data Y = columns(\"u\", \"v\")\nY ~ mv_normal([0, 1], diag([1, 4]))",
+                      {"u,v\n1,2\n3,NA\n"});
+  CHECK(model.names() == Names{"Y[2,v]"});
+  CHECK(model.log_density({5}) ==
+        Approx(normal(1, 0, 1) + normal(2, 1, 2) + normal(3, 0, 1) + normal(5, 1, 2)));
+}
+
+TEST_CASE("a missing cell in a branch that is not taken is not needed") {
+  const Lowered model("data x, has, y\nb ~ flat()\ny ~ normal(if(has, b * x, 0), 1)",
+                      {"x,has,y\n2,1,3\nNA,0,1\n"});
+  CHECK(model.log_density({1}) == Approx(normal(3, 2, 1) + normal(1, 0, 1)));
+  CHECK(model.gradient({1})[0] == Approx(2));
+}

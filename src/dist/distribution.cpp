@@ -9,8 +9,6 @@
 namespace bmi::dist {
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-
 Graph* graph_of(const Distribution& d) {
   if (!d.args.empty()) return d.args.front()->graph;
   for (const Distribution& part : d.parts) {
@@ -29,7 +27,7 @@ auto ask(const Distribution& d, Question question) {
 
 /// `value` with one element for each member of the batch that the arguments and `x` make together.
 Expr per_member(const Law& law, Expr x, Expr value) {
-  const std::size_t rank = std::max(law.args.distribution.family->event_rank, law.event_shape().size());
+  const std::size_t rank = law.event_shape().size();
   return broadcast(value, longer(law.batch_shape(), leading_axes(x->shape, rank)));
 }
 
@@ -66,7 +64,7 @@ std::string size_misfit(const Distribution& d) {
 Expr copy_values(Graph& graph, Expr x) { return graph.data(x->shape, exec::evaluate(x)); }
 
 Distribution copy_values(Graph& graph, const Distribution& d) {
-  Distribution copy{d.family};
+  Distribution copy{.family = d.family, .length = d.length};
   for (const Expr arg : d.args) {
     const auto value = uniform_value(arg);
     copy.args.push_back(value ? broadcast(graph.constant(*value), arg->shape) : copy_values(graph, arg));

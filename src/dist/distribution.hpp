@@ -18,6 +18,7 @@ struct Distribution {
   const Family* family = nullptr;
   std::vector<Expr> args;  ///< One for each of the family's parameters.
   std::vector<Distribution> parts;
+  std::size_t length = 0;  ///< Of the axis that `ordered` orders, which shared arguments do not show.
 };
 
 /// Where the outcomes lie.

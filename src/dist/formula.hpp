@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "graph/ops.hpp"
+#include "math/constants.hpp"
 
 // Pieces of formulas that several distributions share.
 
@@ -11,6 +12,7 @@ namespace bmi::dist {
 using graph::Expr;
 using graph::infinity;
 using graph::Operand;
+using math::not_a_number;
 using std::numbers::ln2;
 using std::numbers::pi;
 

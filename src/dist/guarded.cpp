@@ -44,8 +44,7 @@ Expr guarded_log_ccdf(const Law& law, Expr x) { return guarded_tail(law, &Law::l
 
 Expr guarded_quantile(const Law& law, Expr p) {
   const Support support = law.support();
-  const Expr edge =
-      select(equal(p, 0), support.lower, select(equal(p, 1), support.upper, Limits::quiet_NaN()));
+  const Expr edge = select(equal(p, 0), support.lower, select(equal(p, 1), support.upper, not_a_number));
   return select(logical_and(p > 0, p < 1), law.quantile(p), edge);
 }
 

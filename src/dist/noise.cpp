@@ -6,11 +6,12 @@
 
 #include "dist/batch.hpp"
 #include "exec/program.hpp"
+#include "math/constants.hpp"
 
 namespace bmi::dist {
 namespace {
 
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+using math::not_a_number;
 
 /// Beyond this mean Boost's acceptance tests have lost their digits, while a count's skewness is under 1e-6.
 constexpr double nearly_normal = 1e12;

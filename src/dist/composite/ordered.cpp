@@ -55,7 +55,7 @@ struct Ordered : LawWithoutCdf {
     return "ordered needs a continuous distribution of single numbers, which " + part.name() + " is not";
   }
 
-  Shape event_shape() const override { return trailing_axes(part.batch_shape(), 1); }
+  Shape event_shape() const override { return {args.distribution.length}; }
   Shape batch_shape() const override { return leading_axes(part.batch_shape(), 1); }
   bool is_normalised() const override { return part.is_normalised() && has_like_elements(elements); }
 
@@ -86,7 +86,7 @@ struct Ordered : LawWithoutCdf {
     const Noise cells = noise.for_elements(event_shape());
     const Distribution repeated = repeated_for(elements, cells.shape);
     std::vector<double> values = *cells.values(law_of(args.graph, repeated)->draw(cells));
-    const auto length = static_cast<std::ptrdiff_t>(size_of(event_shape()));
+    const auto length = static_cast<std::ptrdiff_t>(args.distribution.length);
     for (auto first = values.begin(); first != values.end(); first += length) {
       std::sort(first, first + length, [](double a, double b) { return std::weak_order(a, b) < 0; });
     }

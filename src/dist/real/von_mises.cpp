@@ -10,7 +10,7 @@ namespace {
 double draw_angle(Rng& rng, std::span<const double> arguments) {
   const double kappa = arguments[0];
   const double b = 1 / (2 * kappa + std::hypot(2 * kappa, 1.0));
-  if (!(b > 0 && b <= 1)) return std::numeric_limits<double>::quiet_NaN();
+  if (!(b > 0 && b <= 1)) return not_a_number;
   const double best = 2 * b / (1 + b);
   while (true) {
     const double slope = std::tan(pi * (rng.uniform() - 0.5));

@@ -218,6 +218,7 @@ dist::Distribution instantiate(const Scope& at, const DistributionCall& call, co
          "give the left side an axis, as in c[1..3] ~ ordered(normal(0, 1))");
   }
   dist::Distribution d{call.family};
+  if (is_ordered(call)) d.length = batch.axes.back().size;
   for (std::size_t i = 0; i < call.args.size(); ++i)
     d.args.push_back(spread(at, call.args[i], batch, call.arg_spans[i], target));
   for (const Value& part : call.parts) {

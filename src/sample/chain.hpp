@@ -2,14 +2,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 
 #include "base/rng.hpp"
 #include "sample/dual_averaging.hpp"
 #include "sample/metric.hpp"
 #include "sample/start.hpp"
 #include "sample/state.hpp"
-#include "sample/window.hpp"
 
 namespace bmi::sample {
 
@@ -18,6 +16,7 @@ struct Stage {
   std::size_t round = 0;
   bool travelling = false;  ///< The log density may still be rising.
   bool last = false;        ///< The metric will not change again.
+  bool rough = false;       ///< Some chain has diverged since the log density levelled.
 };
 
 /// One Markov chain: its state, and a kernel with a metric and a step size. Warm-up tunes both from outside.
@@ -39,15 +38,13 @@ class Chain {
   virtual Transition tune() = 0;
   void end_round() { step_size = averaging.best(); }
 
-  /// Ends the warm-up, in the light of every chain's last round.
-  virtual void freeze(std::span<const Window> windows) = 0;
-
   Evaluator evaluate;
   Rng rng;
   State state;
   std::shared_ptr<const Metric> metric;
   double step_size = 1;
   double target_accept = 0;
+  bool nearly_normal = false;  ///< Under the metric, the posterior is close to a standard normal.
 
  protected:
   DualAveraging averaging;

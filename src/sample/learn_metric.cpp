@@ -69,16 +69,25 @@ Point learn_scales(std::span<const Window* const> windows, std::span<const doubl
   return scales;
 }
 
-/// `kept` of the `count` deviations, evenly spaced, end to end.
-std::vector<double> thinned(std::span<const Window* const> windows, Point State::* member,
-                            std::span<const double> factors, std::size_t kept, std::size_t count) {
+std::vector<double> deviations(std::span<const Window* const> windows, Point State::* member,
+                               std::span<const double> factors) {
   std::vector<double> result;
-  result.reserve(kept * factors.size());
-  std::size_t seen = 0;
   for_each_deviation(windows, member, factors, [&](const Point& deviation) {
-    if (seen++ * kept % count < kept) result.insert(result.end(), deviation.begin(), deviation.end());
+    result.insert(result.end(), deviation.begin(), deviation.end());
   });
   return result;
+}
+
+/// How many axes `count` states can resolve within `budget` operations.
+std::size_t affordable_rank(std::size_t dimension, std::size_t count, bool has_gradients, double budget) {
+  const auto affordable = [&](std::size_t rank) {
+    return principal_axes_cost(dimension, count, rank) <= budget;
+  };
+  if (count >= (has_gradients ? 2 : 4) * dimension && affordable(dimension)) return dimension;
+  if (!has_gradients) return 0;
+  std::size_t rank = std::min(count / 2, dimension - 1);
+  while (rank > 0 && !affordable(rank)) --rank;
+  return rank;
 }
 
 /// Drops the axes that cost more than they save. The steps in a draw go as the ratio of the widest direction
@@ -115,18 +124,51 @@ Metric learn_metric(std::span<const Window* const> windows, const Metric& previo
   Point scales = learn_scales(windows, previous.scales(), count, has_gradients);
 
   const std::size_t dimension = scales.size();
-  std::size_t affordable = count;
-  while (affordable > 0 && principal_axes_cost(dimension, affordable) > budget.learning) --affordable;
-  const std::size_t needed = has_gradients ? std::min<std::size_t>(dimension + 5, 24) : 4 * dimension;
-  if (dimension == 1 || affordable < needed) return Metric(std::move(scales));
+  const std::size_t rank = affordable_rank(dimension, count, has_gradients, budget.learning);
+  if (rank < 2) return Metric(std::move(scales));
 
-  const auto draws = thinned(windows, &State::position, reciprocals(scales), affordable, count);
-  const auto gradients =
-      has_gradients ? thinned(windows, &State::gradient, scales, affordable, count) : Point();
-  std::vector<Axis> axes = principal_axes(dimension, draws, gradients);
-  const double crowding = std::sqrt(static_cast<double>(dimension) / static_cast<double>(affordable));
+  const auto draws = deviations(windows, &State::position, reciprocals(scales));
+  const auto gradients = has_gradients ? deviations(windows, &State::gradient, scales) : Point();
+  std::vector<Axis> axes = principal_axes(dimension, draws, gradients, rank);
+  const double crowding = std::sqrt(static_cast<double>(dimension) / static_cast<double>(count));
   keep_worthwhile(axes, dimension, has_gradients ? std::min(0.7 * crowding, 0.7) : 2 * crowding, budget.step);
   return Metric(std::move(scales), std::move(axes));
+}
+
+// In round coordinates, position + gradient is constant for a standard normal. Its variance is the Fisher
+// divergence, which is v + 1/v - 2 for a normal of variance v.
+bool is_nearly_normal(std::span<const Window> windows, const Metric& metric) {
+  constexpr double mean_limit = 0.1;
+  constexpr double worst_limit = 0.3;
+  const State& origin = windows.front().states.front();
+  if (origin.gradient.empty()) return false;
+  const std::size_t size = origin.position.size();
+  Point scratch(size);
+  Point position(size);
+  Point gradient(size);
+  Point sums(size);
+  Point squares(size);
+  double count = 0;
+  for (const Window& window : windows) {
+    for (const State& state : window.states) {
+      metric.pull_back(state.gradient, gradient, scratch);
+      for (std::size_t i = 0; i < size; ++i) scratch[i] = state.position[i] - origin.position[i];
+      metric.shrink(scratch, position);
+      for (std::size_t i = 0; i < size; ++i) {
+        const double residual = position[i] + gradient[i];
+        sums[i] += residual;
+        squares[i] += residual * residual;
+      }
+      ++count;
+    }
+  }
+  double total = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double variance = (squares[i] - sums[i] * sums[i] / count) / (count - 1);
+    if (!(variance < worst_limit)) return false;
+    total += variance;
+  }
+  return count >= 30 && total < mean_limit * static_cast<double>(size);
 }
 
 }  // namespace bmi::sample

@@ -18,4 +18,7 @@ struct Budget {
 /// `previous`.
 Metric learn_metric(std::span<const Window* const> windows, const Metric& previous, const Budget& budget);
 
+/// Whether the gradients in `windows` are close to those of one normal with the covariance of `metric`.
+bool is_nearly_normal(std::span<const Window> windows, const Metric& metric);
+
 }  // namespace bmi::sample

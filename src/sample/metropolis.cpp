@@ -61,8 +61,6 @@ class MetropolisChain final : public Chain {
     return transition;
   }
 
-  void freeze(std::span<const Window>) override {}
-
  private:
   static double ideal_step(std::size_t dimension) { return 2.38 / std::sqrt(static_cast<double>(dimension)); }
 

@@ -11,6 +11,8 @@
 namespace bmi::sample {
 namespace {
 
+constexpr double nearly_quarter_orbit = 1.3;  // Of 2π.
+
 class NutsChain final : public Chain {
  public:
   NutsChain(const math::LogDensity& density, const Point& start, const Settings& settings, const Rng& stream)
@@ -28,7 +30,10 @@ class NutsChain final : public Chain {
     step_size = search_step_size() / 2;
   }
 
-  Transition advance() override { return trajectory_.advance(state, *metric, step_size, depth_limit_, rng); }
+  Transition advance() override {
+    return trajectory_.advance(state, *metric, step_size, nearly_normal ? depth_for_normal() : depth_limit_,
+                               rng);
+  }
 
   void begin_round(const Stage& stage) override {
     // Long trajectories under a poor metric are wasted: a few short ones are enough to improve it.
@@ -40,17 +45,25 @@ class NutsChain final : public Chain {
     const double found = search_step_size();
     if (found > 8 * step_size || found < step_size / 2) step_size = found / 2;
     averaging = DualAveraging(step_size, stage.travelling ? 0.08 : 0.2);
+    aim_ = stage.rough ? (1 + target_accept) / 2 : target_accept;
   }
 
   Transition tune() override {
     const Transition transition = advance();
-    step_size = averaging.update(target_accept - transition.acceptance);
+    step_size = averaging.update(aim_ - transition.acceptance);
     return transition;
   }
 
-  void freeze(std::span<const Window>) override {}
-
  private:
+  /// On a normal, a U-turn takes a draw to the far side of the mean at much the same distance, which does
+  /// little for variances and tails. A quarter of an orbit gives an independent draw for half the gradients.
+  int depth_for_normal() const {
+    int depth = 1;
+    // The mean move, in steps, is half the number of states in the tree.
+    while (depth < depth_limit_ && std::ldexp(step_size, depth - 1) < nearly_quarter_orbit) ++depth;
+    return depth;
+  }
+
   /// Doubles or halves the step size, to the largest at which one step changes the energy little.
   double search_step_size() {
     constexpr int most_trials = 100;
@@ -74,6 +87,7 @@ class NutsChain final : public Chain {
   Trajectory trajectory_;
   int max_depth_;
   int depth_limit_;
+  double aim_ = 0;  ///< The mean acceptance that this round seeks.
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "math/log_density.hpp"
 #include "sample/sampler.hpp"
+#include "stats/vectors.hpp"
 
 namespace bmi::sample {
 
@@ -32,6 +33,8 @@ class Evaluator {
     ++count_;
     state.log_density = state.gradient.empty() ? density_->value(state.position)
                                                : density_->value_and_gradient(state.position, state.gradient);
+    // A flat density is finite even where the position has overflowed.
+    if (!std::isfinite(stats::sum(state.position))) state.log_density = -HUGE_VAL;
   }
 
   std::size_t count() const { return count_; }

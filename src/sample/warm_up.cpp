@@ -49,7 +49,7 @@ class Schedule {
     }
     if (last_length > 0 && run_round(last_length, true)) {
       share_step_size();
-      for (std::size_t i = 0; i < chains_.size(); ++i) chains_[i].freeze(windows_);
+      judge_normality();
     }
     return std::move(report_);
   }
@@ -67,7 +67,8 @@ class Schedule {
 
   /// False if the deadline cut it short.
   bool run_round(std::size_t length, bool last) {
-    const Stage stage{.round = round_++, .travelling = level_rounds_ == 0 && !last, .last = last};
+    const Stage stage{
+        .round = round_++, .travelling = level_rounds_ == 0 && !last, .last = last, .rough = rough_};
     const std::size_t before = chains_.evaluations();
     earlier_ = std::exchange(windows_, std::vector<Window>(chains_.size()));
     chains_.for_each_chain(length, [&](std::size_t i) {
@@ -115,6 +116,7 @@ class Schedule {
     }
     level_rounds_ = rising ? 0 : level_rounds_ + 1;
     if (level_rounds_ < 2) earlier_.clear();
+    rough_ = level_rounds_ >= 2 && (rough_ || std::ranges::any_of(windows_, &Window::has_divergence));
 
     const auto [lowest, highest] = std::minmax_element(levels.begin(), levels.end());
     together_ = *highest - *lowest < 10 + 6 * noise;
@@ -126,6 +128,13 @@ class Schedule {
       if (!rising || round_ % 10 == 0)
         rescue_strays(levels, static_cast<std::size_t>(highest - levels.begin()));
     }
+    judge_normality();
+  }
+
+  void judge_normality() {
+    const bool normal = together_ && level_rounds_ > 0 && is_nearly_normal(windows_, *chains_[0].metric);
+    for (std::size_t i = 0; i < chains_.size(); ++i) chains_[i].nearly_normal = normal;
+    if (normal) rough_ = false;  // An earlier metric was to blame.
   }
 
   /// Gives the chains from `first` up to `end` one metric, from their recent windows.
@@ -181,6 +190,7 @@ class Schedule {
   std::vector<Window> earlier_;      ///< The round before, if it was level too.
   double steps_per_draw_ = 0;
   double movement_ = std::numeric_limits<double>::infinity();
+  bool rough_ = false;
   bool together_ = false;  ///< The chains are at one height, and share a metric.
 };
 

@@ -1,5 +1,6 @@
 #include "sample/window.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace bmi::sample {
@@ -22,5 +23,7 @@ double Window::log_density_sd() const {
   for (const Transition& draw : transitions) squares += (draw.log_density - mean) * (draw.log_density - mean);
   return std::sqrt(squares / static_cast<double>(transitions.size()));
 }
+
+bool Window::has_divergence() const { return std::ranges::any_of(transitions, &Transition::divergent); }
 
 }  // namespace bmi::sample

@@ -16,6 +16,7 @@ struct Window {
 
   double mean_log_density() const;
   double log_density_sd() const;
+  bool has_divergence() const;
 };
 
 }  // namespace bmi::sample

@@ -53,7 +53,7 @@ double SplitChains::effective_size() const {
     even = correlation(lag);
     pair = even + correlation(lag + 1);
   }
-  time += std::max(even, 0.0);
+  if (even > 0 || pair >= 0) time += even;
 
   const auto draws = static_cast<double>(centred_.size());
   return draws / std::max(time, 1 / std::log10(draws));

@@ -1,0 +1,1 @@
+bmi_test(stats SOURCES summary_test.cpp USES base stats)

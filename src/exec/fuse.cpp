@@ -56,7 +56,7 @@ class Fuser::Pass {
         rows_(tasks_[members.front()].rows),
         builder_(fuser.code_, rows_) {
     for (const std::uint32_t member : members) {
-      if (const auto side = merged_product(tasks_[member])) merged_.insert(tasks_[member].args[*side]);
+      if (const auto side = merged_argument(tasks_[member])) merged_.insert(tasks_[member].args[*side]);
     }
     for (const std::uint32_t member : members) {
       if (!merged_.contains(member)) add(member);
@@ -66,14 +66,17 @@ class Fuser::Pass {
   Step finish() { return builder_.finish(); }
 
  private:
-  /// The argument of a sum or a difference that is a product which nothing else needs.
-  std::optional<std::size_t> merged_product(const Task& task) const {
+  using Difference = std::pair<std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
+
+  /// The argument of a sum or a difference that its kernel computes too, since nothing else needs it.
+  std::optional<std::size_t> merged_argument(const Task& task) const {
     if (task.method != Method::sum && !is_map_of(task, Fn::add) && !is_map_of(task, Fn::subtract)) return {};
     for (std::size_t side = task.args.size(); side-- > 0;) {
       const Task& arg = tasks_[task.args[side]];
       const bool is_product =
           is_map_of(arg, Fn::multiply) || is_map_of(arg, Fn::chain) || is_map_of(arg, Fn::square);
-      if (is_product && arg.uses == 1 && !arg.escapes) return side;
+      const bool is_summed_softplus = task.method == Method::sum && is_map_of(arg, Fn::softplus);
+      if ((is_product || is_summed_softplus) && arg.uses == 1 && !arg.escapes) return side;
     }
     return {};
   }
@@ -112,11 +115,18 @@ class Fuser::Pass {
     return stream;
   }
 
-  /// exp(-|x|), which serves softplus and inv_logit of both x and -x.
-  Stream decay(std::uint32_t x) {
-    const auto [found, is_new] =
-        decays_.try_emplace(is_map_of(tasks_[x], Fn::negate) ? tasks_[x].args[0] : x);
-    if (is_new) builder_.add(kernels_.decay, found->second = builder_.temporary(), {column(x)});
+  /// exp(-|a - b|), where a missing `b` is 0. A function and its derivatives all need the same one.
+  Stream decay(std::uint32_t a, std::optional<std::uint32_t> b = {}) {
+    Difference key{a, b};
+    if (!b && is_map_of(tasks_[a], Fn::negate)) key.first = tasks_[a].args[0];
+    if (!b && is_map_of(tasks_[*key.first], Fn::subtract))
+      key = {tasks_[*key.first].args[0], tasks_[*key.first].args[1]};
+    const auto [found, is_new] = decays_.try_emplace(std::minmax(key.first, key.second));
+    if (is_new) {
+      const std::array<Stream, 3> operands{operand(a), b ? operand(*b) : Stream{}};
+      found->second = builder_.temporary();
+      builder_.add(kernels_.decay(scalar_mask(std::span(operands).first(2))), found->second, operands);
+    }
     return found->second;
   }
 
@@ -143,7 +153,7 @@ class Fuser::Pass {
     const Task& task = tasks_[index];
     const Fn fn = task.node->fn;
     std::array<Stream, 3> operands;
-    if (const auto side = merged_product(task)) {
+    if (const auto side = merged_argument(task)) {
       const Task& product = tasks_[task.args[*side]];
       operands = factors(product);
       operands[2] = operand(task.args[1 - *side]);
@@ -157,19 +167,24 @@ class Fuser::Pass {
     for (std::size_t k = 0; k < task.args.size(); ++k) operands[k] = operand(task.args[k]);
     const ScalarMask scalars = scalar_mask(std::span(operands).first(task.args.size()));
     if (fn == Fn::softplus || fn == Fn::inv_logit) operands[1] = decay(task.args[0]);
+    if (fn == Fn::log_add_exp) operands[2] = decay(task.args[0], task.args[1]);
     builder_.add(kernels_.elementwise(fn, scalars), new_column(index), operands,
                  {.meaning = math::function(fn).apply});
   }
 
   void add_sum(std::uint32_t index) {
-    const Task& task = tasks_[index];
-    if (merged_product(task)) {
-      const Task& product = tasks_[task.args[0]];
-      const std::array<Stream, 3> operands = factors(product);
-      builder_.add(kernels_.sum_of_products(product.node->fn, scalar_mask(std::span(operands).first(2))),
-                   new_accumulator(index), operands);
+    const std::uint32_t arg = tasks_[index].args[0];
+    const Task& terms = tasks_[arg];
+    const Stream sum = new_accumulator(index);
+    if (!merged_.contains(arg)) {
+      builder_.add(kernels_.sum, sum, {column(arg)});
+    } else if (is_map_of(terms, Fn::softplus)) {
+      builder_.add(kernels_.sum_of_softplus, sum, {column(terms.args[0]), decay(terms.args[0])},
+                   {.meaning = math::function(Fn::softplus).apply});
     } else {
-      builder_.add(kernels_.sum, new_accumulator(index), {column(task.args[0])});
+      const std::array<Stream, 3> operands = factors(terms);
+      builder_.add(kernels_.sum_of_products(terms.node->fn, scalar_mask(std::span(operands).first(2))), sum,
+                   operands);
     }
   }
 
@@ -208,7 +223,7 @@ class Fuser::Pass {
   PassBuilder builder_;
   std::unordered_set<std::uint32_t> merged_;
   std::unordered_map<std::uint32_t, Stream> temporaries_;
-  std::unordered_map<std::uint32_t, Stream> decays_;
+  std::map<Difference, Stream> decays_;
 };
 
 void Fuser::append_pass(std::span<const std::uint32_t> members) {

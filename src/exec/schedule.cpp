@@ -89,7 +89,8 @@ class TaskMaker {
       case Op::gather:
         if (is_consecutive(*node->positions)) {
           task.method = Method::view;
-        } else if (task.size > few || (runs_ == Runs::once && first_size > several)) {
+        } else if (task.size > (tasks[task.args[0]].method == Method::unrolled ? several : few) ||
+                   (runs_ == Runs::once && first_size > several)) {
           in_pass(Method::gather, task.size);
         }
         break;

@@ -101,6 +101,15 @@ TEST_CASE("a sum of chain products ignores what a zero multiplies") {
   check_program(inputs, {sum(chain(a, b)), sum(a * b)}, 0);
 }
 
+TEST_CASE("a sum of softplus keeps tiny terms, and survives large and missing ones") {
+  Graph graph;
+  const Expr x = graph.input({301});
+  for (const double value : {-40.0, -720.0, -infinity, 0.0, 800.0, infinity, double(NAN)}) {
+    CAPTURE(value);
+    check_program({{x, Array(301, value)}}, {log(sum(softplus(x)))}, 1e-14);
+  }
+}
+
 TEST_CASE("a product is rounded before it is added") {
   Graph graph;
   const Expr a = graph.input({9});

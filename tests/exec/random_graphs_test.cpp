@@ -96,7 +96,7 @@ class RandomGraph {
       case 6: return tanh(cumsum_last(flatten(any(size))) / static_cast<double>(size));
       case 7:
         return lookup(x, floor(inv_logit(flatten(any(size)) + 0.123) * (static_cast<double>(other) - 0.01)));
-      case 8: return broadcast(sum(x) * shrink, {size});
+      case 8: return broadcast(sum(rng_() % 2 == 0 ? x : softplus(x)) * shrink, {size});
       default: return size < 40 ? recurrence(size) : any(size);
     }
   }

@@ -58,6 +58,26 @@ HWY_INLINE Vector polynomial(Vector x, const std::array<double, n>& c) {
   return hn::MulAdd(horner<1, 2>(x2, c), x, horner<0, 2>(x2, c));
 }
 
+/// A polynomial of `kept` terms that is nearly the best match to `c` on [low, high]. Each higher term is
+/// cancelled by a multiple of a Chebyshev polynomial (Lanczos's economisation).
+template <std::size_t kept, std::size_t n>
+constexpr std::array<double, kept> economise(std::array<double, n> c, double low, double high) {
+  std::array<std::array<double, n>, n> chebyshev{{{1}}};
+  for (std::size_t k = 1; k < n; ++k) {
+    for (std::size_t j = 0; j <= k; ++j) {
+      const double times_x = j > 0 ? chebyshev[k - 1][j - 1] : 0;
+      const double times_t = (2 * times_x - (low + high) * chebyshev[k - 1][j]) / (high - low);
+      chebyshev[k][j] = k == 1 ? times_t : 2 * times_t - chebyshev[k - 2][j];
+    }
+  }
+  for (std::size_t k = n; k-- > kept;) {
+    for (std::size_t j = 0; j < k; ++j) c[j] -= c[k] / chebyshev[k][k] * chebyshev[k][j];
+  }
+  std::array<double, kept> result{};
+  std::copy_n(c.begin(), kept, result.begin());
+  return result;
+}
+
 // log 2 in two parts, the first so short that its product with any exponent is exact.
 constexpr double ln2_high = 0x1.62e42fee00000p-1;
 constexpr double ln2_low = 0x1.a39ef35793c76p-33;
@@ -71,18 +91,18 @@ struct Exponential {
 /// Of x + correction, for |x| <= 708.
 template <typename... Correction>
 HWY_INLINE Exponential exponential(Vector x, Correction... correction) {
-  static constexpr auto taylor = [] {
-    std::array<double, 12> c{};
+  static constexpr auto series = [] {
+    std::array<double, 15> c{};
     double factorial = 1;
     for (std::size_t k = 0; k < c.size(); ++k) c[k] = 1 / (factorial *= static_cast<double>(k + 2));
-    return c;
+    return economise<10>(c, -0.3466, 0.3466);
   }();
   // Adding this rounds to a whole number, and leaves the biased exponent in the low bits.
   const Vector shifter = all(0x1.8p52 + 1023);
   const Vector shifted = hn::MulAdd(x, all(std::numbers::log2e), shifter);
   const Vector k = shifted - shifter;
   const Vector r = (hn::NegMulAdd(k, all(ln2_low), hn::NegMulAdd(k, all(ln2_high), x)) + ... + correction);
-  return {from_bits(hn::ShiftLeft<52>(bits_of(shifted))), hn::MulAdd(r * r, polynomial(r, taylor), r)};
+  return {from_bits(hn::ShiftLeft<52>(bits_of(shifted))), hn::MulAdd(r * r, polynomial(r, series), r)};
 }
 
 HWY_INLINE Vector exp(Vector a) {
@@ -98,13 +118,13 @@ HWY_INLINE Vector expm1(Vector a) {
 
 /// 2 atanh(s) / s - 2, for |s| <= 3 - 2√2. With s = (m - 1) / (m + 1), log(m) is 2 atanh(s).
 HWY_INLINE Vector atanh_excess(Vector s) {
-  static constexpr auto taylor = [] {
-    std::array<double, 9> c{};
+  static constexpr auto series = [] {
+    std::array<double, 12> c{};
     for (std::size_t k = 0; k < c.size(); ++k) c[k] = 2 / static_cast<double>(2 * k + 3);
-    return c;
+    return economise<7>(c, 0, 0.02944);
   }();
   const Vector z = s * s;
-  return z * polynomial(z, taylor);
+  return z * polynomial(z, series);
 }
 
 /// The power of 2 that brings a number into [√½, √2).
@@ -149,7 +169,7 @@ HWY_INLINE Vector log1p_of_fraction(Vector a) {
   return hn::MulAdd(s, atanh_excess(s), hn::MulAdd(halved, all(std::numbers::ln2), s + s));
 }
 
-HWY_INLINE Vector decay(Vector a) { return exp(hn::Or(a, all(-0.0))); }
+HWY_INLINE Vector decay(Vector a, Vector b) { return exp(hn::Or(a - b, all(-0.0))); }
 
 HWY_INLINE Vector softplus(Vector a, Vector decayed) {
   return hn::Max(a, zeros()) + log1p_of_fraction(decayed);
@@ -159,7 +179,9 @@ HWY_INLINE Vector inv_logit(Vector a, Vector decayed) {
   return hn::IfThenElse(a < zeros(), decayed, all(1)) / (decayed + all(1));
 }
 
-HWY_INLINE Vector log_add_exp(Vector a, Vector b) { return hn::Max(a, b) + log1p_of_fraction(decay(a - b)); }
+HWY_INLINE Vector log_add_exp(Vector a, Vector b, Vector decayed) {
+  return hn::Max(a, b) + log1p_of_fraction(decayed);
+}
 
 HWY_INLINE Vector xlogy(Vector a, Vector b) {
   return hn::IfThenZeroElse(hn::And(is_zero(a), b >= zeros()), a * log(b));

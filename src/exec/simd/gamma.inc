@@ -23,7 +23,7 @@ HWY_INLINE Vector digamma_error(Vector inverse) {
 /// summed by the Euler-Maclaurin formula.
 constexpr auto digamma_near_two = [] {
   constexpr double last = 256;
-  std::array<double, 28> c{1 - std::numbers::egamma};
+  std::array<double, 30> c{1 - std::numbers::egamma};
   for (double n = last; n >= 2; --n) {
     double term = -1 / n;
     for (std::size_t k = 1; k < c.size(); ++k) {
@@ -60,10 +60,10 @@ HWY_INLINE NearTwo near_two(Vector x) {
 }
 
 HWY_INLINE Vector lgamma(Vector a) {
-  static constexpr auto taylor = [] {
+  static constexpr auto series = [] {
     auto c = digamma_near_two;
     for (std::size_t k = 0; k < c.size(); ++k) c[k] /= static_cast<double>(k + 1);
-    return c;
+    return economise<18>(c, -0.5, 0.5);
   }();
   const Mask large = a >= all(stirling_start);
   const NearTwo near = near_two(a);
@@ -71,18 +71,19 @@ HWY_INLINE Vector lgamma(Vector a) {
   const Vector stirling = hn::MulAdd(a - all(0.5), logged - all(1),
                                      stirling_error(all(1) / a) + all(math::log_sqrt_two_pi - 0.5));
   return hn::IfThenElse(large, stirling,
-                        hn::MulAdd(near.offset, polynomial(near.offset, taylor),
+                        hn::MulAdd(near.offset, polynomial(near.offset, series),
                                    hn::IfThenElse(near.below, negate(logged), logged)));
 }
 
 /// Of order 0 only, and away from its root.
 HWY_INLINE Vector polygamma(Vector order, Vector b) {
+  static constexpr auto series = economise<20>(digamma_near_two, -0.5, 0.5);
   const Mask large = b >= all(stirling_start);
   const NearTwo near = near_two(b);
   const Vector ratio = hn::IfThenElse(large, all(1), near.slope) / hn::IfThenElse(large, b, near.product);
-  const Vector value = hn::IfThenElse(
-      large, log(b) - hn::MulAdd(ratio, all(0.5), digamma_error(ratio)),
-      polynomial(near.offset, digamma_near_two) + hn::IfThenElse(near.below, negate(ratio), ratio));
+  const Vector value =
+      hn::IfThenElse(large, log(b) - hn::MulAdd(ratio, all(0.5), digamma_error(ratio)),
+                     polynomial(near.offset, series) + hn::IfThenElse(near.below, negate(ratio), ratio));
   return only_if(hn::AndNot(between(b, 1.3, 1.6), hn::And(is_zero(order), b > all(least_ordinary))), value);
 }
 

@@ -13,6 +13,8 @@ namespace bmi::exec {
 /// A block kernel may read and write this many elements past the end of an array.
 inline constexpr std::size_t overrun = 32;
 
+inline constexpr std::size_t longest_block = 256;
+
 /// The rows of a pass that a block covers.
 struct Rows {
   std::uint32_t first;
@@ -61,13 +63,15 @@ struct Kernels {
   const char* name;
   std::size_t tile_rows;
 
-  /// `softplus` and `inv_logit` take the `decay` of their operand as a second one.
+  /// `softplus`, `inv_logit` and `log_add_exp` take a `decay` as one more operand: that of the difference
+  /// between their two operands, or between their one and 0.
   BlockKernel (*elementwise)(math::Fn fn, ScalarMask scalars);
-  BlockKernel decay;  ///< exp(-|a|)
+  BlockKernel (*decay)(ScalarMask scalars);  ///< exp(-|a - b|)
 
   /// `product` is `multiply` or `chain`, and `a` is no scalar. The product is rounded before it is added.
   BlockKernel (*multiply_add)(math::Fn product, Accumulation accumulation, ScalarMask scalars);
   BlockKernel (*sum_of_products)(math::Fn product, ScalarMask scalars);
+  BlockKernel sum_of_softplus;
   BlockKernel sum;
 
   BlockKernel gather;

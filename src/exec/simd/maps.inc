@@ -17,7 +17,12 @@ void map(double* out, const double* a, const double* b, const double* c, Rows ro
   const Operand<scalars, 0> x(a);
   const Operand<scalars, 1> y(b);
   const Operand<scalars, 2> z(c);
-  for (std::size_t i = 0; i < rows.count; i += lanes) store(call<f>(x[i], y, z, i), out + i);
+  for (std::size_t i = 0; i < rows.count; i += 2 * lanes) {
+    const Vector first = call<f>(x[i], y, z, i);
+    const Vector second = call<f>(x[i + lanes], y, z, i + lanes);
+    store(first, out + i);
+    store(second, out + i + lanes);
+  }
 }
 
 template <bool only_nans>
@@ -48,7 +53,7 @@ void map_partial(double* out, const double* a, const double* b, const double* c,
 }
 
 template <auto f>
-BlockKernel exact_binary(ScalarMask scalars) {
+BlockKernel binary(ScalarMask scalars) {
   return std::array{map<f, 0>, map<f, 1>, map<f, 2>}[scalars];
 }
 
@@ -59,17 +64,17 @@ BlockKernel partial_binary(ScalarMask scalars) {
 
 BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
   switch (fn) {
-    case Fn::add: return exact_binary<add>(scalars);
-    case Fn::subtract: return exact_binary<subtract>(scalars);
-    case Fn::multiply: return exact_binary<multiply>(scalars);
-    case Fn::divide: return exact_binary<divide>(scalars);
-    case Fn::chain: return exact_binary<chain>(scalars);
-    case Fn::less: return exact_binary<less>(scalars);
-    case Fn::less_equal: return exact_binary<less_equal>(scalars);
-    case Fn::equal: return exact_binary<equal>(scalars);
-    case Fn::not_equal: return exact_binary<not_equal>(scalars);
-    case Fn::logical_and: return exact_binary<logical_and>(scalars);
-    case Fn::logical_or: return exact_binary<logical_or>(scalars);
+    case Fn::add: return binary<add>(scalars);
+    case Fn::subtract: return binary<subtract>(scalars);
+    case Fn::multiply: return binary<multiply>(scalars);
+    case Fn::divide: return binary<divide>(scalars);
+    case Fn::chain: return binary<chain>(scalars);
+    case Fn::less: return binary<less>(scalars);
+    case Fn::less_equal: return binary<less_equal>(scalars);
+    case Fn::equal: return binary<equal>(scalars);
+    case Fn::not_equal: return binary<not_equal>(scalars);
+    case Fn::logical_and: return binary<logical_and>(scalars);
+    case Fn::logical_or: return binary<logical_or>(scalars);
     case Fn::logical_not: return map<logical_not, 0>;
     case Fn::negate: return map<negate, 0>;
     case Fn::square: return map<square, 0>;

@@ -40,6 +40,31 @@ BlockKernel sum_of_products_kernel(Fn product, ScalarMask scalars) {
   return scalars == 0 ? sum_of_products<false, 0> : sum_of_products<false, 2>;
 }
 
+/// The logs of 1 + decay add up to the log of their product, so a block needs only one. The product is held
+/// less 1, which keeps the digits of tiny terms, and a block is too short for it to overflow.
+void sum_of_softplus(double* out, const double* a, const double* decayed, const double*, Rows rows,
+                     const Detail& detail) {
+  static_assert(longest_block < std::numeric_limits<double>::max_exponent);
+  const auto compound = [](Vector p, Vector q) HWY_ATTR { return hn::MulAdd(p, q, p + q); };
+  Vector positive = zeros();
+  Vector excess = zeros();
+  std::size_t i = 0;
+  for (; i + 2 * lanes <= rows.count; i += 2 * lanes) {
+    positive += hn::Max(load(a + i), zeros()) + hn::Max(load(a + i + lanes), zeros());
+    excess = compound(excess, compound(load(decayed + i), load(decayed + i + lanes)));
+  }
+  for (; i < rows.count; i += lanes) {
+    positive += first_lanes(hn::Max(load(a + i), zeros()), rows.count - i);
+    excess = compound(excess, first_lanes(load(decayed + i), rows.count - i));
+  }
+  double sum = total(positive + log1p(excess));
+  if (std::isnan(sum)) {
+    sum = 0;
+    for (i = 0; i < rows.count; ++i) sum += detail.meaning(a[i], 0, 0);
+  }
+  *out += sum;
+}
+
 void scatter_add(double* out, const double* a, const double*, const double*, Rows rows,
                  const Detail& detail) {
   const std::int32_t* positions = detail.positions + rows.first;

@@ -68,7 +68,7 @@ struct Fit {
   std::vector<std::string> notes;  ///< What bmi did that a reader should know: missing values, rewrites.
   double log_evidence = undefined;
   double log_evidence_error = undefined;
-  std::vector<Quantity> quantities;  ///< Every element of every parameter, then every report.
+  std::vector<Quantity> quantities;  ///< Every element of every kept parameter, then of every kept report.
   Draws draws;
 
   std::uint64_t seed = 1;

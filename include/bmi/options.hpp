@@ -33,7 +33,7 @@ struct Options {
   double interval = 0.95;               ///< The mass between each quantity's `lower` and `upper`.
   bool hdi = false;                     ///< The shortest such interval, in place of equal tails.
   bool draw_exact = false;              ///< Fill `Fit::draws` from a closed form too.
-  std::vector<std::string> keep;        ///< Store the draws of these variables only; empty is all.
+  std::vector<std::string> keep;        ///< Store and summarise these variables only; empty is all.
   std::vector<std::string> no_rewrite;  ///< Rewrites to switch off, by name, or "all".
   std::optional<Data> init;             ///< Starting values, by parameter.
   NutsOptions nuts;

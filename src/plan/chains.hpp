@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "plan/backend.hpp"
+#include "plan/draw_table.hpp"
+#include "target/target.hpp"
+
+namespace bmi::plan {
+
+/// The draws of one warmed-up sampler, as the model's variables.
+class Chains {
+ public:
+  /// `variables` is `target.compile` of those that the problem keeps.
+  Chains(const Problem& problem, const target::Target& target, const exec::Program& variables, Method method,
+         std::unique_ptr<sample::Sampler> sampler);
+
+  /// Draws until each chain has `per_chain` draws, or the deadline has passed and each has a few.
+  void extend_to(std::size_t per_chain);
+
+  std::size_t length() const { return table_.draws().per_chain; }
+  std::size_t divergences() const { return divergences_; }
+  DrawTable& table() { return table_; }
+
+  /// The summary of lp__, which watches the variables that are not kept.
+  Quantity log_density() const;
+
+  /// Each chain's mean of lp__.
+  std::vector<double> levels();
+
+  std::vector<sample::Point> positions() const { return sampler_->positions(); }
+
+  /// The coordinates of a few recent draws.
+  const std::vector<sample::Point>& typical() const { return typical_; }
+
+ private:
+  void record(std::span<const sample::Trace> traces, std::size_t first);
+
+  const Problem& problem_;
+  const target::Target& target_;
+  const exec::Program& variables_;
+  std::size_t sampler_columns_;
+  std::unique_ptr<sample::Sampler> sampler_;
+  DrawTable table_;
+  std::size_t divergences_ = 0;
+  std::vector<sample::Point> typical_;
+};
+
+}  // namespace bmi::plan

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bmi/fit.hpp"
+#include "exec/program.hpp"
+#include "model/model.hpp"
+
+namespace bmi::plan {
+
+using Variables = std::span<const model::Variable* const>;
+
+std::vector<graph::Expr> values_of(Variables variables);
+
+/// Fills in what identifies `quantity` as one element of `variable`.
+void name_quantity(Quantity& quantity, const model::Variable& variable, std::size_t element);
+
+/// The draws of some variables, a column for each element, and then any columns of the sampler's own.
+class DrawTable {
+ public:
+  DrawTable(Variables variables, std::size_t chains, std::span<const std::string> sampler_columns = {});
+
+  const Draws& draws() const { return draws_; }
+  Draws release() { return std::move(draws_); }
+
+  /// Lengthens or shortens every chain, keeping its first draws.
+  void resize(std::size_t per_chain);
+
+  /// Sets `count` draws of a chain from `first` on. `machine` computes the variables from `input(i)`, where i
+  /// counts from 0. Different chains may be recorded on different threads.
+  void record(std::size_t chain, std::size_t first, std::size_t count, exec::Machine& machine,
+              const std::function<std::span<const double>(std::size_t)>& input);
+
+  std::span<double> sampler_column(std::size_t which, std::size_t chain);
+
+  /// One for each element of each variable.
+  std::vector<Quantity> summarise(const Options& options, bool independent) const;
+
+  /// A sentence for each variable that is NaN in some draws.
+  std::vector<std::string> undefined_warnings() const;
+
+ private:
+  Variables variables_;
+  std::size_t elements_ = 0;
+  Draws draws_;
+};
+
+}  // namespace bmi::plan

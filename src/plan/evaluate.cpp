@@ -1,0 +1,74 @@
+#include <cmath>
+
+#include "base/format.hpp"
+#include "bmi/infer.hpp"
+#include "graph/differentiate.hpp"
+#include "graph/ops.hpp"
+#include "model/lower.hpp"
+#include "plan/given.hpp"
+
+namespace bmi {
+namespace {
+
+using graph::Expr;
+
+/// The gradient of `y` in each unknown, and NaN in those that are discrete.
+std::vector<Expr> gradient_where_continuous(Expr y, std::span<const Expr> unknowns) {
+  std::vector<Expr> continuous;
+  for (const Expr unknown : unknowns) {
+    if (!unknown->range.whole) continuous.push_back(unknown);
+  }
+  const std::vector<Expr> slopes = graph::gradient(y, continuous);
+  std::vector<Expr> result;
+  std::size_t next = 0;
+  for (const Expr unknown : unknowns) {
+    result.push_back(unknown->range.whole ? graph::broadcast(y->graph->constant(undefined), unknown->shape)
+                                          : slopes[next++]);
+  }
+  return result;
+}
+
+}  // namespace
+
+Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
+  const model::Model lowered = model::lower(model.program(), data.catalogue());
+  const plan::GivenValues given(lowered, point);
+  given.require_all();
+  given.require_possible();
+
+  // The outputs are each site's log density, each variable, and the gradient in each unknown.
+  std::vector<Expr> outputs;
+  Expr joint = lowered.graph->constant(0);
+  for (const model::Site& site : lowered.sites) joint = joint + outputs.emplace_back(sum(site.log_density));
+  for (const model::Variable& variable : lowered.variables) outputs.push_back(variable.value);
+  const std::size_t first_slope = outputs.size();
+  const std::vector<Expr> unknowns = lowered.unknowns();
+  for (const Expr slope : gradient_where_continuous(joint, unknowns)) outputs.push_back(slope);
+
+  exec::Machine machine(exec::Program(unknowns, outputs));
+  target::load(machine, given.unknowns());
+  machine.run();
+  target::Point gradient(given.unknowns().size());
+  target::unload(machine, gradient, first_slope);
+
+  Evaluation result{.notes = lowered.notes};
+  for (std::size_t i = 0; i < lowered.sites.size(); ++i) {
+    const double term = machine.output(i)[0];
+    result.log_density += term;
+    if (std::isfinite(term)) continue;
+    result.notes.push_back(format("The density of line {} is {} here.", lowered.sites[i].where.locate().line,
+                                  term < 0 ? "zero" : (term > 0 ? "infinite" : "undefined")));
+  }
+  for (std::size_t i = 0; i < lowered.variables.size(); ++i) {
+    const std::span<const double> values = machine.output(lowered.sites.size() + i);
+    for (std::size_t element = 0; element < values.size(); ++element) {
+      const std::optional<std::size_t> place = given.unknown_at(i, element);
+      const bool has_gradient = place && std::isfinite(result.log_density);
+      result.quantities.push_back({lowered.variables[i].element_name(element), values[element],
+                                   has_gradient ? gradient[*place] : undefined});
+    }
+  }
+  return result;
+}
+
+}  // namespace bmi

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bmi/data.hpp"
+#include "data/column.hpp"
+#include "model/model.hpp"
+#include "target/flat.hpp"
+
+namespace bmi::plan {
+
+/// Values for a model's parameters, given by name: whole arrays in the order of their levels, or elements
+/// such as `theta[A]`.
+class GivenValues {
+ public:
+  /// Throws if a name is not a parameter's, or a value is not a number, has the wrong shape or is repeated.
+  GivenValues(const model::Model& model, const Data& given);
+
+  /// The elements of all the model's unknowns, with NaN for those that were not given.
+  const target::Point& unknowns() const { return unknowns_; }
+
+  /// Which element of the unknowns an element of a variable is. None, if it is computed from them.
+  std::optional<std::size_t> unknown_at(std::size_t variable, std::size_t element) const;
+
+  /// Throws at the prior of the first parameter that lacks a value.
+  void require_all() const;
+
+  /// Throws at the first prior that does not allow the value given. It skips those that lack some value.
+  void require_possible() const;
+
+ private:
+  void trace_elements();
+  void read(const data::Column& column);
+  void assign(std::size_t variable, std::size_t element, double value, const data::Column& column);
+
+  const model::Model& model_;
+  target::Point unknowns_;
+  std::vector<Positions> places_;  ///< By variable and element: its place among the unknowns, or -1.
+};
+
+}  // namespace bmi::plan

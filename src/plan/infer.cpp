@@ -1,0 +1,88 @@
+#include "bmi/infer.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "model/lower.hpp"
+#include "plan/backend.hpp"
+#include "plan/options.hpp"
+
+namespace bmi {
+namespace {
+
+using plan::Proposal;
+
+struct Backend {
+  Method method;  ///< The one that asks for it by name.
+  Proposal (*propose)(const plan::Problem&);
+  std::string_view refusal;  ///< What it means that it declined.
+};
+
+/// In the order that they are tried: the most exact first, and the most general last.
+constexpr std::array backends{
+    Backend{Method::nuts, plan::propose_nuts, "there is no usable gradient"},
+    Backend{Method::mh, plan::propose_metropolis, "there is no density to sample"},
+};
+
+std::string as_sentence(std::string text) {
+  if (text.front() >= 'a' && text.front() <= 'z') text.front() = static_cast<char>(text.front() - 'a' + 'A');
+  return text + ".";
+}
+
+plan::Plan choose(const plan::Problem& problem) {
+  const Method asked = problem.options.method;
+  std::vector<std::string> reasons;
+  for (const Backend& backend : backends) {
+    if (asked != Method::automatic && asked != backend.method) continue;
+    Proposal proposal = backend.propose(problem);
+    if (auto* chosen = std::get_if<plan::Plan>(&proposal)) {
+      if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
+      chosen->reason = reasons.empty() ? "It was asked for." : join(reasons, " ");
+      return std::move(*chosen);
+    }
+    const auto& declined = std::get<plan::Declined>(proposal);
+    const std::string why = format("{}: {}", backend.refusal, declined.reason);
+    if (asked != Method::automatic) fail(declined.where, why, "leave the method to bmi, and it will sample");
+    reasons.push_back(as_sentence(why));
+  }
+  fail_internal("every method declined");
+}
+
+sample::Deadline deadline_after(double seconds) {
+  constexpr double for_ever = 1e9;
+  if (seconds >= for_ever) return sample::no_deadline;
+  return std::chrono::steady_clock::now() +
+         std::chrono::duration_cast<sample::Deadline::duration>(std::chrono::duration<double>(seconds));
+}
+
+std::vector<Input> inputs_of(const Model& model, const Data& data) {
+  const Source& source = *model.program().source;
+  std::vector<Input> inputs = data.catalogue().inputs();
+  inputs.insert(inputs.begin(), {source.name, format("{:016x}", hash_bytes(source.text))});
+  return inputs;
+}
+
+}  // namespace
+
+Fit infer(const Model& model, const Data& data, const Options& options) {
+  plan::validate(options);
+  const sample::Deadline deadline = options.draws ? sample::no_deadline : deadline_after(options.max_seconds);
+  const model::Model lowered = model::lower(model.program(), data.catalogue());
+  const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
+  const plan::Plan chosen = choose(problem);
+
+  Fit fit{.method = chosen.method,
+          .reason = chosen.reason,
+          .prior_only = !lowered.has_likelihood(),
+          .notes = lowered.notes,
+          .seed = options.seed,
+          .interval = options.interval,
+          .hdi = options.hdi,
+          .inputs = inputs_of(model, data)};
+  chosen.run(fit);
+  return fit;
+}
+
+}  // namespace bmi

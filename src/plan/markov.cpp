@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "plan/chains.hpp"
+#include "plan/checks.hpp"
+#include "plan/options.hpp"
+#include "plan/pilot.hpp"
+#include "target/jumps.hpp"
+
+namespace bmi::plan {
+namespace {
+
+/// The chains are not lengthened past this many stored numbers (2 GiB), or this many draws each.
+constexpr std::size_t max_stored = std::size_t{1} << 28;
+constexpr std::size_t max_length = 1'000'000;
+
+/// Chains that are this many times their first length and still have so few effective draws are not mixing.
+constexpr std::size_t patience = 32;
+constexpr double stalled_ess = 25;
+
+/// The acceptance rates that answer divergences, in turn.
+constexpr std::array cautious_accepts{0.95, 0.99};
+
+/// An R-hat above this at the first check says that warm-up ended too soon.
+constexpr double unsettled_rhat = 1.1;
+
+/// A chain is stranded when its log density is below the best by more than any wider mode could make up for:
+/// this much, and that again for each dimension.
+constexpr double stranded_gap = 25;
+constexpr double stranded_gap_per_dimension = 3;
+
+/// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
+class Run {
+ public:
+  Run(const Problem& problem, target::Target& target, Method method, Fit& fit)
+      : problem_(problem),
+        options_(problem.options),
+        target_(target),
+        method_(method),
+        fit_(fit),
+        variables_(target.compile(values_of(problem.kept))),
+        pilot_(problem, target, method),
+        target_accept_(options_.nuts.target_accept) {}
+
+  void finish() {
+    start(pilot_.launch());
+    for (;;) {
+      const Mixing mixing = check();
+      const bool in_time = std::chrono::steady_clock::now() < problem_.deadline;
+      if (in_time && (answer_divergences() || settle_again(mixing))) continue;
+      const std::string obstacle = mixing.passes() ? "" : why_not_longer(mixing, in_time);
+      if (mixing.passes() || !obstacle.empty()) return conclude(mixing, obstacle);
+      const double factor = std::clamp(1.2 * mixing.shortfall(), 1.5, 4.0);
+      const auto hundreds =
+          static_cast<std::size_t>(std::ceil(factor * static_cast<double>(chains_->length()) / 100));
+      chains_->extend_to(std::min(100 * hundreds, longest()));
+    }
+  }
+
+ private:
+  void start(std::unique_ptr<sample::Sampler> sampler) {
+    chains_.emplace(problem_, target_, variables_, method_, std::move(sampler));
+    chains_->extend_to(options_.draws ? static_cast<std::size_t>(*options_.draws) : default_draws);
+  }
+
+  Mixing check() {
+    fit_.quantities = chains_->table().summarise(options_, false);
+    if (problem_.kept.size() == problem_.model.variables.size()) return Mixing(fit_.quantities);
+    std::vector<Quantity> watched = fit_.quantities;
+    watched.push_back(chains_->log_density());
+    return Mixing(watched);
+  }
+
+  std::size_t total_draws() const { return chains_->length() * static_cast<std::size_t>(options_.chains); }
+  bool may_adapt() const { return options_.warmup != 0; }
+
+  bool answer_divergences() {
+    if (!may_adapt() || !divergences_matter(chains_->divergences(), total_draws())) return false;
+    const auto next = std::ranges::upper_bound(cautious_accepts, target_accept_);
+    if (next == cautious_accepts.end()) return false;
+    target_accept_ = *next;
+    fit_.notes.push_back(
+        format("After {} in {} draws, the chains were {}run again at a target acceptance of {}.",
+               count_of(chains_->divergences(), "divergence"), total_draws(),
+               target_.has_hierarchy() ? "centred afresh and " : "", target_accept_));
+    restart();
+    return true;
+  }
+
+  bool settle_again(const Mixing& mixing) {
+    if (settled_again_ || options_.warmup || !(mixing.worst_rhat() > unsettled_rhat)) return false;
+    settled_again_ = true;
+    fit_.notes.emplace_back("The chains disagreed after one warm-up, so they were given a second.");
+    restart();
+    return true;
+  }
+
+  void restart() {
+    std::vector<Point> starts = chains_->positions();
+    const std::vector<double> levels = chains_->levels();
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(levels) - levels.begin());
+    const double gap = stranded_gap + stranded_gap_per_dimension * static_cast<double>(target_.dimension());
+    for (std::size_t chain = 0; chain < starts.size(); ++chain) {
+      if (levels[chain] >= levels[best] - gap) continue;
+      starts[chain] = starts[best];
+      fit_.notes.push_back(
+          format("Chain {} was stranded where the log density is lower by {:.3g}, and was moved.", chain + 1,
+                 levels[best] - levels[chain]));
+    }
+    start(pilot_.relaunch(std::move(starts), chains_->typical(), target_accept_));
+  }
+
+  std::size_t longest() {
+    const Draws& draws = chains_->table().draws();
+    return std::min(max_length, max_stored / (draws.chains * draws.columns.size()));
+  }
+
+  /// What stops the chains from being lengthened, and what to try; empty if nothing does.
+  std::string why_not_longer(const Mixing& mixing, bool in_time) {
+    if (options_.draws)
+      return "Ask for more draws, or leave their number unset to draw until the checks pass.";
+    if (chains_->length() >= patience * default_draws && mixing.worst_ess() < stalled_ess) {
+      return "More draws did not help. The posterior may have several modes, or the data may not pin these "
+             "quantities down: look for parameters that can trade places or offset one another, and give "
+             "them "
+             "an order or firmer priors.";
+    }
+    if (!in_time)
+      return format("The time limit of {} seconds was reached; allow more.", options_.max_seconds);
+    if (chains_->length() >= longest()) {
+      return "No more draws can be stored. Keep fewer variables, or give those above firmer priors.";
+    }
+    return {};
+  }
+
+  void conclude(const Mixing& mixing, const std::string& obstacle) {
+    std::vector<std::string> failures = mixing.warnings();
+    if (!obstacle.empty()) failures.push_back(obstacle);
+    // R-hat and ESS are undefined for chains that are very short or never moved, which must not pass.
+    if (std::isinf(mixing.worst_ess()) && !is_moving()) {
+      failures.emplace_back("The chains are too short to be checked, or never moved; ask for more draws.");
+    }
+    const std::string divergent =
+        format("{} of {} transitions diverged", chains_->divergences(), total_draws());
+    if (divergences_matter(chains_->divergences(), total_draws())) {
+      failures.push_back(divergent +
+                         ", so part of the posterior may be missing. Look for a scale that can come "
+                         "close to 0 or a density that drops to zero, and give firmer priors.");
+    } else if (chains_->divergences() > 0) {
+      fit_.notes.push_back(divergent + ", which is too few to matter.");
+    }
+
+    fit_.trusted = failures.empty();
+    fit_.warnings = std::move(failures);
+    for (std::string& warning : chains_->table().undefined_warnings())
+      fit_.warnings.push_back(std::move(warning));
+    fit_.warmup = pilot_.warmup_draws();
+    fit_.divergences = chains_->divergences();
+    fit_.draws = chains_->table().release();
+  }
+
+  bool is_moving() const { return chains_->log_density().ess_bulk >= min_ess; }
+
+  const Problem& problem_;
+  const Options& options_;
+  target::Target& target_;
+  Method method_;
+  Fit& fit_;
+  exec::Program variables_;
+  Pilot pilot_;
+  std::optional<Chains> chains_;
+  double target_accept_;
+  bool settled_again_ = false;
+};
+
+/// With no coordinates to sample, every variable has one value.
+void report_certainty(const Problem& problem, target::Target& target, Fit& fit) {
+  const std::size_t chains =
+      problem.options.draw_exact ? static_cast<std::size_t>(problem.options.chains) : 1;
+  const std::size_t length = problem.options.draw_exact ? problem.options.draws.value_or(default_draws) : 1;
+  exec::Machine machine = target.machine(target.compile(values_of(problem.kept)));
+  DrawTable table(problem.kept, chains);
+  table.resize(length);
+  for (std::size_t chain = 0; chain < chains; ++chain) {
+    table.record(chain, 0, length, machine, [](std::size_t) { return std::span<const double>(); });
+  }
+  fit.quantities = table.summarise(problem.options, true);
+  fit.warnings = table.undefined_warnings();
+  fit.log_evidence = target.density()->value({});
+  fit.log_evidence_error = 0;
+  if (problem.options.draw_exact) fit.draws = table.release();
+}
+
+Plan sampling_plan(const Problem& problem, Method method) {
+  const auto target =
+      std::make_shared<target::Target>(problem.model, allows(problem.options, rewrite::centring));
+  if (target->dimension() == 0) {
+    return {Method::exact, "Nothing in the model is uncertain.",
+            [&problem, target](Fit& fit) { report_certainty(problem, *target, fit); }};
+  }
+  return {method, "", [&problem, target, method](Fit& fit) {
+            fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
+            Run(problem, *target, method, fit).finish();
+          }};
+}
+
+}  // namespace
+
+Proposal propose_nuts(const Problem& problem) {
+  // Jumps slow NUTS down without biasing it, so it still runs when it is asked for.
+  if (const model::Site* site = target::find_jump(problem.model);
+      site && problem.options.method != Method::nuts) {
+    return Declined{format("the density of line {} jumps as a parameter moves", site->where.locate().line),
+                    site->where};
+  }
+  return sampling_plan(problem, Method::nuts);
+}
+
+Proposal propose_metropolis(const Problem& problem) { return sampling_plan(problem, Method::mh); }
+
+}  // namespace bmi::plan

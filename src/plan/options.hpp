@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "bmi/options.hpp"
+#include "model/model.hpp"
+
+namespace bmi::plan {
+
+/// How many draws each chain makes before the first check, unless the options say.
+inline constexpr std::size_t default_draws = 1000;
+
+/// The rewrites that `Options::no_rewrite` can switch off.
+namespace rewrite {
+inline constexpr std::string_view centring = "centring";
+}
+
+/// Throws a usage error that names the first bad option.
+void validate(const Options& options);
+
+bool allows(const Options& options, std::string_view rewrite);
+
+/// The variables that `Options::keep` names, in the model's order. Throws a usage error at any other name.
+std::vector<const model::Variable*> kept_variables(const model::Model& model, const Options& options);
+
+}  // namespace bmi::plan

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "plan/backend.hpp"
+#include "target/curvature.hpp"
+#include "target/target.hpp"
+
+namespace bmi::plan {
+
+using sample::Point;
+
+/// Makes samplers for a target that are ready to draw: it starts them, centres the target's hierarchies from
+/// a pilot run, and warms them up.
+class Pilot {
+ public:
+  Pilot(const Problem& problem, target::Target& target, Method method);
+
+  /// The first sampler, from dispersed starts.
+  std::unique_ptr<sample::Sampler> launch();
+
+  /// A fresh sampler from `starts`, after centring again on `typical` coordinates of the posterior.
+  std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical,
+                                            double target_accept);
+
+  /// Per chain, over all the samplers so far.
+  std::size_t warmup_draws() const { return warmup_draws_; }
+
+ private:
+  std::vector<Point> find_starts();
+  void recentre(std::span<const Point> typical, std::vector<Point>& starts);
+  std::unique_ptr<sample::Sampler> make_sampler(std::span<const Point> starts, int max_depth);
+  std::unique_ptr<sample::Sampler> warmed_up(std::span<const Point> starts);
+
+  const Problem& problem_;
+  target::Target& target_;
+  Method method_;
+  std::optional<target::CentringLearner> learner_;
+  double target_accept_;
+  std::uint64_t attempt_ = 0;
+  std::size_t warmup_draws_ = 0;
+};
+
+/// A few draws, spread evenly over the chains and along them.
+std::vector<Point> spread_over(std::span<const sample::Trace> traces);
+
+}  // namespace bmi::plan

@@ -1,0 +1,143 @@
+#include "target/curvature.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "graph/differentiate.hpp"
+#include "graph/ops.hpp"
+
+// Each layer's value gets a *nudge* that its children see and its own prior does not. The gradient in the
+// nudge is then the children's pull, with lower layers following their parents as they do in sampling, which
+// for normal layers is the same as integrating them out.
+
+namespace bmi::target {
+namespace {
+
+/// Elements are probed this many apart, with random signs so that their effects on one another cancel.
+constexpr std::size_t probe_stride = 16;
+
+/// A probe's length in conditional standard deviations: long enough to feel a kink.
+constexpr double probe_length = 0.5;
+
+/// An estimate is kept within this many of its own standard deviations of where the children were asked.
+constexpr double max_reach = 4;
+
+/// A chain of elements is learnt by iteration, since each one's children include the next.
+constexpr int passes_for_chains = 3;
+
+/// What the children say of each element at one point.
+struct Reading {
+  Point value;
+  Point slope;
+  Point curvature;
+};
+
+Reading read_children(exec::Machine& machine, std::size_t nudge_input, std::size_t first_output, Rng& rng) {
+  const auto copy_of = [&](std::size_t which) {
+    const std::span<const double> output = machine.output(first_output + which);
+    return Point(output.begin(), output.end());
+  };
+  machine.run();
+  Reading reading{.value = copy_of(1), .slope = copy_of(0)};
+  Point steps = copy_of(2);
+  for (double& step : steps) step *= rng.uniform() < 0.5 ? -probe_length : probe_length;
+
+  const std::size_t size = steps.size();
+  reading.curvature.resize(size);
+  for (std::size_t first = 0; first < std::min(size, probe_stride); ++first) {
+    const std::span<double> nudge = machine.input(nudge_input);
+    for (std::size_t i = first; i < size; i += probe_stride) nudge[i] = steps[i];
+    machine.run();
+    const std::span<const double> slope = machine.output(first_output);
+    for (std::size_t i = first; i < size; i += probe_stride) {
+      reading.curvature[i] = (reading.slope[i] - slope[i]) / steps[i];
+      nudge[i] = 0;
+    }
+  }
+  return reading;
+}
+
+/// The median of what is finite, so that one chain that has yet to settle does no harm; NaN if nothing is.
+template <typename Figure>
+double median_of(std::span<const Reading> readings, Point& scratch, Figure figure) {
+  scratch.clear();
+  for (const Reading& reading : readings) {
+    if (const double x = figure(reading); std::isfinite(x)) scratch.push_back(x);
+  }
+  if (scratch.empty()) return std::nan("");
+  const auto middle = scratch.begin() + static_cast<std::ptrdiff_t>(scratch.size() / 2);
+  std::nth_element(scratch.begin(), middle, scratch.end());
+  return *middle;
+}
+
+bool follows_itself(const model::Site& site) {
+  return std::ranges::any_of(site.distribution.args, [&](Expr arg) {
+    const std::vector<Expr> parents = graph::inputs_of(arg);
+    return !parents.empty() && parents.back()->id >= site.value->id;
+  });
+}
+
+}  // namespace
+
+CentringLearner::CentringLearner(Target& target) : target_(target) {
+  graph::Graph& graph = *target.model().graph;
+  std::vector<Expr> definitions;
+  std::vector<Expr> nudges;
+  for (const Block& block : target.blocks()) {
+    Expr value = block.transform.value;
+    if (block.centring) {
+      const Expr nudge = nudges.emplace_back(graph.input(value->shape));
+      value = block.centring->of_log ? exp(log(value) + nudge) : value + nudge;
+      layers_.push_back(&block);
+      if (follows_itself(*block.site)) passes_ = passes_for_chains;
+    }
+    definitions.push_back(value);
+  }
+
+  graph::Substitution nudged = target.substitution(definitions);
+  const std::vector<Expr> slopes = graph::gradient(total_of(graph, target.terms(), nudged), nudges);
+  std::vector<Expr> outputs;
+  for (std::size_t i = 0; i < layers_.size(); ++i) {
+    const Centring& centring = *layers_[i]->centring;
+    const Expr value = nudged(layers_[i]->site->value);
+    outputs.insert(outputs.end(), {slopes[i], centring.of_log ? log(value) : value, nudged(centring.spread)});
+  }
+  std::vector<Expr> inputs = target.inputs();
+  first_nudge_ = inputs.size();
+  inputs.insert(inputs.end(), nudges.begin(), nudges.end());
+  probe_.emplace(inputs, outputs);
+}
+
+void CentringLearner::learn(std::span<const Point> values, Rng& rng) {
+  for (int pass = 0; pass < passes_; ++pass) {
+    for (std::size_t layer = layers_.size(); layer-- > 0;) learn_layer(layer, values, rng);
+  }
+}
+
+void CentringLearner::learn_layer(std::size_t layer, std::span<const Point> values, Rng& rng) {
+  exec::Machine machine = target_.machine(*probe_);
+  for (std::size_t i = 0; i < layers_.size(); ++i) std::ranges::fill(machine.input(first_nudge_ + i), 0.0);
+  std::vector<Reading> readings;
+  for (const Point& point : values) {
+    load(machine, target_.coordinates_of(point));
+    readings.push_back(read_children(machine, first_nudge_ + layer, 3 * layer, rng));
+  }
+
+  const Block& block = *layers_[layer];
+  const std::size_t size = block.site->value->size;
+  Point settings = target_.settings();
+  Point scratch;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double precision = median_of(readings, scratch, [&](const Reading& r) { return r.curvature[i]; });
+    const double reach = max_reach / std::sqrt(std::abs(precision));
+    const double estimate = median_of(readings, scratch, [&](const Reading& r) {
+      return r.value[i] + std::min(std::max(r.slope[i] / precision, -reach), reach);
+    });
+    const bool informed = precision > 0 && std::isfinite(estimate);
+    settings[block.first_setting + i] = informed ? precision : 0;
+    settings[block.first_setting + size + i] = informed ? estimate : 0;
+  }
+  target_.set_settings(std::move(settings));
+}
+
+}  // namespace bmi::target

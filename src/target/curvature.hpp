@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/rng.hpp"
+#include "target/target.hpp"
+
+namespace bmi::target {
+
+/// Learns the settings of a target's hierarchies, from the slope and curvature of everything below each
+/// element. The target must outlive it.
+class CentringLearner {
+ public:
+  explicit CentringLearner(Target& target);
+
+  /// Changes the target's settings to suit `values`, a few points that are roughly typical of the posterior.
+  void learn(std::span<const Point> values, Rng& rng);
+
+ private:
+  void learn_layer(std::size_t layer, std::span<const Point> values, Rng& rng);
+
+  Target& target_;
+  std::vector<const Block*> layers_;
+  std::size_t first_nudge_ = 0;
+  int passes_ = 1;
+  std::optional<exec::Program> probe_;  ///< Gives each layer's gradient in its nudge, value and spread.
+};
+
+}  // namespace bmi::target

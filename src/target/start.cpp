@@ -1,0 +1,174 @@
+#include "target/start.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "target/total.hpp"
+
+namespace bmi::target {
+namespace {
+
+using graph::infinity;
+
+constexpr int wide_tries = 400;
+constexpr std::size_t failures_examined = 40;
+
+/// A start is rescaled only while that cuts its log density's distance from zero by this share. So a start at
+/// the wrong scale is mended, and one that is merely far from the mode is left, as R-hat needs.
+constexpr double decisive_share = 0.5;
+constexpr double decisive_gain = 100;
+
+std::span<double> coordinates_in(Point& point, const Block& block) {
+  return std::span(point).subspan(block.first_coordinate, block.transform.coordinates->size);
+}
+
+void fill_box(std::span<double> coordinates, double radius, Rng& rng) {
+  for (double& x : coordinates) x = radius * (2 * rng.uniform() - 1);
+}
+
+bool all_finite(std::span<const double> x) {
+  return std::ranges::all_of(x, [](double element) { return std::isfinite(element); });
+}
+
+dist::Distribution substituted(dist::Distribution d, graph::Substitution& substitution) {
+  for (Expr& arg : d.args) arg = substitution(arg);
+  for (dist::Distribution& part : d.parts) part = substituted(part, substitution);
+  return d;
+}
+
+}  // namespace
+
+StartFinder::StartFinder(Target& target, bool needs_gradient, Point given)
+    : target_(target),
+      density_(target.density()),
+      needs_gradient_(needs_gradient),
+      given_(std::move(given)),
+      gradient_(target.dimension()) {}
+
+Point StartFinder::find(Rng& rng) {
+  Point box(target_.dimension());
+  fill_box(box, 2, rng);
+  Candidate start = assess(std::move(box));
+  if (start.log_density == -infinity) start = search_widely(rng);
+
+  // A prior knows its parameter's scale unless it is vague, and the density tells which is the case.
+  for (const Block& block : target_.blocks()) {
+    Candidate drawn = assess(with_prior_draw(start.coordinates, block, rng));
+    if (drawn.log_density > start.log_density) start = std::move(drawn);
+  }
+  for (const Block& block : target_.blocks()) rescale(start, block);
+  return start.coordinates;
+}
+
+StartFinder::Candidate StartFinder::assess(Point coordinates) {
+  coordinates = with_given_values(std::move(coordinates));
+  const double log_density =
+      needs_gradient_ ? density_->value_and_gradient(coordinates, gradient_) : density_->value(coordinates);
+  const bool usable = std::isfinite(log_density) && all_finite(coordinates) && all_finite(gradient_);
+  return {std::move(coordinates), usable ? log_density : -infinity};
+}
+
+Point StartFinder::with_given_values(Point coordinates) {
+  if (given_.empty()) return coordinates;
+  // Block by block, since the coordinates of a value depend on its parents.
+  for (const Block& block : target_.blocks()) {
+    const auto given = std::span(given_).subspan(block.first_value, block.site->value->size);
+    if (std::ranges::all_of(given, [](double x) { return std::isnan(x); })) continue;
+    Point values = target_.values_at(coordinates);
+    for (std::size_t i = 0; i < given.size(); ++i) {
+      if (!std::isnan(given[i])) values[block.first_value + i] = given[i];
+    }
+    Point moved = target_.coordinates_of(values);
+    std::ranges::copy(coordinates_in(moved, block), coordinates_in(coordinates, block).begin());
+  }
+  return coordinates;
+}
+
+Point StartFinder::with_prior_draw(Point coordinates, const Block& block, Rng& rng) {
+  // A standardised block is at its prior's scale already.
+  const model::Site& site = *block.site;
+  if (block.centring || !dist::is_normalised(site.distribution)) return coordinates;
+
+  Point values = target_.values_at(coordinates);
+  const std::vector<Expr> mentioned = graph::inputs_of(site.log_density);
+  graph::Substitution known;
+  for (const Block& parent : target_.blocks()) {
+    const Expr unknown = parent.site->value;
+    if (std::ranges::find(mentioned, unknown) == mentioned.end()) continue;
+    const auto part = std::span(values).subspan(parent.first_value, unknown->size);
+    known.replace(unknown, unknown->graph->constant(unknown->shape, Point(part.begin(), part.end())));
+  }
+  const dist::Distribution prior = substituted(site.distribution, known);
+  std::ranges::copy(dist::draw(prior, site.batch, rng), std::span(values).subspan(block.first_value).begin());
+  Point drawn = target_.coordinates_of(values);
+  const std::span<const double> from = coordinates_in(drawn, block);
+  const std::span<double> to = coordinates_in(coordinates, block);
+  for (std::size_t i = 0; i < to.size(); ++i) {
+    if (std::isfinite(from[i])) to[i] = from[i];  // The draw may lie where the support was narrowed.
+  }
+  return coordinates;
+}
+
+StartFinder::Candidate StartFinder::search_widely(Rng& rng) {
+  std::vector<Point> failures;
+  for (int attempt = 0; attempt < wide_tries; ++attempt) {
+    // Each block takes its own order of magnitude, from a range that grows to 24 either way.
+    const double orders = 24.0 * attempt / wide_tries;
+    Point coordinates(target_.dimension());
+    for (const Block& block : target_.blocks()) {
+      const double order = rng.uniform() < 0.5 ? 0 : orders * (2 * rng.uniform() - 1);
+      fill_box(coordinates_in(coordinates, block), 2 * std::pow(10.0, order), rng);
+    }
+    for (const Block& block : target_.blocks()) {
+      if (attempt % 4 == 3) coordinates = with_prior_draw(std::move(coordinates), block, rng);
+    }
+    Candidate candidate = assess(std::move(coordinates));
+    if (candidate.log_density > -infinity) return candidate;
+    if (failures.size() < failures_examined) failures.push_back(std::move(candidate.coordinates));
+  }
+  blame(failures);
+}
+
+void StartFinder::rescale(Candidate& start, const Block& block) {
+  for (const double factor : {0.1, 10.0}) {
+    while (std::abs(start.log_density) > decisive_gain) {
+      Point coordinates = start.coordinates;
+      for (double& x : coordinates_in(coordinates, block)) x *= factor;
+      Candidate scaled = assess(std::move(coordinates));
+      const double needed = std::max(decisive_gain, decisive_share * std::abs(start.log_density));
+      if (!(scaled.log_density > start.log_density + needed)) break;
+      start = std::move(scaled);
+    }
+  }
+}
+
+void StartFinder::blame(std::span<const Point> failures) {
+  const std::vector<model::Site>& sites = target_.model().sites;
+  std::vector<Expr> totals;
+  for (const model::Site& site : sites) totals.push_back(total(site.log_density));
+  const exec::Program program = target_.compile(totals);
+  exec::Machine machine = target_.machine(program);
+  std::vector<std::size_t> faults(sites.size());
+  for (const Point& point : failures) {
+    const Point log_densities = run_on(machine, point, sites.size());
+    for (std::size_t i = 0; i < sites.size(); ++i) faults[i] += std::isfinite(log_densities[i]) ? 0 : 1;
+  }
+
+  const auto worst = std::ranges::max_element(faults);
+  const Span where = sites[static_cast<std::size_t>(worst - faults.begin())].where;
+  if (!given_.empty()) {
+    fail(where, "the density is zero or undefined at the starting values given, or they are on its edge",
+         "start strictly inside every parameter's range, or leave the starting values out");
+  }
+  if (*worst == 0) {
+    fail(sites.back().where, "the gradient of the density is undefined at every starting point tried",
+         "look for the root or the log of something that is exactly 0, or use the method 'mh'");
+  }
+  fail(where, "this statement's density is zero or undefined at every starting point tried",
+       "check that some values of the parameters make its arguments valid and its outcomes possible, and "
+       "give priors that favour them");
+}
+
+}  // namespace bmi::target

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "base/rng.hpp"
+#include "target/target.hpp"
+
+namespace bmi::target {
+
+/// Finds dispersed points to start chains from, at whatever scale the parameters have.
+class StartFinder {
+ public:
+  /// `given` has a value for each element of each unknown, or NaN to leave it free; it may be empty.
+  StartFinder(Target& target, bool needs_gradient, Point given = {});
+
+  /// Coordinates with a finite density, and gradient if that is needed. If a long search finds none, throws
+  /// at the site that is most often to blame.
+  Point find(Rng& rng);
+
+ private:
+  struct Candidate {
+    Point coordinates;
+    double log_density;  ///< -inf where a chain cannot start.
+  };
+
+  Candidate assess(Point coordinates);
+  Point with_given_values(Point coordinates);
+  Point with_prior_draw(Point coordinates, const Block& block, Rng& rng);
+  Candidate search_widely(Rng& rng);
+  void rescale(Candidate& start, const Block& block);
+  [[noreturn]] void blame(std::span<const Point> failures);
+
+  Target& target_;
+  std::unique_ptr<math::LogDensity> density_;
+  bool needs_gradient_;
+  Point given_;
+  Point gradient_;
+};
+
+}  // namespace bmi::target

@@ -1,0 +1,140 @@
+#include "target/target.hpp"
+
+#include <algorithm>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+#include "graph/scan.hpp"
+#include "target/narrow.hpp"
+#include "target/total.hpp"
+
+namespace bmi::target {
+namespace {
+
+void require_continuous(const model::Site& site, const dist::Support& support) {
+  using Kind = dist::Support::Kind;
+  if (support.kind != Kind::integer && support.kind != Kind::counts && !support.has_atoms) return;
+  fail(site.where, format("{} is a discrete parameter, and only continuous ones can be sampled", site.name),
+       format("if {} was observed, declare it with 'data'; if not, sum over its values with mixture(…) or "
+              "factor log_sum_exp(…)",
+              site.name));
+}
+
+}  // namespace
+
+Target::Target(const model::Model& model, bool centre_hierarchies) : model_(model) {
+  Supports supports = narrowed_supports(model);
+  notes_ = std::move(supports.notes);
+  for (const model::Site& site : model.sites) {
+    if (site.role != model::Site::Role::latent) continue;
+    add_block(site, supports.of_unknowns[blocks_.size()], centre_hierarchies);
+  }
+
+  std::vector<Expr> definitions;
+  std::vector<std::string> centred;
+  for (const Block& block : blocks_) {
+    definitions.push_back(block.transform.value);
+    const std::string& name = block.site->name;
+    if (block.centring && std::ranges::find(centred, name) == centred.end()) centred.push_back(name);
+  }
+  if (!centred.empty()) {
+    notes_.push_back(
+        format("The rewrite 'centring' chose how far to centre each element of {}.", join(centred)));
+  }
+  in_coordinates_ = substitution(definitions);
+  programs_ = std::make_shared<DensityPrograms>(total_of(*model.graph, terms(), in_coordinates_), inputs(),
+                                                blocks_.size());
+}
+
+void Target::add_block(const model::Site& site, const dist::Support& support, bool may_centre) {
+  require_continuous(site, support);
+  Block block{.site = &site,
+              .centring = may_centre ? centring_for(site, support) : std::nullopt,
+              .first_value = value_count_,
+              .first_coordinate = dimension_,
+              .first_setting = settings_.size()};
+  block.transform = block.centring ? block.centring->transform : transform_for(site.value, support);
+  value_count_ += site.value->size;
+  dimension_ += block.transform.coordinates->size;
+  if (block.centring) settings_.resize(settings_.size() + 2 * site.value->size);
+  blocks_.push_back(block);
+}
+
+void Target::set_settings(Point settings) {
+  ensure(settings.size() == settings_.size(), "new settings replace all the old ones");
+  settings_ = std::move(settings);
+}
+
+std::vector<Expr> Target::terms() const {
+  std::vector<Expr> result;
+  for (const Block& block : blocks_) {
+    result.push_back(block.centring ? block.centring->prior : block.site->log_density);
+    result.push_back(block.transform.log_jacobian);
+  }
+  for (const model::Site& site : model_.sites) {
+    if (site.role != model::Site::Role::latent) result.push_back(site.log_density);
+  }
+  return result;
+}
+
+graph::Substitution Target::substitution(std::span<const Expr> definitions) const {
+  const std::vector<Expr> unknowns = model_.unknowns();
+  const std::vector<Expr> values = graph::resolve(unknowns, definitions);
+  graph::Substitution result;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    // Factoring a matrix that was built from its factor would cost time, and digits when it is nearly
+    // singular.
+    if (const Expr factor = blocks_[i].transform.cholesky) result.replace(cholesky(unknowns[i]), factor);
+    result.replace(unknowns[i], values[i]);
+  }
+  return result;
+}
+
+std::vector<Expr> Target::inputs() const {
+  std::vector<Expr> result;
+  for (const Block& block : blocks_) result.push_back(block.transform.coordinates);
+  for (const Block& block : blocks_) {
+    if (block.centring) result.insert(result.end(), {block.centring->precision, block.centring->estimate});
+  }
+  return result;
+}
+
+exec::Program Target::compile(std::span<const Expr> outputs) {
+  std::vector<Expr> rewritten;
+  for (const Expr output : outputs) rewritten.push_back(in_coordinates_(output));
+  return {inputs(), rewritten};
+}
+
+exec::Machine Target::machine(const exec::Program& program) const {
+  exec::Machine result(program);
+  load(result, settings_, blocks_.size());
+  return result;
+}
+
+Point Target::values_at(std::span<const double> coordinates) {
+  if (!forward_) forward_ = compile(model_.unknowns());
+  exec::Machine forward = machine(*forward_);
+  return run_on(forward, coordinates, value_count_);
+}
+
+Point Target::coordinates_of(std::span<const double> values) {
+  if (!inverse_) {
+    std::vector<Expr> from = inputs();
+    std::vector<Expr> to;
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      from[i] = blocks_[i].site->value;
+      to.push_back(blocks_[i].transform.inverse);
+    }
+    inverse_.emplace(from, to);
+  }
+  exec::Machine inverse = machine(*inverse_);
+  return run_on(inverse, values, dimension_);
+}
+
+Expr total_of(graph::Graph& graph, std::span<const Expr> terms, graph::Substitution& substitution) {
+  Expr result = graph.constant(0);
+  for (const Expr term : terms) result = result + total(substitution(term));
+  return result;
+}
+
+}  // namespace bmi::target

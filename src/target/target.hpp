@@ -1,0 +1,91 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/traverse.hpp"
+#include "math/log_density.hpp"
+#include "model/model.hpp"
+#include "target/centring.hpp"
+#include "target/density.hpp"
+#include "target/flat.hpp"
+
+namespace bmi::target {
+
+/// How one latent site is sampled.
+struct Block {
+  const model::Site* site = nullptr;
+  Transform transform;
+  std::optional<Centring> centring;
+  std::size_t first_value = 0;       ///< Where its elements start among the values of all the unknowns.
+  std::size_t first_coordinate = 0;  ///< And among the coordinates.
+  std::size_t first_setting = 0;     ///< And among the settings, where its precisions precede its estimates.
+};
+
+/// The posterior of a model with continuous parameters, as a density on unconstrained space with all its
+/// constants. A point there is a list of *coordinates*; it stands for the *values* of the model's unknowns.
+/// The model must outlive the target, and one thread at a time may use it.
+class Target {
+ public:
+  /// Throws at the prior of a parameter that is discrete, or that has no possible value.
+  Target(const model::Model& model, bool centre_hierarchies);
+
+  const model::Model& model() const { return model_; }
+  std::span<const Block> blocks() const { return blocks_; }
+  std::size_t dimension() const { return dimension_; }
+  bool has_hierarchy() const { return !settings_.empty(); }
+
+  /// Sentences for the reader on what was narrowed and rewritten.
+  const std::vector<std::string>& notes() const { return notes_; }
+
+  /// The settings of every `Centring`. Changing them changes what coordinates mean, and not the posterior of
+  /// the values. A density or machine keeps those that it was made with.
+  const Point& settings() const { return settings_; }
+  void set_settings(Point settings);
+
+  std::unique_ptr<math::LogDensity> density() const { return make_density(programs_, settings_); }
+
+  Point values_at(std::span<const double> coordinates);
+
+  /// Not finite for a value that is outside its support, or on the edge.
+  Point coordinates_of(std::span<const double> values);
+
+  /// Expressions in the model's unknowns, as a program of the coordinates. Run it on a `machine`.
+  exec::Program compile(std::span<const Expr> outputs);
+
+  /// A machine with the settings loaded, for a program whose inputs are one array for each block and then
+  /// the settings.
+  exec::Machine machine(const exec::Program& program) const;
+
+  // For building other programs.
+
+  /// The log density of the coordinates, as terms that still mention the model's unknowns.
+  std::vector<Expr> terms() const;
+
+  /// Puts `definitions`, one for each block, in place of the unknowns, which they may mention themselves.
+  graph::Substitution substitution(std::span<const Expr> definitions) const;
+
+  /// The coordinates of each block, and then the settings.
+  std::vector<Expr> inputs() const;
+
+ private:
+  void add_block(const model::Site& site, const dist::Support& support, bool may_centre);
+
+  const model::Model& model_;
+  std::vector<Block> blocks_;
+  std::size_t value_count_ = 0;
+  std::size_t dimension_ = 0;
+  Point settings_;
+  std::vector<std::string> notes_;
+  graph::Substitution in_coordinates_;
+  std::shared_ptr<DensityPrograms> programs_;
+  std::optional<exec::Program> forward_;
+  std::optional<exec::Program> inverse_;
+};
+
+/// The sum of every element of every term, after a substitution.
+Expr total_of(graph::Graph& graph, std::span<const Expr> terms, graph::Substitution& substitution);
+
+}  // namespace bmi::target

@@ -72,10 +72,12 @@ void PassBuilder::add(BlockKernel kernel, Stream out, std::array<Stream, 3> oper
 
 /// Fewer rows beside a wide matrix, so that its block is still in cache when the adjoint comes to it.
 std::size_t PassBuilder::block_rows() const {
-  constexpr std::size_t cached_elements = 16384;
+  constexpr std::size_t first_cache = 3072;
+  constexpr std::size_t second_cache = 16384;
   std::size_t block = longest_block;
   for (const Call& call : calls_) {
-    while (block > overrun && block * call.detail.columns > cached_elements) block /= 2;
+    if (longest_block * call.detail.columns > first_cache) block = std::min(block, longest_block / 2);
+    while (block > overrun && block * call.detail.columns > second_cache) block /= 2;
   }
   return block;
 }

@@ -156,6 +156,17 @@ TEST_CASE("powers of whole numbers are whole") {
   check_function(Fn::pow, {{1, 2, 3, 5, 7, 11, 13, -3}, {3}}, 0);
 }
 
+TEST_CASE("the normal distribution function is as accurate as its argument allows") {
+  Rng rng(3);
+  for (const Fn fn : {Fn::inv_probit, Fn::log_inv_probit, Fn::normal_hazard}) {
+    check_function(fn, {spread(rng, 1e-3, 2, true)}, 10);
+    // A rounding of z moves the tail by z² ulps.
+    check_function(fn, {spread(rng, 2, 50, true)}, 2000);
+    check_function(fn, {spread(rng, 50, 1e300, true)}, 10);
+    check_edges(fn, 2000);
+  }
+}
+
 TEST_CASE("the gamma family is within a few ulps") {
   Rng rng(2);
   for (const Array& x : {edges(), spread(rng, 1e-300, 1e300), spread(rng, 0.1, 20), spread(rng, 1e-3, 1e4)}) {

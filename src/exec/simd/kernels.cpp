@@ -35,6 +35,7 @@ namespace {
 #include "exec/simd/vector.inc"
 #include "exec/simd/functions.inc"
 #include "exec/simd/gamma.inc"
+#include "exec/simd/normal.inc"
 #include "exec/simd/maps.inc"
 #include "exec/simd/reductions.inc"
 #include "exec/simd/products.inc"

@@ -103,6 +103,9 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_NEON
     case Fn::pow: return partial_binary<pow>(scalars);
 #endif
+    case Fn::inv_probit: return map_partial<inv_probit, 0>;
+    case Fn::log_inv_probit: return map_partial<log_inv_probit, 0>;
+    case Fn::normal_hazard: return map_partial<normal_hazard, 0>;
     case Fn::lgamma: return map_partial<lgamma, 0>;
     case Fn::log_rising: return partial_binary<log_rising>(scalars);
     // These two are worth a kernel only at one order for all rows.

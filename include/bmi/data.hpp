@@ -16,6 +16,7 @@ class Catalogue;
 struct ReadOptions {
   std::string encoding = "UTF-8";                           ///< Any name that iconv knows.
   std::vector<std::string> missing = {"NA", "NaN", "N/A"};  ///< Unquoted words that mean a missing value.
+  int threads = 0;  ///< The most that may convert a large table to numbers; 0 is every core.
 };
 
 /// Named values: the contents of data files, and values given directly, which win over the files'.

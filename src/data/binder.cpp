@@ -146,17 +146,19 @@ class Binder {
     }
   }
 
+  static const Entry& sole_match(const Want& want, std::string_view header, const Headers& file) {
+    const std::vector<const Entry*> entries = file.named(header).entries;
+    if (entries.size() == 1) return *entries[0];
+    fail(want.request->where,
+         format("{} matches more than one column of {}", in_quotes(header), name_of(file)),
+         entries[0]->header == entries[1]->header ? "give each column a header of its own"
+                                                  : "write the header exactly, in its own letter case",
+         {{entries[0]->where.locate(), "this is one"}, {entries[1]->where.locate(), "this is another"}});
+  }
+
   const Entry& choose_entry(const Want& want, const Headers& file) const {
-    const auto [entries, is_exact] = want.in(file);
-    const Entry& entry = *entries.front();
-    if (entries.size() > 1) {
-      fail(want.request->where,
-           format("{} matches more than one column of {}", in_quotes(want.header), name_of(file)),
-           entry.header == entries[1]->header ? "give each column a header of its own"
-                                              : "write the header exactly, in its own letter case",
-           {{entry.where.locate(), "this is one"}, {entries[1]->where.locate(), "this is another"}});
-    }
-    if (is_exact) return entry;
+    const Entry& entry = sole_match(want, want.header, file);
+    if (entry.header == trimmed(want.header)) return entry;
     for (const std::string_view other : spellings_.at(&entry)) {
       if (other == trimmed(want.header)) continue;
       fail(want.request->where,
@@ -175,7 +177,7 @@ class Binder {
       if (std::any_of(first, last, [&](auto observer) { return observer.second != pattern.request; }))
         continue;
       const ColumnPtr given = given_for(entry->header);
-      columns.push_back(given ? given : usable_column(choose_entry({pattern.request, entry->header}, file)));
+      columns.push_back(given ? given : usable_column(sole_match(pattern, entry->header, file)));
     }
     if (columns.empty()) {
       fail(pattern.request->where, format("the pattern {} matches only outcomes", in_quotes(pattern.header)),
@@ -216,11 +218,10 @@ class Binder {
     const std::string wanted = lower_case(want.header);
     for (const Headers& headers : files_) {
       const std::vector<Entry>& entries = headers.file().entries;
-      for (const Entry& entry : entries) {
-        if (lower_case(entry.header).find(wanted) == std::string::npos) continue;
-        if (entries.size() == 1 && entry.header.find_first_of(" |") != std::string::npos) {
-          return "the file was read as one column; separate columns with commas, tabs or semicolons";
-        }
+      if (entries.size() != 1) continue;
+      const std::string header = lower_case(entries[0].header);
+      if (header.find(wanted) != std::string::npos && header.find_first_of(" |") != std::string::npos) {
+        return "the file was read as one column; separate columns with commas, tabs or semicolons";
       }
     }
     return format(

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "data/binder.hpp"
+#include "data/cell_column.hpp"
 #include "data/given.hpp"
 
 namespace bmi::data {
@@ -35,7 +36,13 @@ void Catalogue::give(ColumnPtr column) {
 }
 
 std::vector<Binding> Catalogue::bind(std::span<const std::vector<Request>> statements) const {
-  return bind_statements(files_, given_, statements);
+  std::vector<Binding> bindings = bind_statements(files_, given_, statements);
+  std::vector<ColumnPtr> bound;
+  for (const Binding& binding : bindings) {
+    for (const auto& request : binding) bound.insert(bound.end(), request.begin(), request.end());
+  }
+  if (!files_.empty()) CellColumn::convert_together(bound, files_.back()->threads);
+  return bindings;
 }
 
 std::vector<ColumnPtr> Catalogue::columns() const {

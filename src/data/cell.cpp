@@ -1,10 +1,9 @@
 #include "data/cell.hpp"
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "base/spelling.hpp"
+#include "data/decimal.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {
@@ -13,14 +12,6 @@ namespace {
 constexpr std::string_view typographic_minus = "\u2212";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-std::optional<double> read_plain(std::string_view text) {
-  double value = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, fault] = std::from_chars(text.data(), end, value);
-  if (fault != std::errc() || stop != end || std::isnan(value)) return std::nullopt;
-  return value;
-}
 
 /// The spellings that `from_chars` does not take.
 std::optional<double> read_respelt(std::string_view text, char mark) {
@@ -37,15 +28,14 @@ std::optional<double> read_respelt(std::string_view text, char mark) {
   for (std::size_t at = 0; (at = plain.find(typographic_minus, at)) != std::string::npos;) {
     plain.erase(at + 1, typographic_minus.size() - 1)[at] = '-';
   }
-  return read_plain(plain);
+  if (double value = 0; read_plain_number(plain, '.', value)) return value;
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<double> read_number(std::string_view text, char mark) {
-  if (mark == '.') {
-    if (const std::optional<double> value = read_plain(text)) return value;
-  }
+  if (double value = 0; read_plain_number(text, mark, value)) return value;
   return read_respelt(text, mark);
 }
 
@@ -61,7 +51,7 @@ bool might_be_thousands(std::string_view text) {
 MissingWords::MissingWords(const std::vector<std::string>& words) {
   for (const std::string& word : words) {
     words_.emplace_back(trimmed(word));
-    if (const std::optional<double> number = read_plain(words_.back())) numbers_.push_back(*number);
+    if (double number = 0; read_plain_number(words_.back(), '.', number)) numbers_.push_back(number);
   }
 }
 

@@ -35,6 +35,8 @@ class MissingWords {
 
   Cell classify(std::string_view text, bool is_quoted) const;
 
+  bool includes_numbers() const { return !numbers_.empty(); }
+
  private:
   bool contains(std::string_view text) const;
 

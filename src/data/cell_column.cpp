@@ -1,14 +1,15 @@
 #include "data/cell_column.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <thread>
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
-#include "base/spelling.hpp"
+#include "base/parallel.hpp"
+#include "data/advice.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {
@@ -19,48 +20,6 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 struct TextHash : std::hash<std::string_view> {
   using is_transparent = void;
 };
-
-bool is_digits_and(std::string_view text, std::string_view others) {
-  return text.find_first_of("0123456789") != std::string_view::npos &&
-         text.find_first_not_of(format("0123456789{}", others)) == std::string_view::npos;
-}
-
-bool seems_to_mean_missing(std::string_view text) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"na", "n/a", "#n/a", "n.a.", "nan", "<na>", "null", "none", "missing",
-                                       "-", "--", "–", "—", ".", "?", "\\n"});
-  return std::ranges::find(words, lower_case(text)) != words.end();
-}
-
-std::string how_to_mend(const Cell& cell, std::string_view header, char mark) {
-  const std::string_view text = cell.text;
-  if (cell.kind == Cell::Kind::label)
-    return "in quotes it is a label; a missing value is left empty or unquoted";
-  if (looks_numeric(text)) {
-    if (might_be_thousands(text)) {
-      return "the mark could separate thousands or decimals; write 1234 for the one or 1.2340 for the other";
-    }
-    return mark == ',' ? "other numbers here have a decimal comma; use one decimal mark throughout"
-                       : "use a decimal point, or a decimal comma throughout a file that is separated by "
-                         "semicolons or tabs";
-  }
-  if (seems_to_mean_missing(text)) {
-    return format("if it marks a missing value, say so with --missing {}", in_quotes(text));
-  }
-  if (text == header) return "this row repeats the header; remove it";
-  if (text.ends_with('%')) return "write percentages as plain numbers, such as 0.25 or 25";
-  const std::string_view unsigned_text = text.substr(text.starts_with('-') ? 1 : 0);
-  if (is_digits_and(unsigned_text, ".,'_ \u00A0\u202F\u2009’"))
-    return "write numbers without thousands separators";
-  if (text.starts_with("–") || text.starts_with("—")) return "write a minus as '-', not as a dash";
-  if (!is_digits_and(text, "+-.") && is_digits_and(text, "+-.eE")) {
-    return "numbers run from about 1e-308 to 1e308 in size";
-  }
-  if (text.find_first_of("0123456789") != std::string_view::npos) {
-    return "write the number alone, without units or other marks";
-  }
-  return "correct the cell, leave it empty if it is missing, or use the column as labels, as in 'a[group]'";
-}
 
 /// The places of the levels in sorted order.
 Positions sorted_order(const Labels& labels) {
@@ -77,8 +36,35 @@ Positions sorted_order(const Labels& labels) {
 }  // namespace
 
 Values CellColumn::numbers() const {
-  std::call_once(numbers_once_, [this] { convert_to_numbers(); });
-  return numbers_;
+  return convert_to_numbers(size_of(shape_)) ? conversion_.values : nullptr;
+}
+
+void CellColumn::convert_together(std::span<const ColumnPtr> columns, int threads) {
+  std::vector<const CellColumn*> in_tables;
+  std::size_t cells = 0;
+  for (const ColumnPtr& column : columns) {
+    if (!column->table()) continue;
+    in_tables.push_back(&dynamic_cast<const CellColumn&>(*column));
+    cells += column->shape()[0];
+  }
+  if (cells == 0) return;
+  // Every task reads the text again, so there are few, each with a run of neighbouring columns.
+  constexpr std::size_t cells_worth_a_thread = 250'000;
+  const std::size_t cores = threads > 0 ? threads : std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t tasks = std::min({cores, in_tables.size(), cells / cells_worth_a_thread + 1});
+  const auto boundary = [&](std::size_t task) { return in_tables.begin() + task * in_tables.size() / tasks; };
+  parallel_for(tasks, static_cast<int>(cores),
+               [&](std::size_t task) { convert_by_blocks({boundary(task), boundary(task + 1)}); });
+}
+
+void CellColumn::convert_by_blocks(std::vector<const CellColumn*> unfinished) {
+  constexpr std::size_t block_rows = 256;
+  for (std::size_t rows = block_rows; !unfinished.empty(); rows += block_rows) {
+    std::erase_if(unfinished, [&](const CellColumn* column) {
+      const std::size_t size = column->shape_[0];
+      return !column->convert_to_numbers(std::min(rows, size)) || rows >= size;
+    });
+  }
 }
 
 Labels CellColumn::labels() const {
@@ -88,34 +74,45 @@ Labels CellColumn::labels() const {
 
 Diagnostic CellColumn::why_not_numbers() const {
   ensure(!numbers(), "only a column that is not numbers is asked why");
+  const std::size_t element = *conversion_.first_non_number;
   std::string scratch;
-  const Cell fault = cell(first_non_number_, scratch);
+  const Cell fault = cell(element, scratch);
   const bool is_ambiguous = looks_numeric(fault.text) && might_be_thousands(fault.text);
-  return {.where = locate(first_non_number_),
+  std::string hint = how_to_mend(fault, header_, conversion_.mark);
+  if (table() && element == 0 && !looks_numeric(fault.text) && shape_[0] > 1) {
+    std::string other;
+    if (looks_numeric(cell(1, other).text)) hint += "; if this row gives the units, start it with '# '";
+  }
+  return {.where = locate(element),
           .message = format("{} holds {}, which {}", in_quotes(header_), in_quotes(fault.text),
                             is_ambiguous ? "can be read as two different numbers" : "is not a number"),
-          .hint = how_to_mend(fault, header_, decimal_mark())};
+          .hint = std::move(hint)};
 }
 
-void CellColumn::convert_to_numbers() const {
-  const char mark = decimal_mark();
-  const std::size_t size = size_of(shape_);
-  std::vector<double> values;
-  values.reserve(size);
+bool CellColumn::convert_to_numbers(std::size_t count) const {
+  const std::scoped_lock lock(conversion_mutex_);
+  auto& [values, mark, first_non_number] = conversion_;
+  if (!values) {
+    mark = decimal_mark();
+    values = std::make_shared<std::vector<double>>();
+    values->reserve(size_of(shape_));
+  }
   std::string scratch;
-  for (std::size_t i = 0; i < size; ++i) {
-    const auto [text, kind] = cell(i, scratch);
+  while (!first_non_number && values->size() < count) {
+    append_plain_numbers(*values, count, mark);
+    if (values->size() == count) break;
+    const auto [text, kind] = cell(values->size(), scratch);
     if (kind == Cell::Kind::missing) {
-      values.push_back(not_a_number);
+      values->push_back(not_a_number);
     } else if (const std::optional<double> value = read_number(text, mark);
                value && kind == Cell::Kind::value) {
-      values.push_back(*value);
+      values->push_back(*value);
     } else {
-      first_non_number_ = i;
-      return;
+      first_non_number = values->size();
+      *values = std::vector<double>();
     }
   }
-  numbers_ = std::make_shared<const std::vector<double>>(std::move(values));
+  return !first_non_number;
 }
 
 void CellColumn::convert_to_labels() const {

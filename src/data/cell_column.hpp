@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 #include <string>
 
 #include "data/cell.hpp"
@@ -22,22 +23,39 @@ class CellColumn : public Column {
   Diagnostic why_not_numbers() const final;
   Labels labels() const final;
 
+  /// Converts columns of tables to numbers, as far as they are numbers, a block of rows at a time. That reads
+  /// the text from memory once, where converting one column after another would read it once for each.
+  static void convert_together(std::span<const ColumnPtr> columns, int threads);
+
  protected:
   /// The cell's text points into `scratch` if it had to be rewritten, as by resolving escapes.
   virtual Cell cell(std::size_t element, std::string& scratch) const = 0;
 
   virtual char decimal_mark() const { return '.'; }
 
+  /// A short cut: extends `values` towards `count` of them, for as long as the cells are plainly numbers.
+  virtual void append_plain_numbers(std::vector<double>& /*values*/, std::size_t /*count*/,
+                                    char /*mark*/) const {}
+
  private:
-  void convert_to_numbers() const;
+  /// How far the conversion to numbers has come.
+  struct Conversion {
+    std::shared_ptr<std::vector<double>> values;
+    char mark = '.';
+    std::optional<std::size_t> first_non_number;
+  };
+
+  static void convert_by_blocks(std::vector<const CellColumn*> unfinished);
+
+  /// Whether the first `count` cells, and any converted before, are numbers.
+  bool convert_to_numbers(std::size_t count) const;
   void convert_to_labels() const;
 
   std::string header_;
   Shape shape_;
 
-  mutable std::once_flag numbers_once_;
-  mutable Values numbers_;
-  mutable std::size_t first_non_number_ = 0;
+  mutable std::mutex conversion_mutex_;
+  mutable Conversion conversion_;
 
   mutable std::once_flag labels_once_;
   mutable Labels labels_;

@@ -21,7 +21,8 @@ struct Labels {
 };
 
 /// A column of a table, a key of a JSON file, or a value given directly. A column has no type of its own:
-/// the model decides whether to read numbers or labels, and the cells are converted only then.
+/// the model decides whether to read numbers or labels, and the cells are converted once. Several threads
+/// may use a column at a time.
 class Column {
  public:
   virtual ~Column() = default;

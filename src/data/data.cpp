@@ -46,7 +46,7 @@ bool fills(const Shape& shape, std::size_t size) {
 Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
 
 Data& Data::read(std::string bytes, std::string name, const ReadOptions& options) {
-  data::File file{.hash = hash_bytes(bytes)};
+  data::File file{.hash = hash_bytes(bytes), .threads = options.threads};
   file.source = as_text({std::move(name), std::move(bytes)}, options.encoding,
                         "name its encoding, as in --encoding windows-1252 or --encoding utf-16; save a "
                         "spreadsheet as CSV, and unpack a compressed file");

@@ -34,6 +34,7 @@ struct File {
   std::shared_ptr<const Source> source;
   std::vector<Entry> entries;
   std::uint64_t hash = 0;
+  int threads = 0;  ///< As in `ReadOptions`.
 };
 
 }  // namespace bmi::data

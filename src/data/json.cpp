@@ -131,6 +131,11 @@ bool has_loose_comma(std::string_view name) {
 
 bool is_json(std::string_view text) {
   text = trimmed(text);
+  // JSON under a comment or a code fence is refused as JSON, with a message that fits.
+  while ((text.starts_with('#') || text.starts_with("//") || text.starts_with("```")) &&
+         text.find('\n') != std::string_view::npos) {
+    text = trimmed(text.substr(text.find('\n')));
+  }
   // A header or a title may also start with a bracket, as in `[mg],x`.
   return text.starts_with('{') ||
          (text.starts_with('[') && (text.ends_with(']') || trimmed(text.substr(1)).starts_with('{')));

@@ -63,6 +63,7 @@ void JsonReader::expected(std::string_view what, std::string hint) {
   if (found.starts_with('\'') || found.starts_with("“"))
     hint = "JSON's text goes between plain double quotes";
   if (found.starts_with('/') || found.starts_with('#')) hint = "JSON has no comments";
+  if (found.starts_with("```")) hint = "remove the lines of backticks";
   fail(here(found.size()), format("expected {}, but found {}", what, in_quotes(found)), std::move(hint));
 }
 

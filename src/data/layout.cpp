@@ -96,13 +96,22 @@ std::size_t count_numbers(const DelimitedText& text, const Record& record) {
   return count;
 }
 
+bool is_all_words(const DelimitedText& text, const Record& record, const MissingWords& missing) {
+  for (std::size_t column = 0; column < record.width(); ++column) {
+    const auto [word, is_quoted] = text.field(record, column);
+    if (word.empty()) continue;
+    if (looks_numeric(word) || missing.classify(word, is_quoted).kind == Cell::Kind::missing) return false;
+  }
+  return true;
+}
+
 /// How many columns a record would name. R and pandas leave the header of their row names empty.
 std::size_t count_names(const DelimitedText& text, const Record& record) {
   return text.filled(record) + (text.field(record, 0).text.empty() ? 1 : 0);
 }
 
 /// Titles and notes fill fewer fields than the table does, so the header is normally the first full row.
-const Record& find_header(const Sample& sample) {
+const Record& find_header(const Sample& sample, const MissingWords& missing) {
   const DelimitedText& text = sample.text;
   const std::size_t width = usual_width(sample);
   std::size_t most = 0;
@@ -112,7 +121,7 @@ const Record& find_header(const Sample& sample) {
   const auto is_full = [&](const Row& row) {
     return count_names(text, row.record) >= most && text.extent(row.record) <= width;
   };
-  const auto is_words = [&](const Row& row) { return count_numbers(text, row.record) == 0; };
+  const auto is_words = [&](const Row& row) { return is_all_words(text, row.record, missing); };
 
   const auto end = sample.rows.end();
   auto full = std::ranges::find_if(sample.rows, is_full);
@@ -159,14 +168,17 @@ std::size_t row_width(const Sample& sample, const Record& header) {
 
 }  // namespace
 
-Layout find_layout(const Source& source) {
+Layout find_layout(const Source& source, const MissingWords& missing) {
   const Sample sample = split_best(source.text);
   if (sample.rows.empty()) {
     fail(Location{.file = source.name}, "this file holds no data",
          "a table has a line of headers, then its rows");
   }
   const DelimitedText& text = sample.text;
-  const Record& found = find_header(sample);
+  if (const Offset top = sample.rows.front().record.begin(); text.line(top).starts_with("```")) {
+    fail(Span{&source, top, top + 3}, "the table is inside a code fence", "remove the lines of backticks");
+  }
+  const Record& found = find_header(sample, missing);
   const bool is_first = &found == &sample.rows.front().record;
   const Record header = (is_first ? commented_header(sample) : std::nullopt).value_or(found);
   if (count_numbers(text, header) == text.filled(header)) {

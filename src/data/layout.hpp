@@ -14,6 +14,6 @@ struct Layout {
 
 /// Finds the separator and the header from the file's first rows. A wrong choice cannot pass for a right one,
 /// since every row must then fit it and the model must find its names in it.
-Layout find_layout(const Source& source);
+Layout find_layout(const Source& source, const MissingWords& missing);
 
 }  // namespace bmi::data

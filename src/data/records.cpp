@@ -1,6 +1,7 @@
 #include "data/records.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "data/text.hpp"
 
@@ -40,10 +41,28 @@ std::size_t DelimitedText::end_of_quoted(std::size_t quote, std::size_t limit) c
   return end == limit || text[end] == separator_ || text[end] == '\n' ? end : none;
 }
 
+/// Has no branch on the text, since the lengths of cells cannot be predicted.
+void DelimitedText::split_unquoted(std::size_t begin, std::size_t end, std::vector<Offset>& starts) const {
+  std::array<Offset, 256> found;
+  for (std::size_t at = begin; at < end;) {
+    std::size_t count = 0;
+#pragma GCC unroll 8
+    for (const std::size_t stop = std::min(at + found.size(), end); at < stop; ++at) {
+      found[count] = at + 1;
+      count += text_[at] == separator_ ? 1 : 0;
+    }
+    starts.insert(starts.end(), found.begin(), found.begin() + count);
+  }
+  starts.push_back(end + 1);
+}
+
 void DelimitedText::read(Offset at, Record& record) const {
   record.starts.assign(1, at);
   record.stray_quote.reset();
-  std::size_t line_end = at + line(at).size();
+  const std::string_view first_line = line(at);
+  std::size_t line_end = at + first_line.size();
+  if (first_line.find('"') == none) return split_unquoted(at, line_end, record.starts);
+
   const std::size_t limit = starts_with_hash(at) ? line_end : text_.size();
   for (std::size_t start = at; start <= line_end;) {
     const std::size_t first = after_padding(start);

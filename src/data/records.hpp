@@ -59,6 +59,7 @@ class DelimitedText {
   std::size_t extent(const Record& record) const;
 
  private:
+  void split_unquoted(std::size_t begin, std::size_t end, std::vector<Offset>& starts) const;
   std::size_t after_padding(std::size_t at) const;
   std::size_t end_of_quoted(std::size_t quote, std::size_t limit) const;
 

@@ -4,7 +4,10 @@
 #include <mutex>
 
 #include "base/diagnostic.hpp"
+#include "base/spelling.hpp"
 #include "data/cell_column.hpp"
+#include "data/cell_index.hpp"
+#include "data/decimal.hpp"
 #include "data/layout.hpp"
 #include "data/text.hpp"
 
@@ -31,23 +34,37 @@ struct Marks {
 class Table {
  public:
   Table(std::shared_ptr<const Source> source, MissingWords missing)
-      : source_(std::move(source)), missing_(std::move(missing)), layout_(find_layout(*source_)) {
+      : source_(std::move(source)),
+        missing_(std::move(missing)),
+        layout_(find_layout(*source_, missing_)),
+        index_(std::min(layout_.width, layout_.header.width())) {
     refuse_stray_quote(layout_.header);
     index_rows();
+    refuse_totals();
   }
 
   const Source& source() const { return *source_; }
   const Layout& layout() const { return layout_; }
-  std::size_t rows() const { return starts_.front().size(); }
-  std::size_t columns() const { return starts_.size() - 1; }
+  std::size_t rows() const { return index_.rows(); }
+  std::size_t columns() const { return index_.columns(); }
 
   Cell cell(std::size_t row, std::size_t column, std::string& scratch) const {
-    // A column's cells lie far apart in the text, so ask for them before they are needed.
-    constexpr std::size_t rows_ahead = 16;
-    if (row + rows_ahead < rows())
-      __builtin_prefetch(source_->text.data() + starts_[column][row + rows_ahead]);
+    prefetch(row, column);
     const Field written = field(row, column);
     return missing_.classify(written.unescaped(scratch), written.is_quoted);
+  }
+
+  void append_plain_numbers(std::size_t column, std::vector<double>& values, std::size_t count,
+                            char mark) const {
+    if (missing_.includes_numbers()) return;
+    for (std::size_t row = values.size(); row < count; ++row) {
+      prefetch(row, column);
+      const Offset start = index_.start(row, column);
+      const std::string_view text(source_->text.data() + start, index_.start(row, column + 1) - 1 - start);
+      double value = 0;
+      if (!read_plain_number(text, mark, value)) return;
+      values.push_back(value);
+    }
   }
 
   Span span(const Field& field) const {
@@ -56,7 +73,7 @@ class Table {
   }
 
   Field field(std::size_t row, std::size_t column) const {
-    return layout_.text.field(starts_[column][row], starts_[column + 1][row]);
+    return layout_.text.field(index_.start(row, column), index_.start(row, column + 1));
   }
 
   std::optional<Location> gap() const {
@@ -81,6 +98,12 @@ class Table {
   }
 
  private:
+  /// A column's cells lie far apart in the text, so they are asked for before they are needed.
+  void prefetch(std::size_t row, std::size_t column) const {
+    const std::size_t later = std::min(row + 24, rows() - 1);
+    __builtin_prefetch(source_->text.data() + index_.start(later, column));
+  }
+
   const Marks& all_marks() const {
     std::call_once(marks_once_, [this] {
       for (std::size_t column = 0; column < columns(); ++column) {
@@ -94,7 +117,8 @@ class Table {
 
   void index_rows() {
     const DelimitedText& text = layout_.text;
-    starts_.resize(std::min(layout_.width, layout_.header.width()) + 1);
+
+    constexpr std::size_t rows_to_estimate_from = 100;
     std::optional<Offset> blank;
     Record record;
     for (Offset at = layout_.header.next(); at < source_->text.size(); at = record.next()) {
@@ -106,8 +130,9 @@ class Table {
       }
       check(record);
       gap_ = blank;
-      for (std::size_t column = 0; column < starts_.size(); ++column)
-        starts_[column].push_back(record.starts[column]);
+      index_.add_row(record.starts);
+      if (rows() == rows_to_estimate_from)
+        index_.reserve(rows() * (source_->text.size() * 5 / 4 / record.next()));
     }
     if (rows() == 0) {
       fail(span(layout_.header), "the table has a header but no rows",
@@ -126,6 +151,22 @@ class Table {
     fail(span(text.field(record, 0)),
          format("the line that starts with {} could be a row or a comment", in_quotes(first)),
          "for a row, put that cell in double quotes; for a comment, put a space after the '#'");
+  }
+
+  /// A spreadsheet's last row of sums would pass for one more observation.
+  void refuse_totals() const {
+    std::size_t column = 0;
+    while (column + 1 < columns() && field(rows() - 1, column).text.empty()) ++column;
+    const Field label = field(rows() - 1, column);
+    std::string word = lower_case(label.text);
+    if (word.ends_with(':')) word.pop_back();
+    if (label.is_quoted || (word != "total" && word != "totals" && word != "grand total" && word != "sum"))
+      return;
+    for (std::size_t row = 0; row + 1 < rows(); ++row) {
+      if (field(row, column).text == label.text) return;
+    }
+    fail(span(label), format("the last row, {}, seems to sum the others", in_quotes(label.text)),
+         "remove it or start it with '# '; if it is an observation, put that cell in double quotes");
   }
 
   void refuse_stray_quote(const Record& record) const {
@@ -161,7 +202,7 @@ class Table {
   std::shared_ptr<const Source> source_;
   MissingWords missing_;
   Layout layout_;
-  std::vector<std::vector<Offset>> starts_;  ///< Each record's `starts`, by column and then by row.
+  CellIndex index_;
   std::optional<Offset> gap_;
 
   mutable std::once_flag marks_once_;
@@ -183,6 +224,9 @@ class TableColumn final : public CellColumn {
  private:
   Cell cell(std::size_t row, std::string& scratch) const override {
     return table_->cell(row, column_, scratch);
+  }
+  void append_plain_numbers(std::vector<double>& values, std::size_t count, char mark) const override {
+    table_->append_plain_numbers(column_, values, count, mark);
   }
   char decimal_mark() const override { return table_->decimal_mark(column_); }
 

@@ -81,7 +81,9 @@ Source decode(Source file, const std::string& encoding, std::string_view hint) {
   if (!is_valid || stop < text.size()) {
     Location where = Span{&file, stop, stop}.locate();
     where.excerpt.clear();
-    fail(std::move(where), format("this file is not {} text", encoding), std::string(hint));
+    fail(std::move(where),
+         format("this file is not {} text{}", encoding, stop < text.size() ? ": it holds a NUL byte" : ""),
+         std::string(hint));
   }
   unify_line_endings(text);
   return file;

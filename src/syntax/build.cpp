@@ -150,6 +150,11 @@ Piece data(Span span, Pieces pieces) {
 Piece definition(Span span, Pieces pieces) {
   Expr target = take<Expr>(pieces[0]);
   refuse_reserved(target);
+  if (std::holds_alternative<Comparison>(target.node)) {
+    // Most likely Stan's `real<lower=0> sigma`.
+    fail(target.span, "the left side of '=' is a comparison",
+         "bmi needs no declarations or bounds: 'sigma ~ half_normal(1)' makes a positive parameter");
+  }
   if (!is_name_or_element(target)) {
     fail(target.span, "the left side of '=' must be a name or an element, such as 'm' or 'm[i, j]'",
          std::holds_alternative<Call>(target.node)

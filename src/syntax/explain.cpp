@@ -87,7 +87,7 @@ std::string_view previous_line(const Failure& failure) {
 
 void diagnose_reserved_word(const Failure& failure) {
   const std::string_view token = failure.token.text();
-  const std::string_view line(failure.before.data(), failure.before.size() + failure.after.size());
+  const std::string_view line = failure.line();
   const std::string_view first = leading_word(line);
   const std::string_view rest = after_blanks(line.substr(first.size()));
   const bool is_given = rest.find_first_of("=~") == 0 || (rest.starts_with('[') && token == "~");
@@ -111,8 +111,8 @@ void diagnose_run_on(const Failure& failure) {
   if (line.empty() || std::string_view(",+-*/@^~=<>").find(line.back()) == none) return;
   const std::string_view token = failure.token.text();
   const bool is_new_statement = token == "~" || token == "=" || token == "}" || is_reserved(token);
-  if (!is_new_statement && !failure.before.empty()) return;
-  if (!is_new_statement && !token.empty()) return;
+  const bool is_end_of_file = token.empty() && failure.before.empty();
+  if (!is_new_statement && !is_end_of_file) return;
   const Span mark = failure.span_of(line.substr(line.size() - 1));
   fail(mark, format("this line ends in '{}', so the statement is unfinished", mark.text()),
        format("add what should follow the '{}', or remove it", mark.text()));
@@ -162,6 +162,7 @@ std::string_view likely_fix(const Failure& failure) {
     return "to continue a statement, put the operator at the end of the line before";
   }
   if (token == "else") return "'else' follows the '}' of an 'if'";
+  if (token == "for") return "a loop is written 'for i in 1..n { ... }'";
   if (token == "if") return "choose between values with 'if(condition, a, b)'";
   if (token == "=" && (expected == block || expected == group_end || expected == list_end)) {
     return "compare with '=='";

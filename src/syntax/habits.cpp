@@ -99,12 +99,8 @@ constexpr auto first_words = std::to_array<Habit>({
   fail(failure.span_of(part), format("{} cannot be used here", in_quotes(part)), std::string(hint));
 }
 
-std::string_view whole_line(const Failure& failure) {
-  return {failure.before.data(), failure.before.size() + failure.after.size()};
-}
-
 void diagnose_statement(const Failure& failure) {
-  const std::string_view line = whole_line(failure);
+  const std::string_view line = failure.line();
   const std::string_view first = leading_word(line);
   const std::string_view rest = after_blanks(line.substr(first.size()));
   if (first == "target" && rest.starts_with("+=")) {
@@ -126,7 +122,7 @@ void diagnose_statement(const Failure& failure) {
 }
 
 void diagnose_mark(const Failure& failure) {
-  const std::string_view line = whole_line(failure);
+  const std::string_view line = failure.line();
   const std::size_t at = failure.before.size();
   for (const auto& [mark, hint] : marks) {
     // The grammar may have accepted the start of a mark, such as the first `*` of `**`.

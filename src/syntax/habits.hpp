@@ -13,6 +13,8 @@ struct Failure {
   std::string_view before;  ///< The line up to the token, without its indentation.
   std::string_view after;   ///< The line from the token on.
 
+  std::string_view line() const { return {before.data(), before.size() + after.size()}; }
+
   /// The span of a view into the source.
   Span span_of(std::string_view part) const;
 };

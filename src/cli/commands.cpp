@@ -14,7 +14,9 @@ namespace {
 
 Data read_data(const Request& request, Inputs& inputs) {
   Data data;
-  for (const std::string& path : request.data) inputs.read_into(data, path, request.reading);
+  ReadOptions reading = request.reading;
+  reading.threads = request.options.threads;
+  for (const std::string& path : request.data) inputs.read_into(data, path, reading);
   for (const std::string& assignments : request.set) data.assign(assignments);
   return data;
 }

@@ -1,6 +1,6 @@
 bmi_layer(sample
   SOURCES chain.cpp climb.cpp ensemble.cpp learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
-          start.cpp trajectory.cpp warm_up.cpp window.cpp
+          start.cpp state.cpp trajectory.cpp warm_up.cpp window.cpp
   USES base math stats
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_sample PRIVATE -ftree-vectorize)

@@ -11,13 +11,18 @@
 namespace bmi::sample {
 namespace {
 
-constexpr double nearly_quarter_orbit = 1.3;  // Of 2π.
+// The shortest mean move on a normal, whose orbit takes 2π. Where gradients are dear, fewer of them are worth
+// some correlation between draws.
+constexpr double shortest_move = 1.3;
+constexpr double shortest_move_if_dear = 1.15;
+constexpr double dear_gradient = 3e4;
 
 class NutsChain final : public Chain {
  public:
   NutsChain(const math::LogDensity& density, const Point& start, const Settings& settings, const Rng& stream)
       : Chain(density, start, Needs::gradient, stream),
         trajectory_(evaluate, start.size()),
+        shortest_move_(density.cost() > dear_gradient ? shortest_move_if_dear : shortest_move),
         max_depth_(settings.max_depth),
         depth_limit_(settings.max_depth) {
     target_accept = settings.target_accept;
@@ -60,7 +65,7 @@ class NutsChain final : public Chain {
   int depth_for_normal() const {
     int depth = 1;
     // The mean move, in steps, is half the number of states in the tree.
-    while (depth < depth_limit_ && std::ldexp(step_size, depth - 1) < nearly_quarter_orbit) ++depth;
+    while (depth < depth_limit_ && std::ldexp(step_size, depth - 1) < shortest_move_) ++depth;
     return depth;
   }
 
@@ -85,6 +90,7 @@ class NutsChain final : public Chain {
   }
 
   Trajectory trajectory_;
+  double shortest_move_;
   int max_depth_;
   int depth_limit_;
   double aim_ = 0;  ///< The mean acceptance that this round seeks.

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <memory>
 #include <span>
 
 #include "math/log_density.hpp"
 #include "sample/sampler.hpp"
-#include "stats/vectors.hpp"
 
 namespace bmi::sample {
 
@@ -19,9 +16,7 @@ struct State {
   double log_density = 0;
 };
 
-inline bool all_finite(std::span<const double> values) {
-  return std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
-}
+bool all_finite(std::span<const double> values);
 
 /// One chain's own copy of the density, which counts its uses.
 class Evaluator {
@@ -29,13 +24,7 @@ class Evaluator {
   explicit Evaluator(const math::LogDensity& density) : density_(density.clone()) {}
 
   /// Brings the rest of `state` into line with its position.
-  void operator()(State& state) {
-    ++count_;
-    state.log_density = state.gradient.empty() ? density_->value(state.position)
-                                               : density_->value_and_gradient(state.position, state.gradient);
-    // A flat density is finite even where the position has overflowed.
-    if (!std::isfinite(stats::sum(state.position))) state.log_density = -HUGE_VAL;
-  }
+  void operator()(State& state);
 
   std::size_t count() const { return count_; }
 

@@ -17,8 +17,8 @@ using graph::Op;
 
 class Compiler {
  public:
-  Compiler(Code& code, std::span<const Expr> outputs, Runs runs)
-      : code_(code), runs_(runs), plan_(schedule(outputs, runs)), places_(code, plan_.tasks) {}
+  Compiler(Code& code, std::span<const Expr> outputs, Usage usage)
+      : code_(code), usage_(usage), plan_(schedule(outputs, usage)), places_(code, plan_.tasks) {}
 
   void place_inputs(std::span<const Expr> inputs) {
     std::unordered_map<Expr, Address> addresses;
@@ -54,7 +54,7 @@ class Compiler {
     std::vector<std::uint32_t> order(plan_.tasks.size());
     std::iota(order.begin(), order.end(), 0U);
     std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(turn(i), i); });
-    Fuser fuser(code_, plan_.tasks, places_, runs_);
+    Fuser fuser(code_, plan_.tasks, places_, usage_);
     for (auto first = order.begin(); first != order.end();) {
       const auto last =
           std::find_if(first, order.end(), [&](std::uint32_t i) { return turn(i) != turn(*first); });
@@ -113,7 +113,7 @@ class Compiler {
   }
 
   Code& code_;
-  Runs runs_;
+  Usage usage_;
   Schedule plan_;
   Places places_;
   std::size_t inputs_end_ = 0;
@@ -127,9 +127,10 @@ Values stored_values(Expr x) {
 
 }  // namespace
 
-Code compile(std::span<const Expr> inputs, std::span<const Expr> outputs, const Kernels& kernels, Runs runs) {
+Code compile(std::span<const Expr> inputs, std::span<const Expr> outputs, const Kernels& kernels,
+             Usage usage) {
   Code code(kernels);
-  Compiler compiler(code, outputs, runs);
+  Compiler compiler(code, outputs, usage);
   compiler.place_inputs(inputs);
   compiler.place_constants();
   compiler.append_tasks();
@@ -145,7 +146,7 @@ std::vector<Values> fold(std::span<const Expr> expressions, const Kernels& kerne
   }
   if (pending.empty()) return values;
 
-  const Code code = compile({}, pending, kernels, Runs::once);
+  const Code code = compile({}, pending, kernels, Usage::once);
   std::vector<double> memory(code.memory_size);
   code.start(memory.data());
   code.run(memory.data());

@@ -30,17 +30,20 @@ const double* tile(Code& code, const double* matrix, std::size_t rows, std::size
   return tiles;
 }
 
-/// Where each row's run of equal positions ends, if the runs are long enough to be worth a loop each.
-const std::int32_t* find_run_ends(Code& code, const Positions& positions) {
-  constexpr std::size_t long_run = 10;
+/// The runs in `positions`, if they are long enough to be worth a loop each.
+PositionRuns find_runs(Code& code, const Positions& positions) {
+  constexpr std::size_t long_run = 8;
   Positions ends(positions.size());
-  std::size_t runs = 0;
-  for (std::size_t i = positions.size(); i-- > 0;) {
-    const bool continues = i + 1 < positions.size() && positions[i + 1] == positions[i];
-    ends[i] = continues ? ends[i + 1] : static_cast<std::int32_t>(i + 1);
-    if (!continues) ++runs;
+  for (const auto& [pattern, step] : {std::pair(Pattern::repeats, 0), std::pair(Pattern::ranges, 1)}) {
+    std::size_t runs = 0;
+    for (std::size_t i = positions.size(); i-- > 0;) {
+      const bool continues = i + 1 < positions.size() && positions[i + 1] == positions[i] + step;
+      ends[i] = continues ? ends[i + 1] : static_cast<std::int32_t>(i + 1);
+      if (!continues) ++runs;
+    }
+    if (runs * long_run <= positions.size()) return {pattern, code.keep(std::move(ends))};
   }
-  return runs * long_run <= positions.size() ? code.keep(std::move(ends)) : nullptr;
+  return {};
 }
 
 bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.node->fn == fn; }
@@ -130,15 +133,13 @@ class Fuser::Pass {
     return found->second;
   }
 
-  Detail positions_of(const Task& task) {
+  std::pair<Pattern, Detail> positions_of(const Task& task) {
     const graph::SharedPositions& positions = task.node->positions;
-    Detail detail{.positions = fuser_.code_.keep(positions)};
-    if (fuser_.runs_ == Runs::often) {
-      const auto [found, is_new] = fuser_.run_ends_.try_emplace(positions.get());
-      if (is_new) found->second = find_run_ends(fuser_.code_, *positions);
-      detail.run_ends = found->second;
-    }
-    return detail;
+    const auto [found, is_new] = fuser_.position_runs_.try_emplace(positions.get());
+    // When folding, the source may be a constant, which the kernels for runs would read past.
+    if (is_new && fuser_.usage_ == Usage::often) found->second = find_runs(fuser_.code_, *positions);
+    return {found->second.pattern,
+            {.positions = fuser_.code_.keep(positions), .run_ends = found->second.ends}};
   }
 
   Detail tiles_of(std::uint32_t matrix) {
@@ -195,14 +196,13 @@ class Fuser::Pass {
       case Method::map: return add_map(index);
       case Method::sum: return add_sum(index);
       case Method::gather: {
-        const Detail detail = positions_of(task);
-        return builder_.add(detail.run_ends ? kernels_.gather_runs : kernels_.gather, new_column(index),
-                            {whole(arg, tasks_[arg].size)}, detail);
+        const auto [pattern, detail] = positions_of(task);
+        return builder_.add(kernels_.gather(pattern), new_column(index), {whole(arg, tasks_[arg].size)},
+                            detail);
       }
       case Method::scatter_add: {
-        const Detail detail = positions_of(task);
-        return builder_.add(detail.run_ends ? kernels_.scatter_add_runs : kernels_.scatter_add,
-                            new_accumulator(index), {column(arg)}, detail);
+        const auto [pattern, detail] = positions_of(task);
+        return builder_.add(kernels_.scatter_add(pattern), new_accumulator(index), {column(arg)}, detail);
       }
       case Method::tall_product: {
         const Detail detail = tiles_of(task.args[1]);

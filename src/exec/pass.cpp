@@ -61,7 +61,7 @@ ScalarMask scalar_mask(std::span<const Stream> operands) {
 }
 
 Stream PassBuilder::accumulator(std::size_t size) {
-  accumulators_.push_back({{code_.reserve(size)}, size});
+  accumulators_.push_back({{size == 1 ? code_.reserve(1) : code_.reserve_array(size)}, size});
   return {Kind::whole, accumulators_.back().address};
 }
 

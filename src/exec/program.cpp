@@ -9,7 +9,7 @@ Program::Program(std::span<const graph::Expr> inputs, std::span<const graph::Exp
 
 Program::Program(std::span<const graph::Expr> inputs, std::span<const graph::Expr> outputs,
                  const Kernels& kernels)
-    : code_(std::make_shared<const Code>(compile(inputs, outputs, kernels, Runs::often))) {}
+    : code_(std::make_shared<const Code>(compile(inputs, outputs, kernels, Usage::often))) {}
 
 double Program::cost() const { return code_->cost; }
 

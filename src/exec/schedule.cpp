@@ -26,7 +26,7 @@ bool is_consecutive(const Positions& positions) {
 
 class TaskMaker {
  public:
-  explicit TaskMaker(Runs runs) : runs_(runs) {}
+  explicit TaskMaker(Usage usage) : usage_(usage) {}
 
   std::vector<Task> tasks;
 
@@ -51,7 +51,7 @@ class TaskMaker {
   bool is_known(Expr node) const {
     if (node->op == Op::input) return false;
     if (node->op == Op::constant || node->op == Op::data || node->size == 0) return true;
-    return runs_ == Runs::often && !node->varies && node->op != Op::broadcast && node->op != Op::reshape;
+    return usage_ == Usage::often && !node->varies && node->op != Op::broadcast && node->op != Op::reshape;
   }
 
   std::uint32_t make(Expr node) {
@@ -90,7 +90,7 @@ class TaskMaker {
         if (is_consecutive(*node->positions)) {
           task.method = Method::view;
         } else if (task.size > (tasks[task.args[0]].method == Method::unrolled ? several : few) ||
-                   (runs_ == Runs::once && first_size > several)) {
+                   (usage_ == Usage::once && first_size > several)) {
           in_pass(Method::gather, task.size);
         }
         break;
@@ -121,7 +121,7 @@ class TaskMaker {
     constexpr std::size_t tall = 16;
     const Expr node = task.node;
     task.method = Method::whole_array;
-    if (runs_ == Runs::once || batch_size(node) != 1) return;
+    if (usage_ == Usage::once || batch_size(node) != 1) return;
     const ProductSize size = product_size(node);
     for (const std::size_t side : {0, 1}) {
       const Expr matrix = node->args[side];
@@ -138,7 +138,7 @@ class TaskMaker {
     }
   }
 
-  Runs runs_;
+  Usage usage_;
   std::unordered_map<Expr, std::uint32_t> made_;
   std::vector<std::pair<Expr, std::size_t>> stack_;
 };
@@ -191,8 +191,8 @@ void count_uses(Schedule& plan) {
 
 }  // namespace
 
-Schedule schedule(std::span<const Expr> outputs, Runs runs) {
-  TaskMaker maker(runs);
+Schedule schedule(std::span<const Expr> outputs, Usage usage) {
+  TaskMaker maker(usage);
   Schedule plan;
   for (const Expr output : outputs) plan.outputs.push_back(maker.task_for(output));
   plan.tasks = std::move(maker.tasks);

@@ -48,8 +48,8 @@ struct Schedule {
 };
 
 /// A program that runs once is the folding of another's constants: it folds nothing and prepares nothing.
-enum class Runs : std::uint8_t { once, often };
+enum class Usage : std::uint8_t { once, often };
 
-Schedule schedule(std::span<const graph::Expr> outputs, Runs runs);
+Schedule schedule(std::span<const graph::Expr> outputs, Usage usage);
 
 }  // namespace bmi::exec

@@ -64,7 +64,7 @@ TEST_CASE("every number of rows near the edges of vectors and blocks") {
 TEST_CASE("a density and its gradient take one pass over the rows, and store no column") {
   const Regression model(1000);
   std::vector<std::uint32_t> stages;
-  for (const Task& task : schedule(model.outputs, Runs::often).tasks) {
+  for (const Task& task : schedule(model.outputs, Usage::often).tasks) {
     if (task.rows != 1000) continue;
     stages.push_back(task.stage);
     CHECK((task.size != 1000 || !task.escapes));

@@ -70,7 +70,11 @@ class RandomGraph {
 
   Positions positions(std::size_t count, std::size_t limit) {
     Positions result = random_positions(rng_, count, limit);
-    if (rng_() % 2 == 0) std::ranges::sort(result);
+    const auto pattern = rng_() % 3;
+    if (pattern == 1) std::ranges::sort(result);
+    for (std::size_t i = 1; pattern == 2 && i < count; ++i) {
+      if (rng_() % 20 != 0) result[i] = (result[i - 1] + 1) % static_cast<std::int32_t>(limit);
+    }
     return result;
   }
 

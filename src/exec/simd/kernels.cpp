@@ -38,6 +38,7 @@ namespace {
 #include "exec/simd/normal.inc"
 #include "exec/simd/maps.inc"
 #include "exec/simd/reductions.inc"
+#include "exec/simd/indexing.inc"
 #include "exec/simd/products.inc"
 // clang-format on
 
@@ -50,10 +51,8 @@ constexpr Kernels kernels(const char* name) {
           .sum_of_products = sum_of_products_kernel,
           .sum_of_softplus = sum_of_softplus,
           .sum = sum_block,
-          .gather = gather,
-          .gather_runs = gather_runs,
-          .scatter_add = scatter_add,
-          .scatter_add_runs = scatter_add_runs,
+          .gather = gather_kernel,
+          .scatter_add = scatter_add_kernel,
           .tiles_times_vector = tiles_times_vector,
           .transposed_tiles_times_vector = transposed_tiles_times_vector,
           .dot = dot,

@@ -24,12 +24,15 @@ struct Rows {
 /// Bit k is set when operand k is one number for all rows.
 using ScalarMask = unsigned;
 
+/// What positions are made of: nothing useful, runs of one position, or runs that count up.
+enum class Pattern : std::uint8_t { none, repeats, ranges };
+
 /// What a block kernel needs besides its operands. The tables cover all the rows of the pass.
 struct Detail {
   math::Scalar meaning = nullptr;
   ScalarMask scalars = 0;
   const std::int32_t* positions = nullptr;
-  const std::int32_t* run_ends = nullptr;  ///< For each row, the next whose position differs.
+  const std::int32_t* run_ends = nullptr;  ///< For each row, the first that is past its run.
   const double* tiles = nullptr;           ///< A matrix: `tile_rows` rows at a time, column by column.
   std::size_t columns = 0;
 };
@@ -74,10 +77,8 @@ struct Kernels {
   BlockKernel sum_of_softplus;
   BlockKernel sum;
 
-  BlockKernel gather;
-  BlockKernel gather_runs;
-  BlockKernel scatter_add;
-  BlockKernel scatter_add_runs;
+  BlockKernel (*gather)(Pattern pattern);
+  BlockKernel (*scatter_add)(Pattern pattern);
   BlockKernel tiles_times_vector;
   BlockKernel transposed_tiles_times_vector;
 

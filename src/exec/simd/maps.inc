@@ -142,25 +142,3 @@ BlockKernel multiply_add_kernel(Fn product, Accumulation accumulation, ScalarMas
   return product == Fn::chain ? multiply_add_for<chain>(accumulation, scalars)
                               : multiply_add_for<multiply>(accumulation, scalars);
 }
-
-// Plain loads beat the gather instructions on most processors.
-void gather(double* out, const double* a, const double*, const double*, Rows rows, const Detail& detail) {
-  const std::int32_t* positions = detail.positions + rows.first;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < rows.count; ++i) out[i] = a[positions[i]];
-}
-
-/// Where the run that holds row `i` of a block ends within it.
-HWY_INLINE std::size_t run_end(std::size_t i, Rows rows, const Detail& detail) {
-  return std::min<std::size_t>(detail.run_ends[rows.first + i] - rows.first, rows.count);
-}
-
-void gather_runs(double* out, const double* a, const double*, const double*, Rows rows,
-                 const Detail& detail) {
-  for (std::size_t i = 0; i < rows.count;) {
-    const std::size_t end = run_end(i, rows, detail);
-    const Vector value = all(a[detail.positions[rows.first + i]]);
-    for (; i < end; i += lanes) store(value, out + i);
-    i = end;
-  }
-}

@@ -64,22 +64,3 @@ void sum_of_softplus(double* out, const double* a, const double* decayed, const 
   }
   *out += sum;
 }
-
-void scatter_add(double* out, const double* a, const double*, const double*, Rows rows,
-                 const Detail& detail) {
-  const std::int32_t* positions = detail.positions + rows.first;
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < rows.count; ++i) out[positions[i]] += a[i];
-}
-
-void scatter_add_runs(double* out, const double* a, const double*, const double*, Rows rows,
-                      const Detail& detail) {
-  for (std::size_t i = 0; i < rows.count;) {
-    const std::size_t end = run_end(i, rows, detail);
-    double& target = out[detail.positions[rows.first + i]];
-    Vector sum = zeros();
-    for (; i + lanes < end; i += lanes) sum += load(a + i);
-    target += total(sum + first_lanes(load(a + i), end - i));
-    i = end;
-  }
-}

@@ -10,6 +10,7 @@
 
 // Three targets on x86-64 and one elsewhere, all with vectors of a size known to the compiler.
 #if defined(__x86_64__)
+#define HWY_BROKEN_EMU128 1  // The same baseline under every compiler.
 #define HWY_BASELINE_TARGETS HWY_SCALAR
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
 #define HWY_DISABLE_PCLMUL_AES

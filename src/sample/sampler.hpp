@@ -25,6 +25,7 @@ struct Transition {
   int depth = 0;           ///< treedepth__
   int leapfrogs = 0;       ///< n_leapfrog__
   bool divergent = false;  ///< divergent__
+  bool met_wall = false;   ///< It stopped where the density is zero, which is no fault of the integrator.
 };
 
 /// Successive draws of one chain, on unconstrained space.

@@ -104,7 +104,8 @@ bool Trajectory::extend(Particle& end, const Metric& metric, double step_size, T
     ++transition.leapfrogs;
     const double energy = end.energy();
     if (!std::isfinite(energy) || energy - tally.first_energy > divergent_energy) {
-      transition.divergent = true;
+      transition.met_wall = end.state.log_density == -HUGE_VAL;
+      transition.divergent = !transition.met_wall;
       return false;
     }
     const double weight = std::exp(std::min(tally.first_energy - energy, largest_log_weight));

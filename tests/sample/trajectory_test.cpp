@@ -78,7 +78,8 @@ TEST_CASE("a step that diverges, or leaves the support, is never chosen") {
     const auto spike = [=](Values x, Gradient gradient) { return x[0] == 1 ? gradient[0] = 0 : outside; };
     Bench bench(Target(1, spike), {1});
     const Transition transition = bench.trajectory.advance(bench.state, Metric({1}), 1, 10, bench.rng);
-    CHECK(transition.divergent);
+    CHECK(transition.met_wall == (outside == -HUGE_VAL));
+    CHECK(transition.divergent == !transition.met_wall);
     CHECK(transition.leapfrogs == 1);
     CHECK(transition.acceptance == 0);
     CHECK(bench.state.position[0] == 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bmi/data.hpp"
+#include "bmi/error.hpp"
 #include "bmi/fit.hpp"
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "base/parallel.hpp"
 #include "plan/pilot.hpp"
@@ -76,8 +75,10 @@ void Chains::record(std::span<const sample::Trace> traces, std::size_t first) {
     }
   });
   for (const sample::Trace& trace : traces) {
-    divergences_ +=
-        static_cast<std::size_t>(std::ranges::count_if(trace.transitions, &sample::Transition::divergent));
+    for (const sample::Transition& transition : trace.transitions) {
+      divergences_ += transition.divergent ? 1 : 0;
+      walls_met_ += transition.met_wall ? 1 : 0;
+    }
   }
   typical_ = spread_over(traces);
 }
@@ -89,15 +90,6 @@ Quantity Chains::log_density() const {
   stats::Summariser({draws.chains, draws.per_chain})
       .summarise(column.values, stats::Values::continuous, quantity);
   return quantity;
-}
-
-std::vector<double> Chains::levels() {
-  std::vector<double> means;
-  for (std::size_t chain = 0; chain < table_.draws().chains; ++chain) {
-    const std::span<const double> values = table_.sampler_column(0, chain);
-    means.push_back(std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()));
-  }
-  return means;
 }
 
 }  // namespace bmi::plan

@@ -21,13 +21,11 @@ class Chains {
 
   std::size_t length() const { return table_.draws().per_chain; }
   std::size_t divergences() const { return divergences_; }
+  std::size_t walls_met() const { return walls_met_; }
   DrawTable& table() { return table_; }
 
   /// The summary of lp__, which watches the variables that are not kept.
   Quantity log_density() const;
-
-  /// Each chain's mean of lp__.
-  std::vector<double> levels();
 
   std::vector<sample::Point> positions() const { return sampler_->positions(); }
 
@@ -44,6 +42,7 @@ class Chains {
   std::unique_ptr<sample::Sampler> sampler_;
   DrawTable table_;
   std::size_t divergences_ = 0;
+  std::size_t walls_met_ = 0;
   std::vector<sample::Point> typical_;
 };
 

@@ -16,20 +16,15 @@ namespace {
 constexpr std::size_t max_stored = std::size_t{1} << 28;
 constexpr std::size_t max_length = 1'000'000;
 
-/// Chains that are this many times their first length and still have so few effective draws are not mixing.
-constexpr std::size_t patience = 32;
-constexpr double stalled_ess = 25;
+/// Chains of this length that are each worth only so many independent draws are not mixing at all.
+constexpr std::size_t patience = 16'000;
+constexpr double stalled_ess_per_chain = 4;
 
 /// The acceptance rates that answer divergences, in turn.
 constexpr std::array cautious_accepts{0.95, 0.99};
 
 /// An R-hat above this at the first check says that warm-up ended too soon.
 constexpr double unsettled_rhat = 1.1;
-
-/// A chain is stranded when its log density is below the best by more than any wider mode could make up for:
-/// this much, and that again for each dimension.
-constexpr double stranded_gap = 25;
-constexpr double stranded_gap_per_dimension = 3;
 
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
@@ -97,20 +92,7 @@ class Run {
     return true;
   }
 
-  void restart() {
-    std::vector<Point> starts = chains_->positions();
-    const std::vector<double> levels = chains_->levels();
-    const auto best = static_cast<std::size_t>(std::ranges::max_element(levels) - levels.begin());
-    const double gap = stranded_gap + stranded_gap_per_dimension * static_cast<double>(target_.dimension());
-    for (std::size_t chain = 0; chain < starts.size(); ++chain) {
-      if (levels[chain] >= levels[best] - gap) continue;
-      starts[chain] = starts[best];
-      fit_.notes.push_back(
-          format("Chain {} was stranded where the log density is lower by {:.3g}, and was moved.", chain + 1,
-                 levels[best] - levels[chain]));
-    }
-    start(pilot_.relaunch(std::move(starts), chains_->typical(), target_accept_));
-  }
+  void restart() { start(pilot_.relaunch(chains_->positions(), chains_->typical(), target_accept_)); }
 
   std::size_t longest() {
     const Draws& draws = chains_->table().draws();
@@ -121,7 +103,7 @@ class Run {
   std::string why_not_longer(const Mixing& mixing, bool in_time) {
     if (options_.draws)
       return "Ask for more draws, or leave their number unset to draw until the checks pass.";
-    if (chains_->length() >= patience * default_draws && mixing.worst_ess() < stalled_ess) {
+    if (chains_->length() >= patience && mixing.worst_ess() < stalled_ess_per_chain * options_.chains) {
       return "More draws did not help. The posterior may have several modes, or the data may not pin these "
              "quantities down: look for parameters that can trade places or offset one another, and give "
              "them "
@@ -147,9 +129,16 @@ class Run {
     if (divergences_matter(chains_->divergences(), total_draws())) {
       failures.push_back(divergent +
                          ", so part of the posterior may be missing. Look for a scale that can come "
-                         "close to 0 or a density that drops to zero, and give firmer priors.");
+                         "close to 0 or an expression that can be undefined, and give firmer priors.");
     } else if (chains_->divergences() > 0) {
       fit_.notes.push_back(divergent + ", which is too few to matter.");
+    }
+
+    if (chains_->walls_met() > 0) {
+      fit_.notes.push_back(
+          format("{} of {} transitions turned back at parameter values that a statement rules out; the "
+                 "density is zero there.",
+                 chains_->walls_met(), total_draws()));
     }
 
     fit_.trusted = failures.empty();

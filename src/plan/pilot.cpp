@@ -4,6 +4,7 @@
 
 #include "plan/given.hpp"
 #include "sample/start.hpp"
+#include "target/improper.hpp"
 #include "target/start.hpp"
 
 namespace bmi::plan {
@@ -27,6 +28,7 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
 
 std::unique_ptr<sample::Sampler> Pilot::launch() {
   std::vector<Point> starts = find_starts();
+  target::require_proper_tails(target_, starts.front(), method_ == Method::nuts);
   recentre(std::vector(starts), starts);
   if (learner_ && problem_.options.warmup != 0) {
     const std::size_t draws = method_ == Method::nuts ? nuts_pilot_draws : metropolis_pilot_draws;

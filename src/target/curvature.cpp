@@ -95,7 +95,7 @@ CentringLearner::CentringLearner(Target& target) : target_(target) {
   }
 
   graph::Substitution nudged = target.substitution(definitions);
-  const std::vector<Expr> slopes = graph::gradient(total_of(graph, target.terms(), nudged), nudges);
+  const std::vector<Expr> slopes = graph::gradient(target.log_density(nudged).smooth, nudges);
   std::vector<Expr> outputs;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Centring& centring = *layers_[i]->centring;

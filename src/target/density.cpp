@@ -52,15 +52,15 @@ class CompiledDensity final : public math::LogDensity {
 
 const exec::Program& DensityPrograms::value() {
   const std::lock_guard lock(compiling_);
-  if (!value_) value_.emplace(inputs_, std::span(&log_density_, 1));
+  if (!value_) value_.emplace(inputs_, std::span(&log_density_.value, 1));
   return *value_;
 }
 
 const exec::Program& DensityPrograms::value_and_gradient() {
   const std::lock_guard lock(compiling_);
   if (!value_and_gradient_) {
-    std::vector<graph::Expr> outputs = graph::gradient(log_density_, coordinates());
-    outputs.insert(outputs.begin(), log_density_);
+    std::vector<graph::Expr> outputs = graph::gradient(log_density_.smooth, coordinates());
+    outputs.insert(outputs.begin(), log_density_.value);
     value_and_gradient_.emplace(inputs_, outputs);
   }
   return *value_and_gradient_;

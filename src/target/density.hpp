@@ -7,6 +7,7 @@
 #include "exec/program.hpp"
 #include "math/log_density.hpp"
 #include "target/flat.hpp"
+#include "target/total.hpp"
 
 namespace bmi::target {
 
@@ -14,7 +15,7 @@ namespace bmi::target {
 class DensityPrograms {
  public:
   /// `inputs` are the `coordinates` arrays, and then any settings.
-  DensityPrograms(graph::Expr log_density, std::vector<graph::Expr> inputs, std::size_t coordinates)
+  DensityPrograms(Total log_density, std::vector<graph::Expr> inputs, std::size_t coordinates)
       : log_density_(log_density), inputs_(std::move(inputs)), coordinates_(coordinates) {}
 
   std::span<const graph::Expr> coordinates() const { return std::span(inputs_).first(coordinates_); }
@@ -27,7 +28,7 @@ class DensityPrograms {
   double cost();
 
  private:
-  graph::Expr log_density_;
+  Total log_density_;
   std::vector<graph::Expr> inputs_;
   std::size_t coordinates_;
   std::recursive_mutex compiling_;

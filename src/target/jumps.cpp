@@ -4,6 +4,10 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "base/rng.hpp"
+#include "exec/program.hpp"
+#include "graph/build.hpp"
+#include "graph/ops.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::target {
@@ -21,6 +25,54 @@ bool is_step(Fn fn) {
 
 bool is_never_finite(Expr x) { return !std::isfinite(graph::uniform_value(x).value_or(0)); }
 
+bool is_comparison(Expr x) { return is_call(x, Fn::less) || is_call(x, Fn::less_equal); }
+
+/// Whether `a` and `b` are equal wherever the two sides of `comparison` are, as in if(x > c, x - c, 0). It
+/// puts one side in place of the other, and tries a random point.
+bool meet_at_boundary(Expr comparison, Expr a, Expr b) {
+  Expr from = comparison->args[0];
+  Expr to = comparison->args[1];
+  if (from->size < to->size || (from->size == to->size && graph::uniform_value(from))) std::swap(from, to);
+  if (graph::depends_on(to, from)) return false;
+  graph::Substitution on_boundary;
+  on_boundary.replace(
+      from, to->shape.empty() ? graph::broadcast(to, from->shape) : graph::reshape(to, from->shape));
+  a = on_boundary(a);
+  b = on_boundary(b);
+  const Expr agree = abs(a - b) <= 1e-10 * (abs(a) + abs(b));
+
+  const std::vector<Expr> inputs = graph::inputs_of(agree);
+  exec::Machine machine(exec::Program(inputs, {&agree, 1}));
+  Rng rng(0, "boundary");
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const graph::Range& range = inputs[i]->range;
+    const double lower = std::max(range.lower, std::min(range.upper - 1, 0.0));
+    for (double& x : machine.input(i)) x = lower + std::min(range.upper - lower, 1.0) * rng.uniform();
+  }
+  machine.run();
+  return std::ranges::find(machine.output(0), 0.0) == machine.output(0).end();
+}
+
+/// The operands through which a step would make `x` jump: all of them, but for a wall or a hinge.
+std::vector<Expr> exposed_operands(Expr x) {
+  const std::vector<Expr>& args = x->args;
+  if (is_call(x, Fn::log) && args[0]->range.is_condition()) return {};
+  if (is_call(x, Fn::select) && args[0]->varies) {
+    if (is_never_finite(args[1]) || is_never_finite(args[2])) return {args[1], args[2]};
+    if (is_comparison(args[0]) && meet_at_boundary(args[0], args[1], args[2])) {
+      return {args[0]->args[0], args[0]->args[1], args[1], args[2]};
+    }
+  }
+  for (std::size_t i = 0; i < 2 && is_call(x, Fn::multiply); ++i) {
+    const Expr condition = args[i];
+    if (condition->varies && is_comparison(condition) &&
+        meet_at_boundary(condition, args[1 - i], x->graph->constant(0))) {
+      return {condition->args[0], condition->args[1], args[1 - i]};
+    }
+  }
+  return args;
+}
+
 /// Searches expressions for a step in something that varies. It visits each node once over all its searches.
 class StepSearch {
  public:
@@ -30,28 +82,25 @@ class StepSearch {
       const Expr x = pending.back();
       pending.pop_back();
       if (!x->varies || !seen_.insert(x).second) continue;
-      std::span<const Expr> args = x->args;
-      if (x->op == Op::elementwise) {
-        const bool meets_infinity = std::ranges::any_of(args, is_never_finite);
-        if (is_step(x->fn) && !meets_infinity) return true;
-        // Walls: the log of a condition, and a guard.
-        if (x->fn == Fn::log && args[0]->range.is_condition()) continue;
-        if (x->fn == Fn::select && meets_infinity) args = args.subspan(1);
-      }
-      pending.insert(pending.end(), args.begin(), args.end());
-      if (x->body) {
-        for (std::size_t i = 0; i < args.size(); ++i) {
-          if (!args[i]->varies) known_.replace(x->body->captures[i], args[i]);
-        }
-        pending.push_back(known_(x->body->step));
-      }
+      if (x->op == Op::elementwise && is_step(x->fn) && std::ranges::none_of(x->args, is_never_finite))
+        return true;
+      for (const Expr operand : exposed_operands(x)) pending.push_back(operand);
+      if (x->body) pending.push_back(with_data(x));
     }
     return false;
   }
 
  private:
+  /// The step of a scan, with its data put back: inside, they look like inputs.
+  static Expr with_data(Expr scan) {
+    graph::Substitution known;
+    for (std::size_t i = 0; i < scan->args.size(); ++i) {
+      if (!scan->args[i]->varies) known.replace(scan->body->captures[i], scan->args[i]);
+    }
+    return known(scan->body->step);
+  }
+
   std::unordered_set<Expr> seen_;
-  graph::Substitution known_;  ///< Inside a scan, data look like inputs until they are put back.
 };
 
 bool has_moving_edge(graph::Graph& graph, const dist::Distribution& d) {

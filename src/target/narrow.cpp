@@ -7,6 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
 #include "graph/affine.hpp"
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 #include "graph/traverse.hpp"
 
@@ -65,16 +66,6 @@ struct Unknown {
   Side& side(double coefficient) { return coefficient > 0 ? lower : upper; }
 };
 
-bool is(Expr x, Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
-
-/// Something with the sign of `high - low`, as nearly linear as can be; empty if either side is infinite.
-Expr slack_of(Expr low, Expr high) {
-  const std::optional<double> floor = graph::uniform_value(low);
-  if (floor == -infinity || graph::uniform_value(high) == infinity) return {};
-  if (floor == 0.0 && is(high, Fn::sqrt)) return high->args[0];
-  return high - low;
-}
-
 class Narrowing {
  public:
   explicit Narrowing(const model::Model& model) {
@@ -91,7 +82,7 @@ class Narrowing {
     for (const dist::Requirement& need : dist::requirements(site.distribution)) {
       require(need.holds, {&site, need.description});
     }
-    require_of_vectors(site, site.distribution);
+    require_of_arguments(site, site.distribution);
     if (site.role != model::Site::Role::observed) return;
     for (const dist::Requirement& need : dist::outcome_requirements(site.distribution, site.value)) {
       require(need.holds, {&site, need.description, true});
@@ -131,11 +122,12 @@ class Narrowing {
 
   void require(Expr holds, const Cause& cause) {
     if (!holds->varies) return;
-    if (is(holds, Fn::logical_and) || holds->op == graph::Op::broadcast || holds->op == graph::Op::reshape) {
+    if (is_call(holds, Fn::logical_and) || holds->op == graph::Op::broadcast ||
+        holds->op == graph::Op::reshape) {
       for (const Expr part : holds->args) require(part, cause);
-    } else if (is(holds, Fn::less) || is(holds, Fn::less_equal)) {
-      const Expr slack = slack_of(holds->args[0], holds->args[1]);
-      if (slack && slack->range.lower < 0) require_non_negative(slack, cause);
+    } else if (is_call(holds, Fn::less) || is_call(holds, Fn::less_equal)) {
+      const Expr slack = holds->args[1] - holds->args[0];
+      if (slack->range.lower < 0) require_non_negative(slack, cause);
     }
   }
 
@@ -199,13 +191,15 @@ class Narrowing {
     side.narrowed = true;
   }
 
-  /// The requirements on a vector come reduced to one condition, so these are read from the domains.
-  void require_of_vectors(const model::Site& site, const dist::Distribution& d) {
+  /// What the listed requirements hide: those on a vector come reduced to one condition, and a root is taken
+  /// to be positive.
+  void require_of_arguments(const model::Site& site, const dist::Distribution& d) {
     for (std::size_t i = 0; i < d.args.size(); ++i) {
       const dist::Parameter& parameter = d.family->parameters[i];
       const auto must = [&](std::string_view what) {
         return Cause{&site, format("the {} of {} must {}", parameter.name, d.family->name, what)};
       };
+      if (is_call(d.args[i], Fn::sqrt)) require(d.args[i]->args[0] >= 0, must("be a number"));
       switch (parameter.domain) {
         case dist::Domain::positive_vector: require(d.args[i] > 0, must("be positive")); break;
         case dist::Domain::simplex: require(d.args[i] >= 0, must("not be negative")); break;
@@ -213,7 +207,7 @@ class Narrowing {
         default: break;
       }
     }
-    for (const dist::Distribution& part : d.parts) require_of_vectors(site, part);
+    for (const dist::Distribution& part : d.parts) require_of_arguments(site, part);
   }
 
   void require_order(Expr vector, const Cause& cause) {

@@ -5,7 +5,6 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
-#include "target/total.hpp"
 
 namespace bmi::target {
 namespace {
@@ -14,11 +13,6 @@ using graph::infinity;
 
 constexpr int wide_tries = 400;
 constexpr std::size_t failures_examined = 40;
-
-/// A start is rescaled only while that cuts its log density's distance from zero by this share. So a start at
-/// the wrong scale is mended, and one that is merely far from the mode is left, as R-hat needs.
-constexpr double decisive_share = 0.5;
-constexpr double decisive_gain = 100;
 
 std::span<double> coordinates_in(Point& point, const Block& block) {
   return std::span(point).subspan(block.first_coordinate, block.transform.coordinates->size);
@@ -58,7 +52,6 @@ Point StartFinder::find(Rng& rng) {
     Candidate drawn = assess(with_prior_draw(start.coordinates, block, rng));
     if (drawn.log_density > start.log_density) start = std::move(drawn);
   }
-  for (const Block& block : target_.blocks()) rescale(start, block);
   return start.coordinates;
 }
 
@@ -131,23 +124,10 @@ StartFinder::Candidate StartFinder::search_widely(Rng& rng) {
   blame(failures);
 }
 
-void StartFinder::rescale(Candidate& start, const Block& block) {
-  for (const double factor : {0.1, 10.0}) {
-    while (std::abs(start.log_density) > decisive_gain) {
-      Point coordinates = start.coordinates;
-      for (double& x : coordinates_in(coordinates, block)) x *= factor;
-      Candidate scaled = assess(std::move(coordinates));
-      const double needed = std::max(decisive_gain, decisive_share * std::abs(start.log_density));
-      if (!(scaled.log_density > start.log_density + needed)) break;
-      start = std::move(scaled);
-    }
-  }
-}
-
 void StartFinder::blame(std::span<const Point> failures) {
   const std::vector<model::Site>& sites = target_.model().sites;
   std::vector<Expr> totals;
-  for (const model::Site& site : sites) totals.push_back(total(site.log_density));
+  for (const model::Site& site : sites) totals.push_back(sum(site.log_density));
   const exec::Program program = target_.compile(totals);
   exec::Machine machine = target_.machine(program);
   std::vector<std::size_t> faults(sites.size());

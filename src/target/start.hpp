@@ -25,7 +25,6 @@ class StartFinder {
   Point with_given_values(Point coordinates);
   Point with_prior_draw(Point coordinates, const Block& block, Rng& rng);
   Candidate search_widely(Rng& rng);
-  void rescale(Candidate& start, const Block& block);
   [[noreturn]] void blame(std::span<const Point> failures);
 
   Target& target_;

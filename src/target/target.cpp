@@ -6,7 +6,6 @@
 #include "graph/ops.hpp"
 #include "graph/scan.hpp"
 #include "target/narrow.hpp"
-#include "target/total.hpp"
 
 namespace bmi::target {
 namespace {
@@ -42,8 +41,7 @@ Target::Target(const model::Model& model, bool centre_hierarchies) : model_(mode
         format("The rewrite 'centring' chose how far to centre each element of {}.", join(centred)));
   }
   in_coordinates_ = substitution(definitions);
-  programs_ = std::make_shared<DensityPrograms>(total_of(*model.graph, terms(), in_coordinates_), inputs(),
-                                                blocks_.size());
+  programs_ = std::make_shared<DensityPrograms>(log_density(in_coordinates_), inputs(), blocks_.size());
 }
 
 void Target::add_block(const model::Site& site, const dist::Support& support, bool may_centre) {
@@ -65,16 +63,16 @@ void Target::set_settings(Point settings) {
   settings_ = std::move(settings);
 }
 
-std::vector<Expr> Target::terms() const {
-  std::vector<Expr> result;
+Total Target::log_density(graph::Substitution& substitution) const {
+  std::vector<Expr> terms;
   for (const Block& block : blocks_) {
-    result.push_back(block.centring ? block.centring->prior : block.site->log_density);
-    result.push_back(block.transform.log_jacobian);
+    terms.push_back(substitution(block.centring ? block.centring->prior : block.site->log_density));
+    terms.push_back(substitution(block.transform.log_jacobian));
   }
   for (const model::Site& site : model_.sites) {
-    if (site.role != model::Site::Role::latent) result.push_back(site.log_density);
+    if (site.role != model::Site::Role::latent) terms.push_back(substitution(site.log_density));
   }
-  return result;
+  return total(*model_.graph, terms);
 }
 
 graph::Substitution Target::substitution(std::span<const Expr> definitions) const {
@@ -129,12 +127,6 @@ Point Target::coordinates_of(std::span<const double> values) {
   }
   exec::Machine inverse = machine(*inverse_);
   return run_on(inverse, values, dimension_);
-}
-
-Expr total_of(graph::Graph& graph, std::span<const Expr> terms, graph::Substitution& substitution) {
-  Expr result = graph.constant(0);
-  for (const Expr term : terms) result = result + total(substitution(term));
-  return result;
 }
 
 }  // namespace bmi::target

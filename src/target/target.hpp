@@ -61,8 +61,8 @@ class Target {
 
   // For building other programs.
 
-  /// The log density of the coordinates, as terms that still mention the model's unknowns.
-  std::vector<Expr> terms() const;
+  /// The log density of the coordinates, once `substitution` has replaced the unknowns.
+  Total log_density(graph::Substitution& substitution) const;
 
   /// Puts `definitions`, one for each block, in place of the unknowns, which they may mention themselves.
   graph::Substitution substitution(std::span<const Expr> definitions) const;
@@ -84,8 +84,5 @@ class Target {
   std::optional<exec::Program> forward_;
   std::optional<exec::Program> inverse_;
 };
-
-/// The sum of every element of every term, after a substitution.
-Expr total_of(graph::Graph& graph, std::span<const Expr> terms, graph::Substitution& substitution);
 
 }  // namespace bmi::target

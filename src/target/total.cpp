@@ -1,5 +1,6 @@
 #include "target/total.hpp"
 
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 
 namespace bmi::target {
@@ -11,58 +12,59 @@ using math::Fn;
 /// Deeper than any density's formula; it bounds the work on a `factor` whose terms share nodes.
 constexpr int max_depth = 12;
 
-/// A sum over some number of elements, as sum(elements) + outside. Either may be empty.
+/// A sum over some elements, as sum(elements) + outside. Any part may be empty.
 struct Split {
   Expr elements;
   Expr outside;
+  Expr failures;  ///< How many guards fail.
 };
 
 Expr plus(Expr a, Expr b) { return a && b ? a + b : (a ? a : b); }
 Expr minus(Expr a, Expr b) { return !b ? a : (a ? a - b : -b); }
 
-Split operator+(const Split& a, const Split& b) {
-  return {plus(a.elements, b.elements), plus(a.outside, b.outside)};
-}
-Split operator-(const Split& a, const Split& b) {
-  return {minus(a.elements, b.elements), minus(a.outside, b.outside)};
+Split combined(const Split& a, Expr (*combine)(Expr, Expr), const Split& b) {
+  return {combine(a.elements, b.elements), combine(a.outside, b.outside), plus(a.failures, b.failures)};
 }
 
 Split scaled(const Split& x, Fn fn, Expr by) {
   const auto scale = [&](Expr part) { return part ? graph::apply(fn, {part, by}) : part; };
-  return {scale(x.elements), scale(x.outside)};
+  return {scale(x.elements), scale(x.outside), x.failures};
 }
 
-bool is_scalar(Expr x) { return x->shape.empty(); }
-bool is(Expr x, Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
-
+/// `x` has `count` elements, or is a scalar that stands for so many.
 Split split(Expr x, double count, int depth) {
-  if (is_scalar(x)) return {.outside = count * x};
-  if (x->op == graph::Op::broadcast) return {.outside = count * x->args[0]};
-  if (!x->varies) return {.outside = sum(x)};
-  if (depth == max_depth) return {.elements = x};
-
   const auto operand = [&](std::size_t which) { return split(x->args[which], count, depth + 1); };
-  if (is(x, Fn::add)) return operand(0) + operand(1);
-  if (is(x, Fn::subtract)) return operand(0) - operand(1);
-  if (is(x, Fn::negate)) return Split{} - operand(0);
-  if (is(x, Fn::multiply) && is_scalar(x->args[0])) return scaled(operand(1), x->fn, x->args[0]);
-  if ((is(x, Fn::multiply) || is(x, Fn::divide)) && is_scalar(x->args[1])) {
-    return scaled(operand(0), x->fn, x->args[1]);
+  if (x->op == graph::Op::broadcast) return operand(0);
+  if (is_call(x, Fn::select) && graph::uniform_value(x->args[2]) == -graph::infinity && depth < max_depth) {
+    return combined(operand(1), plus, {.failures = sum(logical_not(x->args[0]))});
   }
-  if (is(x, Fn::select) && graph::uniform_value(x->args[2]) == -graph::infinity) {
-    // A guard becomes an addend of its own, so that it masks neither the terms nor their adjoints.
-    return operand(1) + split(select(x->args[0], 0.0, -graph::infinity), count, max_depth);
+  if (is_scalar(x)) return {.outside = count * x};
+  if (!x->varies) return {.outside = sum(x)};
+  if (depth >= max_depth) return {.elements = x};
+
+  if (is_call(x, Fn::add)) return combined(operand(0), plus, operand(1));
+  if (is_call(x, Fn::subtract)) return combined(operand(0), minus, operand(1));
+  if (is_call(x, Fn::negate)) return combined({}, minus, operand(0));
+  if (is_call(x, Fn::multiply) && is_scalar(x->args[0])) return scaled(operand(1), x->fn, x->args[0]);
+  if ((is_call(x, Fn::multiply) || is_call(x, Fn::divide)) && is_scalar(x->args[1])) {
+    return scaled(operand(0), x->fn, x->args[1]);
   }
   return {.elements = x};
 }
 
 }  // namespace
 
-Expr total(Expr terms) {
-  while (terms->op == graph::Op::reshape) terms = terms->args[0];
-  if (terms->size == 0) return terms->graph->constant(0);
-  const Split parts = split(terms, static_cast<double>(terms->size), 0);
-  return plus(parts.elements ? sum(parts.elements) : Expr(), parts.outside);
+Total total(graph::Graph& graph, std::span<const Expr> terms) {
+  Expr smooth = graph.constant(0);
+  Expr failures;
+  for (Expr term : terms) {
+    while (term->op == graph::Op::reshape) term = term->args[0];
+    if (term->size == 0) continue;
+    const Split parts = split(term, static_cast<double>(term->size), 0);
+    smooth = plus(smooth, plus(parts.elements ? sum(parts.elements) : Expr(), parts.outside));
+    failures = plus(failures, parts.failures);
+  }
+  return {smooth, failures ? select(failures, -graph::infinity, smooth) : smooth};
 }
 
 }  // namespace bmi::target

@@ -11,9 +11,10 @@ namespace {
 
 constexpr std::size_t most_named = 4;
 
-/// Chains diverge about as often as they near a region that they cannot enter, so a share below this leaves
-/// out less of the posterior than the Monte Carlo error does.
-constexpr double tolerable_divergences = 0.001;
+/// At most one transition in so many may diverge, and one for so many effective draws. The second limit is
+/// for funnels, whose neck slows the chains down so that they seldom come near enough to diverge.
+constexpr double draws_per_divergence = 1000;
+constexpr double ess_per_divergence = 500;
 
 template <typename Failures>
 std::string list_worst(const Failures& failures, int decimals) {
@@ -57,8 +58,9 @@ std::vector<std::string> Mixing::warnings() const {
   return sentences;
 }
 
-bool divergences_matter(std::size_t divergences, std::size_t draws) {
-  return static_cast<double>(divergences) > tolerable_divergences * static_cast<double>(draws);
+bool Mixing::divergences_matter(std::size_t divergences, std::size_t draws) const {
+  return static_cast<double>(divergences) >
+         std::min(static_cast<double>(draws) / draws_per_divergence, worst_ess_ / ess_per_divergence);
 }
 
 }  // namespace bmi::plan

@@ -25,6 +25,9 @@ class Mixing {
   /// By about what factor the chains must lengthen to pass, if they are mixing at all.
   double shortfall() const;
 
+  /// Whether so many divergent transitions, in so many draws, suggest a region that the chains cannot enter.
+  bool divergences_matter(std::size_t divergences, std::size_t draws) const;
+
   /// A sentence for each check that fails, naming the worst quantities.
   std::vector<std::string> warnings() const;
 
@@ -39,8 +42,5 @@ class Mixing {
   double worst_rhat_ = 1;
   double worst_ess_ = std::numeric_limits<double>::infinity();
 };
-
-/// Whether so many divergent transitions suggest a region that the chains cannot enter.
-bool divergences_matter(std::size_t divergences, std::size_t draws);
 
 }  // namespace bmi::plan

@@ -8,6 +8,7 @@
 #include "plan/options.hpp"
 #include "plan/pilot.hpp"
 #include "target/jumps.hpp"
+#include "target/start.hpp"
 
 namespace bmi::plan {
 namespace {
@@ -44,7 +45,7 @@ class Run {
     for (;;) {
       const Mixing mixing = check();
       const bool in_time = std::chrono::steady_clock::now() < problem_.deadline;
-      if (in_time && (answer_divergences() || settle_again(mixing))) continue;
+      if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;
       const std::string obstacle = mixing.passes() ? "" : why_not_longer(mixing, in_time);
       if (mixing.passes() || !obstacle.empty()) return conclude(mixing, obstacle);
       const double factor = std::clamp(1.2 * mixing.shortfall(), 1.5, 4.0);
@@ -71,8 +72,8 @@ class Run {
   std::size_t total_draws() const { return chains_->length() * static_cast<std::size_t>(options_.chains); }
   bool may_adapt() const { return options_.warmup != 0; }
 
-  bool answer_divergences() {
-    if (!may_adapt() || !divergences_matter(chains_->divergences(), total_draws())) return false;
+  bool answer_divergences(const Mixing& mixing) {
+    if (!may_adapt() || !mixing.divergences_matter(chains_->divergences(), total_draws())) return false;
     const auto next = std::ranges::upper_bound(cautious_accepts, target_accept_);
     if (next == cautious_accepts.end()) return false;
     target_accept_ = *next;
@@ -126,7 +127,7 @@ class Run {
     }
     const std::string divergent =
         format("{} of {} transitions diverged", chains_->divergences(), total_draws());
-    if (divergences_matter(chains_->divergences(), total_draws())) {
+    if (mixing.divergences_matter(chains_->divergences(), total_draws())) {
       failures.push_back(divergent +
                          ", so part of the posterior may be missing. Look for a scale that can come "
                          "close to 0 or an expression that can be undefined, and give firmer priors.");
@@ -166,6 +167,8 @@ class Run {
 
 /// With no coordinates to sample, every variable has one value.
 void report_certainty(const Problem& problem, target::Target& target, Fit& fit) {
+  Rng rng(problem.options.seed);
+  const Point only_point = target::StartFinder(target, false).find(rng);  // Throws if it has no density.
   const std::size_t chains =
       problem.options.draw_exact ? static_cast<std::size_t>(problem.options.chains) : 1;
   const std::size_t length = problem.options.draw_exact ? problem.options.draws.value_or(default_draws) : 1;
@@ -173,11 +176,11 @@ void report_certainty(const Problem& problem, target::Target& target, Fit& fit) 
   DrawTable table(problem.kept, chains);
   table.resize(length);
   for (std::size_t chain = 0; chain < chains; ++chain) {
-    table.record(chain, 0, length, machine, [](std::size_t) { return std::span<const double>(); });
+    table.record(chain, 0, length, machine, [&](std::size_t) { return std::span(only_point); });
   }
   fit.quantities = table.summarise(problem.options, true);
   fit.warnings = table.undefined_warnings();
-  fit.log_evidence = target.density()->value({});
+  fit.log_evidence = target.density()->value(only_point);
   fit.log_evidence_error = 0;
   if (problem.options.draw_exact) fit.draws = table.release();
 }

@@ -29,11 +29,26 @@ Positions diagonal_positions(std::size_t count, std::size_t order) {
   return tabulate(count, [&](std::size_t i) { return i * order + i % order; });
 }
 
+/// s and M, if `a` is sM for a scalar s that is not negative. With s outside, a known M is factored only
+/// once.
+std::optional<std::pair<Expr, Expr>> as_multiple(Expr a) {
+  const Expr product = unshaped(a);
+  if (!a->varies || !is_call(product, math::Fn::multiply)) return std::nullopt;
+  const bool scalar_first = is_scalar(product->args[0]);
+  const Expr s = product->args[scalar_first ? 0 : 1];
+  const Expr m = product->args[scalar_first ? 1 : 0];
+  if (!is_scalar(s) || s->range.lower < 0 || m->varies) return std::nullopt;
+  return std::pair(s, reshape(m, a->shape));
+}
+
 Expr solution(Op op, Expr a, Expr b, bool transposed) {
   const Matrices left = square_matrices_of(a);
   const Matrices right = matrices_of(b);
   ensure(left.batch == right.batch && left.rows == right.rows, "the sides of a linear system agree");
   if (b->size == 0) return b;
+  if (const auto multiple = as_multiple(a)) {
+    return solution(op, multiple->second, b, transposed) / multiple->first;
+  }
   return a->graph->intern({.op = op, .transpose_left = transposed, .shape = b->shape, .args = {a, b}});
 }
 
@@ -89,6 +104,10 @@ Expr triangle(Expr like, double below, double on_diagonal) {
 
 Expr cholesky(Expr a) {
   if (square_matrices_of(a).rows == 0 || a->size == 0) return a;
+  if (const auto multiple = as_multiple(a)) {
+    const Expr root = sqrt(multiple->first);
+    return root * cholesky(multiple->second);
+  }
   return a->graph->intern({.op = Op::cholesky, .shape = a->shape, .args = {a}});
 }
 

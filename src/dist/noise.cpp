@@ -16,7 +16,16 @@ using math::not_a_number;
 /// Beyond this mean Boost's acceptance tests have lost their digits, while a count's skewness is under 1e-6.
 constexpr double nearly_normal = 1e12;
 
-/// Marsaglia and Tsang (2000).
+double draw_poisson(Rng& rng, double rate) {
+  if (!(rate >= 0)) return not_a_number;
+  if (rate == 0 || std::isinf(rate)) return rate;
+  if (rate > nearly_normal) return std::round(rate + std::sqrt(rate) * rng.normal());
+  return static_cast<double>(boost::random::poisson_distribution<std::int64_t>(rate)(rng));
+}
+
+}  // namespace
+
+// Marsaglia and Tsang (2000).
 double draw_log_gamma(Rng& rng, double shape) {
   if (!(shape > 0 && std::isfinite(shape))) return not_a_number;
   if (shape < 1) {
@@ -32,15 +41,6 @@ double draw_log_gamma(Rng& rng, double shape) {
     if (-rng.exponential() < 0.5 * z * z + d * (log_v - std::expm1(log_v))) return std::log(d) + log_v;
   }
 }
-
-double draw_poisson(Rng& rng, double rate) {
-  if (!(rate >= 0)) return not_a_number;
-  if (rate == 0 || std::isinf(rate)) return rate;
-  if (rate > nearly_normal) return std::round(rate + std::sqrt(rate) * rng.normal());
-  return static_cast<double>(boost::random::poisson_distribution<std::int64_t>(rate)(rng));
-}
-
-}  // namespace
 
 double draw_binomial(Rng& rng, double n, double p) {
   if (!(n >= 0 && std::isfinite(n) && n == std::floor(n) && p >= 0 && p <= 1)) return not_a_number;

@@ -40,6 +40,7 @@ struct Noise {
   Expr array(std::vector<double> elements) const;
 };
 
+double draw_log_gamma(Rng& rng, double shape);
 double draw_binomial(Rng& rng, double n, double p);
 
 }  // namespace bmi::dist

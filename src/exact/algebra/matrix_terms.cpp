@@ -1,0 +1,72 @@
+#include "exact/algebra/terms.hpp"
+#include "graph/ops.hpp"
+
+namespace bmi::exact {
+namespace {
+
+using graph::Op;
+
+/// The positive definite unknown whose matrices `x` holds, whole and unturned; empty if there is none.
+Expr matrix_source(Expr x, const Unknowns& unknowns) {
+  const Expr source = x->op == Op::gather || x->op == Op::reshape ? x->args[0] : x;
+  if (source->op != Op::input || source->shape.size() < 2 || source->shape.back() != x->shape.back())
+    return {};
+  const dist::Support support = dist::support(*x->graph, unknowns.site_of(source).distribution);
+  if (support.kind != dist::Support::Kind::positive_definite) return {};
+  if (x->op != Op::gather) return source;
+  const std::size_t size = x->shape.back() * x->shape.back();
+  const auto place = [&](std::size_t i) { return static_cast<std::size_t>((*x->positions)[i]); };
+  for (std::size_t i = 0; i < x->size; ++i) {
+    if (place(i) != place(i - i % size) / size * size + i % size) return {};
+  }
+  return source;
+}
+
+/// The same for the Cholesky factors of those matrices.
+Expr factor_source(Expr factor, const Unknowns& unknowns) {
+  return factor->op == Op::cholesky ? matrix_source(factor->args[0], unknowns) : Expr();
+}
+
+/// Whether each matrix has one weight, on its diagonal alone or everywhere.
+bool is_even(Expr node, const Weights& weights, bool diagonal_only) {
+  const std::size_t width = node->shape.back();
+  const std::size_t size = width * node->shape[node->shape.size() - 2];
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const bool counts = !diagonal_only || i % size / width == i % width;
+    if (weights[i] != (counts ? weights[i - i % size] : 0)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+// With S = LLᵀ and B known: Σ log Lᵢᵢ = log |S| / 2, ‖L⁻¹B‖² = tr(BBᵀS⁻¹), and ‖LᵀB‖² and ‖B⁻¹L‖² are linear
+// in S.
+bool file_matrix_term(Expr node, Use use, const Weights& weights, const Unknowns& unknowns,
+                      Statistics& statistics) {
+  Expr source;
+  bool of_inverse = false;
+  if (use == Use::logarithm) {
+    source = factor_source(node, unknowns);
+  } else if (use == Use::square && (node->op == Op::solve_lower || node->op == Op::matmul)) {
+    const Expr a = node->args[0];
+    const Expr b = node->args[1];
+    of_inverse = node->op == Op::solve_lower && a->varies;
+    if (!b->varies && node->transpose_left != of_inverse) source = factor_source(a, unknowns);
+    if (!a->varies && !node->transpose_right) source = factor_source(b, unknowns);
+  }
+  if (!source || !is_even(node, weights, use == Use::logarithm)) return false;
+
+  MatrixTerms& terms = statistics.matrices[unknowns.first_column(source)];
+  const Expr weight = node->graph->constant(node->shape, weights);
+  if (use == Use::logarithm) {
+    terms.determinants.push_back(chain(weight, log(node)));
+    return true;
+  }
+  if (!terms.traces.empty() && terms.of_inverse != of_inverse) return false;
+  terms.of_inverse = of_inverse;
+  terms.traces.push_back(weight * square(node));
+  return true;
+}
+
+}  // namespace bmi::exact

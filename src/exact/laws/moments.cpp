@@ -1,0 +1,77 @@
+#include "exact/laws/moments.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "math/special.hpp"
+
+namespace bmi::exact {
+namespace {
+
+constexpr std::size_t middle = std::tuple_size_v<QuadratureValues> / 2;
+constexpr double step = 0.125;
+
+/// The mass beyond the point that is `distance` steps from the median.
+double tail_mass(std::size_t distance) {
+  return math::inv_logit(-std::numbers::pi * std::sinh(step * static_cast<double>(distance)));
+}
+
+double weight(std::size_t distance) {
+  const double tail = tail_mass(distance);
+  return step * std::numbers::pi * std::cosh(step * static_cast<double>(distance)) * tail * (1 - tail);
+}
+
+struct Integral {
+  double value;
+  bool converged;
+};
+
+/// The expectation of (f - origin)^order. Each side ends where f overflows.
+Integral integrate(const QuadratureValues& values, double origin, int order) {
+  const auto term = [&](std::size_t i) {
+    return weight(i > middle ? i - middle : middle - i) * std::pow(values[i] - origin, order);
+  };
+  double total = term(middle);
+  double coarse = 2 * total;
+  double size = std::abs(total);
+  double outermost = 0;
+  double growing = 0;
+  for (const bool upwards : {false, true}) {
+    double last = 0;
+    double before_last = 0;
+    for (std::size_t distance = 1; distance <= middle; ++distance) {
+      const double next = term(upwards ? middle + distance : middle - distance);
+      if (!std::isfinite(next)) break;
+      total += next;
+      coarse += distance % 2 == 0 ? 2 * next : 0;
+      before_last = std::exchange(last, std::abs(next));
+      size += last;
+    }
+    outermost = std::max(outermost, last);
+    if (last > before_last) growing = std::max(growing, last);
+  }
+  if (growing > 1e-3 * size) return {math::not_a_number, true};
+  // Halving the step squares the error.
+  return {total, outermost <= 1e-12 * size && std::abs(total - coarse) <= 1e-6 * size};
+}
+
+}  // namespace
+
+QuadratureValues quadrature_points(const Law& law) {
+  QuadratureValues points;
+  for (std::size_t distance = 0; distance <= middle; ++distance) {
+    points[middle + distance] = law.upper_quantile(tail_mass(distance));
+    points[middle - distance] = law.quantile(tail_mass(distance));
+  }
+  return points;
+}
+
+Moments moments_of(const QuadratureValues& values) {
+  const Integral shift = integrate(values, values[middle], 1);
+  const double mean = values[middle] + shift.value;
+  if (std::isnan(mean)) return {mean, mean, shift.converged};
+  const Integral variance = integrate(values, mean, 2);
+  return {mean, std::sqrt(variance.value), shift.converged && variance.converged};
+}
+
+}  // namespace bmi::exact

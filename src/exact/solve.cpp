@@ -1,0 +1,102 @@
+#include "exact/solve.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/format.hpp"
+#include "exact/factorise.hpp"
+#include "exact/marginals.hpp"
+#include "exact/reasons.hpp"
+#include "exec/program.hpp"
+
+namespace bmi::exact {
+namespace {
+
+/// Bayes's rule at a central point: evidence = prior × likelihood / posterior. So the algebra need keep no
+/// constants, and the model's own densities, which do not cancel, do the arithmetic. Throws `Declined` if the
+/// model rules that point out.
+double log_evidence_of(const model::Model& model, const Joint& joint) {
+  std::vector<double> centre(joint.unknowns().size());
+  long double total = 0;
+  for (const BlockPointer& block : joint.blocks()) total -= block->place_centre(centre);
+
+  const std::vector<Expr> inputs = model.unknowns();
+  std::vector<Expr> densities;
+  for (const model::Site& site : model.sites) densities.push_back(site.log_density);
+  exec::Machine machine(exec::Program(inputs, densities));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    std::ranges::copy(std::span(centre).subspan(joint.unknowns().first_column(inputs[i]), inputs[i]->size),
+                      machine.input(i).begin());
+  }
+  machine.run();
+  for (std::size_t i = 0; i < densities.size(); ++i) {
+    for (const double term : machine.output(i)) total += term;
+    if (!std::isfinite(total)) {
+      throw Declined{format("the density of {} is not finite where the closed form would put the posterior",
+                            model.sites[i].name),
+                     model.sites[i].where};
+    }
+  }
+  return static_cast<double>(total);
+}
+
+class ClosedForm : public Posterior {
+ public:
+  ClosedForm(Joint joint, double log_evidence) : joint_(std::move(joint)), log_evidence_(log_evidence) {}
+
+  std::string description() const override {
+    std::vector<std::pair<std::string, std::vector<std::string>>> families;
+    std::set<std::pair<std::string, std::string_view>> seen;
+    for (const BlockPointer& block : joint_.blocks()) {
+      const std::string family = block->family();
+      auto group = std::ranges::find(families, family, [](const auto& entry) { return entry.first; });
+      if (group == families.end()) group = families.insert(group, {family, {}});
+      for (const Column column : block->columns()) {
+        const std::string& name = joint_.unknowns().site_of(column).name;
+        if (seen.emplace(family, name).second) group->second.push_back(name);
+      }
+    }
+    if (families.empty()) return "The model has no parameters.";
+    std::vector<std::string> clauses;
+    for (const auto& [family, names] : families)
+      clauses.push_back(format("{} {} {}", listed(names), names.size() == 1 ? "is" : "are", family));
+    return format("The model is conjugate: {}.", join(clauses, "; "));
+  }
+
+  double log_evidence() const override { return log_evidence_; }
+
+  std::vector<Marginal> marginals(Expr value, IntervalChoice interval) const override {
+    return marginals_of(value, interval, joint_);
+  }
+
+  void draw(Rng& rng, std::span<double> unknowns) const override {
+    for (const BlockPointer& block : joint_.blocks()) block->draw(rng, unknowns);
+  }
+
+ private:
+  Joint joint_;
+  double log_evidence_;
+};
+
+}  // namespace
+
+std::variant<std::unique_ptr<const Posterior>, Declined> solve(const model::Model& model) {
+  const Unknowns unknowns(model);
+  try {
+    Factorisation factors = factorise(model, unknowns);
+    Joint joint(unknowns, std::move(factors.blocks));
+    const double log_evidence = log_evidence_of(model, joint);
+    const auto is_normalised = [](const model::Site* site) {
+      return dist::is_normalised(site->distribution);
+    };
+    const bool has_evidence = !factors.cuts_a_prior && std::ranges::all_of(unknowns.sites(), is_normalised);
+    return std::make_unique<const ClosedForm>(std::move(joint), has_evidence ? log_evidence : undefined);
+  } catch (const Mismatch& mismatch) {
+    return explain(mismatch, model, unknowns);
+  } catch (const Declined& declined) {
+    return declined;
+  }
+}
+
+}  // namespace bmi::exact

@@ -22,6 +22,7 @@ struct Backend {
 
 /// In the order that they are tried: the most exact first, and the most general last.
 constexpr std::array backends{
+    Backend{Method::exact, plan::propose_closed_form, "no closed form was found"},
     Backend{Method::nuts, plan::propose_nuts, "there is no usable gradient"},
     Backend{Method::mh, plan::propose_metropolis, "there is no density to sample"},
 };

@@ -137,7 +137,7 @@ void add_run_options(CLI::App& command, Request& request) {
   results.flag("--hdi", options.hdi, "Give the shortest intervals, not equal tails");
   results.text("--out", "FILE", "Write the draws as CSV",
                [&](const std::string& path) { request.out = path; });
-  results.list("--keep", "NAME,...", options.keep, "Store draws of these variables only [all]")
+  results.list("--keep", "NAME,...", options.keep, "Store and show these variables only [all]")
       ->delimiter(',');
 
   Group fitting(command, "Fitting");

@@ -51,9 +51,7 @@ Exit run(const Request& request, const Model& model, const Data& data, Inputs& i
   if (out) out->write([&](const Sink& sink) { write_csv(fit.draws, sink, options.threads); });
   print_result(fit, request);
   if (fit.trusted) return Exit::success;
-  if (request.json || !::isatty(STDOUT_FILENO)) {
-    std::fputs("warning: do not trust this result; its warnings say why\n", stderr);
-  }
+  if (request.json) std::fputs("warning: do not trust this result; its warnings say why\n", stderr);
   return Exit::untrusted;
 }
 

@@ -185,7 +185,7 @@ void add_values(Grid& grid, const Quantity& quantity, const TableOptions& option
 
 std::string probabilities(const Fit& fit, const TableOptions& options) {
   Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left}));
-  const auto is_discrete = [](const Quantity& q) { return q.is_condition || !q.probabilities.empty(); };
+  const auto is_discrete = [](const Quantity& q) { return q.is_condition || q.probabilities.size() > 1; };
   add_shortened(grid, those(fit.quantities, is_discrete), options, [&](const Quantity* quantity) {
     if (quantity->is_condition) {
       add_condition(grid, *quantity);

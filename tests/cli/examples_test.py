@@ -1,0 +1,39 @@
+"""Every model in models/, against posteriors computed without bmi."""
+
+import json
+import math
+import unittest
+
+from program import ROOT, ProgramTest, quoted
+
+MODELS = sorted(path for path in (ROOT / "models").iterdir() if path.suffix in (".bm", ".model"))
+REFERENCE = json.loads((ROOT / "tests/reference/examples.json").read_text())
+
+
+class ExamplesTest(ProgramTest):
+    def test_every_example_has_a_reference_and_a_description(self) -> None:
+        self.assertEqual({model.stem for model in MODELS}, set(REFERENCE))
+        for model in MODELS:
+            self.assertIn(f"({model.name})", (ROOT / "models/README.md").read_text("utf-8"))
+
+    def test_posteriors(self) -> None:
+        for model in MODELS:
+            files = [path for path in (model, model.with_suffix(".csv")) if path.exists()]
+            with self.subTest(model.name):
+                result = self.result("bmi run " + " ".join(map(quoted, files)))
+                self.assertTrue(result["trusted"])
+                for name, expected in REFERENCE[model.stem].items():
+                    self.assert_agrees(name, result["quantities"][name], expected)
+
+    def assert_agrees(self, name: str, found: dict[str, float], expected: dict[str, float]) -> None:
+        if expected["error"] == 0:
+            mean_tolerance = sd_tolerance = 1e-9
+        else:
+            mean_tolerance = 4.5 * math.hypot(found["mcse"], expected["error"])
+            sd_tolerance = 0.15 * expected["sd"]
+        self.assertAlmostEqual(found["mean"], expected["mean"], delta=mean_tolerance, msg=name)
+        self.assertAlmostEqual(found["sd"], expected["sd"], delta=sd_tolerance, msg=name)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,1 @@
+bmi_test(exact SOURCES conjugacy_test.cpp laws_test.cpp posterior_test.cpp USES exact)

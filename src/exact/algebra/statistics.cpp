@@ -65,6 +65,13 @@ class Expansion {
     } else if (y->op == Op::gather) {
       Weights& own = weights_of(y->args[0], use);
       for (std::size_t i = 0; i < y->size; ++i) own[place(i)] += weights[i];
+    } else if (y->op == Op::lookup && !y->args[1]->varies) {
+      const Values places = exec::evaluate(y->args[1]);
+      Weights& own = weights_of(y->args[0], use);
+      for (std::size_t i = 0; i < y->size; ++i) {
+        const double at = (*places)[i];
+        if (at >= 0 && at < static_cast<double>(own.size())) own[static_cast<std::size_t>(at)] += weights[i];
+      }
     } else if (y->op == Op::concat) {
       for (std::size_t k = 0; k < y->args.size(); ++k) {
         const std::span part = std::span(weights).subspan(place(k), y->args[k]->size);

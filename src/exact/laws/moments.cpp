@@ -37,18 +37,18 @@ Integral integrate(const QuadratureValues& values, double origin, int order) {
   double outermost = 0;
   double growing = 0;
   for (const bool upwards : {false, true}) {
-    double last = 0;
-    double before_last = 0;
+    std::array<double, 3> latest{};
     for (std::size_t distance = 1; distance <= middle; ++distance) {
       const double next = term(upwards ? middle + distance : middle - distance);
       if (!std::isfinite(next)) break;
       total += next;
       coarse += distance % 2 == 0 ? 2 * next : 0;
-      before_last = std::exchange(last, std::abs(next));
-      size += last;
+      size += std::abs(next);
+      latest = {std::abs(next), latest[0], latest[1]};
     }
-    outermost = std::max(outermost, last);
-    if (last > before_last) growing = std::max(growing, last);
+    outermost = std::max(outermost, latest[0]);
+    // The very last term may be at a point that has been rounded.
+    if (latest[1] > latest[2] && latest[0] > latest[1] / 10) growing = std::max(growing, latest[1]);
   }
   if (growing > 1e-3 * size) return {math::not_a_number, true};
   // Halving the step squares the error.

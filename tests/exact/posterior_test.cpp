@@ -1,0 +1,213 @@
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "base/format.hpp"
+#include "exec/program.hpp"
+#include "graph/ops.hpp"
+#include "tests/exact/solved.hpp"
+
+using namespace bmi;
+using namespace bmi::test;
+
+namespace {
+
+constexpr double pi = std::numbers::pi;
+constexpr double z_975 = 1.959963984540054;
+
+/// Checks the mean and sd of every variable against independent draws.
+void check_draws(const Solved& solved) {
+  constexpr int count = 5000;
+  const std::vector<graph::Expr> inputs = solved.model.unknowns();
+  std::vector<graph::Expr> values;
+  for (const model::Variable& variable : solved.model.variables) values.push_back(variable.value);
+  std::vector<Quantity> expected;
+  for (const graph::Expr value : values) {
+    for (const auto& marginal : solved.posterior().marginals(value, {})) expected.push_back(marginal.figures);
+  }
+  const graph::Expr all = graph::concat(values);
+  exec::Machine machine(exec::Program(inputs, {&all, 1}));
+
+  Rng rng(1);
+  std::vector<double> unknowns(graph::concat(inputs)->size);
+  std::vector<std::array<double, 3>> sums(all->size);  // Of z, z² and z⁴.
+  for (int draw = 0; draw < count; ++draw) {
+    solved.posterior().draw(rng, unknowns);
+    for (std::size_t i = 0, first = 0; i < inputs.size(); first += inputs[i++]->size) {
+      std::copy_n(&unknowns[first], inputs[i]->size, machine.input(i).begin());
+    }
+    machine.run();
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      const double z = (machine.output(0)[i] - expected[i].mean) / expected[i].sd;
+      sums[i] = {sums[i][0] + z, sums[i][1] + z * z, sums[i][2] + z * z * z * z};
+    }
+  }
+  for (const auto& [first, second, fourth] : sums) {
+    CHECK(std::abs(first / count) < 4.5 / std::sqrt(count));
+    CHECK(std::abs(second / count - 1) < 4.5 * std::sqrt(fourth) / count);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a normal mean keeps its digits far from 0") {
+  const Solved solved("data y = [1000000001, 1000000003]\nmu ~ normal(1000000000, 1)\ny ~ normal(mu, 1)");
+  CHECK(solved("mu").mean == near(1e9 + 4.0 / 3, 1e-15));
+  CHECK(solved("mu").sd == near(1 / std::sqrt(3.0)));
+  CHECK(solved.posterior().log_evidence() == near(-std::log(2 * pi) - std::log(3.0) / 2 - 7.0 / 3));
+}
+
+TEST_CASE("huge counts and vague priors keep their evidence") {
+  const Solved huge("data y = 200000000000\np ~ beta(1, 1)\ny ~ binomial(8000000000000, p)");
+  CHECK(huge("p").distribution == "beta(200000000001, 7800000000001)");
+  CHECK(huge.posterior().log_evidence() == near(-std::log(8e12 + 1)));
+  const Solved vague("data y = [0, 0, 0, 0, 0]\nrate ~ gamma(0.001, 0.001)\ny ~ poisson(rate)");
+  CHECK(vague.posterior().log_evidence() == near(0.001 * std::log(0.001 / 5.001)));
+}
+
+TEST_CASE("levels and parameters that share nothing are solved apart") {
+  const Solved solved(R"(data g = [2, 1, 2]
+data k = [1, 4, 3]
+data c = 6
+p[g] ~ beta(1, 2)
+rate ~ exponential(1)
+spare ~ normal(3, 2)
+k ~ binomial(5, p[g])
+c ~ poisson(rate)
+report total = p[1] + 2 * rate)");
+  CHECK(solved("p", 0).distribution == "beta(5, 3)");
+  CHECK(solved("p", 1).distribution == "beta(5, 8)");
+  CHECK(solved("rate").distribution == "gamma(7, 2)");
+  CHECK(solved("spare").upper == near(3 + 2 * z_975));
+  CHECK(solved.marginal("total").figures.mean == near(5.0 / 8 + 7));
+  CHECK(solved.marginal("total").needs_draws);
+  CHECK(solved.posterior().description() ==
+        "The model is conjugate: p is beta; rate is gamma; spare is normal.");
+}
+
+TEST_CASE("linear, monotone and interval reports are exact") {
+  const Solved solved(R"(data k = 2
+p ~ beta(1, 1)
+z ~ normal(1, 0.5)
+w ~ normal(0, 1)
+k ~ binomial(2, p)
+report miss = 100 * (1 - p)
+report size = exp(z)
+report odds = p / (1 - p)
+report inverse = 1 / p
+report middle = 0.25 < p < 0.5
+report outside = p < 0.25 or p > 0.5
+report long_odds = odds > [1, 3]
+report ahead = z - 1 > w
+report close = abs(w) < 1.959963984540054
+report wavy = sin(z)
+report partial = log(z))");
+  // p is beta(3, 1), so its cdf is p³.
+  CHECK(solved("miss").lower == near(100 * (1 - std::cbrt(0.975))));
+  CHECK(solved("size").mean == near(std::exp(1.125)));
+  CHECK(solved("size").sd == near(std::exp(1.125) * std::sqrt(std::expm1(0.25))));
+  CHECK(solved("inverse").upper == near(1 / std::cbrt(0.025)));
+  CHECK(solved("inverse").sd == near(std::sqrt(0.75)));
+  CHECK(std::isnan(solved("odds").mean));
+  CHECK(solved("middle").mean == near(7.0 / 64));
+  CHECK(solved("outside").mean == near(57.0 / 64));
+  CHECK(solved("long_odds", 0).mean == near(7.0 / 8));
+  CHECK(solved("long_odds", 1).mean == near(37.0 / 64));
+  CHECK(solved("ahead").mean == near(0.5));
+  CHECK(solved("close").mean == near(0.95));
+  CHECK(solved.marginal("wavy").needs_draws);
+  CHECK(std::isnan(solved.marginal("partial").figures.median));
+  CHECK(solved("p", 0, {0.875, true}).lower == near(0.5));
+}
+
+TEST_CASE("a reference prior gives least squares, wherever the predictor lies") {
+  for (const double origin : {0.0, 1e8}) {
+    const Solved solved(format(R"(data y = [1, 3, 2, 6]
+x = [1, 2, 3, 4] + {}
+a ~ flat()
+b ~ flat()
+sigma ~ log_flat()
+y ~ normal(a + b * x, sigma)
+report fitted = a + b * mean(x))",
+                               origin));
+    // Sxx = 5, Sxy = 7, and the residuals' squares sum to 4.2 on 2 degrees of freedom.
+    const double t_975 = 0.95 / std::sqrt(2 * 0.975 * 0.025);
+    CHECK(solved("b").mean == near(1.4, 1e-7));
+    CHECK(solved("b").upper == near(1.4 + t_975 * std::sqrt(2.1 / 5), 1e-7));
+    CHECK(solved("fitted").upper == near(3 + t_975 * std::sqrt(2.1 / 4), 1e-7));
+    CHECK(solved("sigma").median == near(std::sqrt(2.1 / std::numbers::ln2), 1e-7));
+    CHECK(std::isnan(solved.posterior().log_evidence()));
+  }
+}
+
+TEST_CASE("the evidence of a normal-inverse-gamma model is a Student t density") {
+  for (const char* prior :
+       {"b[1..2] ~ normal(0, 2 * sqrt(v))", "b ~ mv_normal(zeros(2), 4 * v * identity(2))"}) {
+    const Solved solved(
+        format("data y = 1\nv ~ inv_gamma(0.5, 0.5)\n{}\ny ~ normal(b[1] + b[2], var = v)", prior));
+    CHECK(solved.posterior().log_evidence() == near(std::log(3 / (10 * pi))));  // cauchy(0, 3) at 1
+  }
+}
+
+TEST_CASE("a long random walk seen at its end is a Brownian bridge") {
+  const Solved solved(R"(data y = 6
+x[1] ~ normal(0, 1)
+for t in 2..299 {
+  x[t] ~ normal(x[t-1], 1)
+}
+y ~ normal(x[299], 1)
+report step = x[100] - x[99])");
+  CHECK(solved("x", 99).mean == near(2));
+  CHECK(solved("x", 99).sd == near(std::sqrt(100 * 200 / 300.0)));
+  CHECK(solved("step").sd == near(std::sqrt(299 / 300.0)));
+  CHECK(solved.posterior().log_evidence() == near(-36 / 600.0 - std::log(600 * pi) / 2));
+}
+
+TEST_CASE("a dirichlet's sums are beta") {
+  const Solved solved(
+      "data y = [3, 0, 1]\np ~ dirichlet([1, 1, 1])\ny ~ multinomial(p)\nreport either = p[1] + p[3]");
+  CHECK(solved("either").distribution == "beta(6, 1)");
+  CHECK(solved.posterior().log_evidence() == near(-std::log(15.0)));  // All 15 outcomes are equally likely.
+}
+
+TEST_CASE("each level has its own dirichlet, or its own mean and variance") {
+  const Solved shares(R"(data g = [1, 2, 1]
+data y = [3, 1, 3]
+p[g] ~ dirichlet([1, 1, 1])
+y ~ categorical(p[g]))");
+  CHECK(shares("p", 2).distribution == "beta(3, 2)");
+  CHECK(shares("p", 3).distribution == "beta(2, 2)");
+  const Solved samples(R"(data g = [1, 2, 1, 2]
+data y = [1, 10, 3, 16]
+m[g] ~ flat()
+s[g] ~ log_flat()
+y ~ normal(m[g], s[g]))");
+  CHECK(samples("m", 0).distribution == "student_t(1, 2, 1)");
+  CHECK(samples("m", 1).distribution == "student_t(1, 13, 3)");
+}
+
+TEST_CASE("the evidence of a Wishart model is a multivariate t density") {
+  for (const char* text :
+       {"S ~ inv_wishart(4, [[2, 1], [1, 3]])\ny ~ mv_normal([0, 0], S)",
+        "S ~ wishart(4, [[0.6, -0.2], [-0.2, 0.4]])\ny ~ mv_normal([0, 0], precision = S)"}) {
+    const Solved solved(format("data y = [1, 2]\n{}", text));
+    CHECK(solved.posterior().log_evidence() ==
+          near(std::log(1.5 / pi / std::sqrt(5.0)) - 2.5 * std::log1p(7.0 / 5)));
+  }
+}
+
+TEST_CASE("draws agree with the margins of each kind of block") {
+  for (const char* text : {
+           "data y = [3, 0, 1]\np ~ dirichlet([1, 2, 1])\ny ~ multinomial(p)\nreport gap = p[1] - 2 * p[2]",
+           "data y = [1, 2]\nS ~ inv_wishart(25, [[2, 1], [1, 3]])\ny ~ mv_normal([0, 0], S)\nreport t = "
+           "S[1, 1] - S[1, 2]",
+           "data y = [1, 2]\nS ~ wishart(4, [[2, 1], [1, 3]])\ny ~ mv_normal([0, 0], precision = S)",
+           "data y = [1, 4, 2]\nt ~ gamma(9, 2)\nm ~ normal(0, precision = t / 4)\ny ~ normal(m, precision = "
+           "t)",
+           "data y = [1, 4, 2, 0, 5]\nm ~ normal(0, 5)\nu[1..5] ~ normal(m, 2)\ny ~ normal(u, 1)\nreport d = "
+           "u[1] - m",
+       }) {
+    CAPTURE(text);
+    check_draws(Solved(text));
+  }
+}

@@ -83,7 +83,7 @@ std::vector<Moments> MonotoneElements::moments() const {
   std::unordered_map<const Law*, QuadratureValues> points;
   for (const Member& member : members_) points.try_emplace(member.law.get());
   if (points.size() > max_quadrature_laws) return result;
-  for (auto& [law, own] : points) own = quadrature_points(*law);
+  for (auto& [law, own] : points) own = distinct(quadrature_points(*law));
 
   std::vector<QuadratureValues> values(members_.size());
   for (std::size_t k = 0; k < std::tuple_size_v<QuadratureValues>; ++k) {

@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t middle = std::tuple_size_v<QuadratureValues> / 2;
 constexpr double step = 0.125;
 
+/// Only terms this many steps out, where the tail has a mass of 1e-8, can show that an integral diverges.
+constexpr std::size_t far_out = 20;
+
 /// The mass beyond the point that is `distance` steps from the median.
 double tail_mass(std::size_t distance) {
   return math::inv_logit(-std::numbers::pi * std::sinh(step * static_cast<double>(distance)));
@@ -26,7 +29,7 @@ struct Integral {
   bool converged;
 };
 
-/// The expectation of (f - origin)^order. Each side ends where f overflows.
+/// The expectation of (f - origin)^order. Each side ends where f is not finite.
 Integral integrate(const QuadratureValues& values, double origin, int order) {
   const auto term = [&](std::size_t i) {
     return weight(i > middle ? i - middle : middle - i) * std::pow(values[i] - origin, order);
@@ -38,7 +41,8 @@ Integral integrate(const QuadratureValues& values, double origin, int order) {
   double growing = 0;
   for (const bool upwards : {false, true}) {
     std::array<double, 3> latest{};
-    for (std::size_t distance = 1; distance <= middle; ++distance) {
+    std::size_t distance = 1;
+    for (; distance <= middle; ++distance) {
       const double next = term(upwards ? middle + distance : middle - distance);
       if (!std::isfinite(next)) break;
       total += next;
@@ -48,7 +52,7 @@ Integral integrate(const QuadratureValues& values, double origin, int order) {
     }
     outermost = std::max(outermost, latest[0]);
     // The very last term may be at a point that has been rounded.
-    if (latest[1] > latest[2] && latest[0] > latest[1] / 10) growing = std::max(growing, latest[1]);
+    if (distance > far_out && latest[1] > latest[2]) growing = std::max({growing, latest[0], latest[1]});
   }
   if (growing > 1e-3 * size) return {math::not_a_number, true};
   // Halving the step squares the error.
@@ -64,6 +68,14 @@ QuadratureValues quadrature_points(const Law& law) {
     points[middle - distance] = law.quantile(tail_mass(distance));
   }
   return points;
+}
+
+QuadratureValues distinct(const QuadratureValues& points) {
+  QuadratureValues result = points;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (i != middle && points[i] == points[i < middle ? i + 1 : i - 1]) result[i] = math::not_a_number;
+  }
+  return result;
 }
 
 Moments moments_of(const QuadratureValues& values) {

@@ -14,6 +14,9 @@ using QuadratureValues = std::array<double, 81>;
 /// The quantiles at which the rule needs f.
 QuadratureValues quadrature_points(const Law& law);
 
+/// The same with NaN for those that rounding has piled up at an end, which would hide a pole of f there.
+QuadratureValues distinct(const QuadratureValues& points);
+
 struct Moments {
   double mean;  ///< NaN where the integral diverges.
   double sd;

@@ -1,5 +1,6 @@
 #include "exact/laws/moments.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 

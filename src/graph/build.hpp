@@ -2,7 +2,7 @@
 
 #include "graph/ops.hpp"
 
-// What the ops share in building their nodes. For use inside this folder.
+// Small helpers for building and matching nodes.
 
 namespace bmi::graph {
 
@@ -29,6 +29,9 @@ Expr scatter_add_shared(Expr x, const SharedPositions& positions, Shape shape);
 
 /// A gather from the `concat` node `x` that leaves out the parts it does not read; empty if none can go.
 Expr gather_from_fewer_parts(Expr x, const Positions& positions, const Shape& shape);
+
+/// The range of some values of a leaf. A NaN in `data` is missing, and might be replaced by anything.
+Range range_of_values(const std::vector<double>& values, Op op);
 
 /// The range of a sum of between `fewest` and `most` terms, each in `term`, however it is rounded.
 Range range_of_sum(const Range& term, std::size_t fewest, std::size_t most);

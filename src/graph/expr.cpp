@@ -8,6 +8,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "graph/build.hpp"
 
 namespace bmi::graph {
 namespace {
@@ -37,9 +38,18 @@ bool same_structure(const Node& a, const Node& b) {
          bytes_of(a.positions) == bytes_of(b.positions) && bytes_of(a.columns) == bytes_of(b.columns);
 }
 
-Range range_of_values(const std::vector<double>& values) {
+Node leaf(Op op, Shape shape, Values values) {
+  ensure(values->size() == size_of(shape), "a leaf has as many values as its shape says");
+  const Range range = range_of_values(*values, op);
+  return {.op = op, .shape = std::move(shape), .range = range, .values = std::move(values)};
+}
+
+}  // namespace
+
+Range range_of_values(const std::vector<double>& values, Op op) {
   Range range{.lower = infinity, .upper = -infinity, .whole = true};
   for (const double value : values) {
+    if (std::isnan(value) && op == Op::data) return {};
     if (std::isnan(value)) continue;
     range.lower = std::min(range.lower, value);
     range.upper = std::max(range.upper, value);
@@ -47,14 +57,6 @@ Range range_of_values(const std::vector<double>& values) {
   }
   return range.lower <= range.upper ? range : Range{.whole = true};
 }
-
-Node leaf(Op op, Shape shape, Values values) {
-  ensure(values->size() == size_of(shape), "a leaf has as many values as its shape says");
-  const Range range = range_of_values(*values);
-  return {.op = op, .shape = std::move(shape), .range = range, .values = std::move(values)};
-}
-
-}  // namespace
 
 Range hull(const Range& a, const Range& b) {
   return {std::min(a.lower, b.lower), std::max(a.upper, b.upper), a.whole && b.whole};

@@ -108,8 +108,9 @@ Expr gather_shared(Expr x, const SharedPositions& positions, Shape shape) {
       return broadcast(gather(x, {at[0]}, {}), std::move(shape));
     }
   }
+  const Range range = x->op == Op::data ? range_of_values(picked(*x->values, at), Op::data) : x->range;
   return graph.intern(
-      {.op = Op::gather, .shape = std::move(shape), .range = x->range, .args = {x}, .positions = positions});
+      {.op = Op::gather, .shape = std::move(shape), .range = range, .args = {x}, .positions = positions});
 }
 
 Expr scatter_add(Expr x, Positions positions, Shape shape) {

@@ -30,6 +30,14 @@ TEST_CASE("an outcome that is computed from a missing cell is missing") {
             .log_density({0.2, 0.8}) == Approx(std::log(0.2 * 0.8)));
 }
 
+TEST_CASE("the cells that are there say nothing of those that are missing") {
+  const std::string table = "x,y\n2,1\nNA,5\n";
+  CHECK(Lowered("data x\nx > 0 ~ bernoulli(0.2)", {table}).log_density({}) == Approx(std::log(0.2)));
+  const Lowered model("data x, y\nx ~ normal(0, 1)\ny ~ normal(abs(x), 1)", {table});
+  CHECK(model.log_density({-3}) ==
+        Approx(normal(2, 0, 1) + normal(-3, 0, 1) + normal(1, 2, 1) + normal(5, 3, 1)));
+}
+
 TEST_CASE("summaries skip missing cells") {
   const Lowered model("data y\nreport r = [sum(y), mean(y), sd(y), min(y), max(y), prod(y), length(y)]",
                       {"y\n1\nNA\n3\n5\n"});

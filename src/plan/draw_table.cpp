@@ -9,6 +9,14 @@
 #include "target/flat.hpp"
 
 namespace bmi::plan {
+namespace {
+
+stats::Values kind_of(const graph::Range& range) {
+  if (range.whole) return stats::Values::discrete;
+  return std::isfinite(range.upper - range.lower) ? stats::Values::bounded : stats::Values::continuous;
+}
+
+}  // namespace
 
 std::vector<graph::Expr> values_of(Variables variables) {
   std::vector<graph::Expr> values;
@@ -78,8 +86,7 @@ std::vector<Quantity> DrawTable::summarise(const Options& options, bool independ
   for (const model::Variable* variable : variables_) {
     for (std::size_t i = 0; i < variable->value->size; ++i)
       name_quantity(quantities.emplace_back(), *variable, i);
-    kinds.resize(quantities.size(),
-                 variable->value->range.whole ? stats::Values::discrete : stats::Values::continuous);
+    kinds.resize(quantities.size(), kind_of(variable->value->range));
   }
 
   const stats::Summariser shared(

@@ -9,6 +9,7 @@
 #include "math/special.hpp"
 #include "stats/order.hpp"
 #include "stats/split_chains.hpp"
+#include "stats/tails.hpp"
 #include "stats/vectors.hpp"
 
 namespace bmi::stats {
@@ -138,7 +139,7 @@ struct Summariser::Workspace {
   void locate(Values values, Quantity& quantity) const {
     const auto sorted = order.values();
     const auto quantile = [&](double probability) {
-      if (values == Values::continuous) return order.quantile(probability);
+      if (values != Values::discrete) return order.quantile(probability);
       return sorted[static_cast<std::size_t>(probability * static_cast<double>(sorted.size() - 1))];
     };
     quantity.median = quantile(0.5);
@@ -186,6 +187,9 @@ void Summariser::summarise(std::span<const double> draws, Values values, Quantit
     if (diagnosable) {
       work.split(work.series);
       quantity.mcse = quantity.sd / std::sqrt(SplitChains(work.series, work.half()).effective_size());
+    }
+    if (values == Values::continuous && lacks_moments(sorted, quantity.mean, quantity.sd)) {
+      quantity.mean = quantity.sd = quantity.mcse = undefined;
     }
   }
   if (diagnosable) work.diagnose(draws, quantity);

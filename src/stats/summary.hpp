@@ -19,6 +19,7 @@ struct SummaryOptions {
 
 enum class Values {
   continuous,
+  bounded,   ///< Continuous between finite ends, so that every moment exists.
   discrete,  ///< Counts, categories and conditions.
 };
 
@@ -38,7 +39,8 @@ class Summariser {
   /// A figure that does not apply is `undefined`, so test for failure (`rhat > limit`), not for success:
   /// - a constant has `sd` and `mcse` 0, and no R-hat or ESS; nor have chains of fewer than 4 draws;
   /// - any NaN among the draws leaves every figure undefined;
-  /// - infinite draws leave the moments undefined, but not the quantiles, R-hat or ESS, which use ranks.
+  /// - infinite draws, or tails as heavy as a Cauchy's, leave the moments undefined, but not the quantiles,
+  ///   R-hat or ESS, which use ranks.
   /// Chains that are each constant but differ have an infinite R-hat.
   void summarise(std::span<const double> draws, Values values, Quantity& quantity);
 

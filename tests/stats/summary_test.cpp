@@ -56,7 +56,8 @@ TEST_CASE("summaries agree with ArviZ") {
     CAPTURE(name);
     const auto expected = read(table, 11);
     const auto draws = read(table, chains * per_chain);
-    const Quantity q = summary_of(draws, {.chains = chains});
+    // As if bounded, since ArviZ gives a mean however heavy the tails are.
+    const Quantity q = summary_of(draws, {.chains = chains}, Values::bounded);
     const Quantity shortest = summary_of(draws, {.chains = chains, .hdi = true});
     const double found[] = {q.mean,         q.sd,           q.median, q.lower,    q.upper,
                             shortest.lower, shortest.upper, q.mcse,   q.ess_bulk, q.ess_tail};

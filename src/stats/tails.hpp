@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+namespace bmi::stats {
+
+/// The shape k of a generalised Pareto distribution fitted to ascending, positive `exceedances` (Zhang and
+/// Stephens 2009). Such a tail has moments of orders below 1 / k only.
+double pareto_shape(std::span<const double> exceedances);
+
+/// Whether sorted, finite draws with this mean and sd look like those of a distribution that has no mean: a
+/// handful of them make most of the variance, and the tail that they lie in falls too slowly.
+bool lacks_moments(std::span<const double> sorted, double mean, double sd);
+
+}  // namespace bmi::stats

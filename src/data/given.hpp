@@ -9,7 +9,7 @@
 namespace bmi::data {
 
 /// The origin of the values that come from no file.
-constexpr std::string_view given_origin = "given values";
+constexpr std::string_view given_origin = "the given values";
 
 ColumnPtr given_numbers(std::string name, std::vector<double> values, Shape shape);
 

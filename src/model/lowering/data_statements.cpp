@@ -165,8 +165,8 @@ void lower_data(const Scope& at, const syntax::DataStatement& statement, Span wh
       value = bind_column(at, item.name.text, columns[0]);
     }
     if (kind == data::Request::Kind::optional && !columns.empty()) {
-      at.context.model.notes.push_back(format("The model's own value of {} is replaced by the one from {}.",
-                                              item.name.text, columns[0]->origin()));
+      at.context.model.notes.push_back(
+          format("The model's own {} is replaced from {}.", item.name.text, columns[0]->origin()));
     }
     define(at, item.name.text, std::move(value), item.name.span);
   }

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable, Iterator
+from math import log
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -38,6 +39,26 @@ def smoothing(rng: Random) -> Rows:
         yield {"week": week, "sales": sales}
 
 
+def poisson(rng: Random, rate: float) -> int:
+    """The number of exponential waits that fit in one unit of time."""
+    count = 0
+    while (rate := rate + log(1 - rng.random())) > 0:
+        count += 1
+    return count
+
+
+def change_point(rng: Random) -> Rows:
+    for year in range(1961, 2021):
+        yield {"year": year, "accidents": poisson(rng, 3.5 if year < 1987 else 1.2)}
+
+
+def hidden_markov(rng: Random) -> Rows:
+    working = False
+    for minute in range(1, 121):
+        yield {"minute": minute, "power": normal(rng, 4 if working else 1, 0.9)}
+        working ^= rng.random() < (0.2 if working else 0.1)
+
+
 def write(simulate: Callable[[Random], Rows]) -> None:
     rows = [{name: round(value, 2) for name, value in row.items()} for row in simulate(Random(SEED))]
     with Path(__file__).with_name(f"{simulate.__name__}.csv").open("w", newline="") as file:
@@ -48,5 +69,5 @@ def write(simulate: Callable[[Random], Rows]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (normal_mean, noisy_line, smoothing):
+    for example in (normal_mean, noisy_line, smoothing, change_point, hidden_markov):
         write(example)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "exec/eliminator.hpp"
 #include "exec/linear_algebra.hpp"
 
 namespace bmi::exec {
@@ -93,6 +94,15 @@ Step linear_scan_step(Code& code, Expr node, Address offset, Address coefficient
   };
 }
 
+Step elimination_step(Code& code, Expr node, Address log_tables, Slot out) {
+  const Slot scratch = code.reserve_array(Eliminator::scratch_size(*node->elimination));
+  return [=, plan = node->elimination, kernels = &code.kernels](double* memory) {
+    Eliminator eliminator(*plan, memory + scratch, *kernels);
+    memory[out] = eliminator.sum(log_tables.in(memory));
+    eliminator.marginals(memory + out + 1);
+  };
+}
+
 /// Calls `each(out, a, b)` for the matrices of a batch.
 Step batch_step(Expr node, Address a, Address b, Slot out, std::size_t batch, auto each) {
   const auto item_size = [](Expr x) { return rows_of(x) * columns_of(x); };
@@ -159,6 +169,7 @@ Step array_step(Code& code, Expr node, std::span<const Address> args, Slot out, 
     case Op::sum_last: return row_step(node, args[0], out, [](auto x, auto n) { return sum_of(x, n); });
     case Op::max_last: return row_step(node, args[0], out, [](auto x, auto n) { return max_of(x, n); });
     case Op::linear_scan: return linear_scan_step(code, node, args[0], args[1], out);
+    case Op::eliminate: return elimination_step(code, node, args[0], out);
     case Op::matmul:
     case Op::cholesky:
     case Op::solve_lower:
@@ -177,6 +188,7 @@ double operation_count(Expr node) {
     case Op::sum_last:
     case Op::max_last: return size + static_cast<double>(node->args[0]->size);
     case Op::linear_scan: return size + 2 * static_cast<double>(node->positions->size());
+    case Op::eliminate: return 10 * size + 8 * static_cast<double>(node->elimination->operations);
     case Op::matmul: return 2 * size * static_cast<double>(product_size(node).inner);
     case Op::cholesky: return size * order() / 3;
     case Op::solve_lower: return size * order();

@@ -1,7 +1,9 @@
 #include "graph/differentiate.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
+#include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "graph/rules.hpp"
 #include "graph/scan.hpp"
@@ -106,6 +108,7 @@ class ReverseSweep {
       case Op::solve: return pull_solution(y, adjoint);
       case Op::scan: return pull_scan(y, adjoint);
       case Op::linear_scan: return pull_linear_scan(y, adjoint);
+      case Op::eliminate: return pull_elimination(y, adjoint);
     }
   }
 
@@ -208,6 +211,17 @@ class ReverseSweep {
     add(coefficients, chain(gather_shared(lambda, y->positions, {count}), read));
   }
 
+  void pull_elimination(Expr y, Expr adjoint) {
+    const auto reads_more = [&](Expr user) {
+      return std::ranges::count(user->args, y) > 0 &&
+             (user->op != Op::gather || *user->positions != Positions{0});
+    };
+    ensure(std::ranges::none_of(order_, reads_more),
+           "a sum over discrete values is differentiated only once");
+    const Expr tables = y->args[0];
+    add(tables, chain(slice(adjoint, 0, {}), slice(y, 1, tables->shape)));
+  }
+
   Expr y_;
   std::span<const Expr> inputs_;
   std::vector<Expr> order_;
@@ -222,6 +236,18 @@ std::vector<Expr> vector_jacobian(Expr y, Expr adjoint, std::span<const Expr> in
 
 std::vector<Expr> gradient(Expr y, std::span<const Expr> inputs) {
   return vector_jacobian(y, y->graph->constant(1), inputs);
+}
+
+std::vector<Expr> gradient_where_continuous(Expr y, std::span<const Expr> inputs, double otherwise) {
+  std::vector<Expr> continuous;
+  std::ranges::copy_if(inputs, std::back_inserter(continuous),
+                       [](Expr input) { return !input->range.whole; });
+  const std::vector<Expr> slopes = gradient(y, continuous);
+  std::vector<Expr> result;
+  std::size_t next = 0;
+  for (const Expr input : inputs)
+    result.push_back(input->range.whole ? filled(*y->graph, otherwise, input->shape) : slopes[next++]);
+  return result;
 }
 
 }  // namespace bmi::graph

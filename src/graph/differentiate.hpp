@@ -11,4 +11,7 @@ std::vector<Expr> vector_jacobian(Expr y, Expr adjoint, std::span<const Expr> in
 /// The gradient of sum(y) in each input.
 std::vector<Expr> gradient(Expr y, std::span<const Expr> inputs);
 
+/// The same, but `otherwise` in each input that is a whole number.
+std::vector<Expr> gradient_where_continuous(Expr y, std::span<const Expr> inputs, double otherwise);
+
 }  // namespace bmi::graph

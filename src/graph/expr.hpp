@@ -49,9 +49,11 @@ enum class Op : std::uint8_t {
   solve,
   scan,
   linear_scan,
+  eliminate,
 };
 
 class Graph;
+struct Elimination;
 struct Node;
 
 /// An array-valued expression: a handle on a node, valid while its graph lives. Equal expressions are one
@@ -96,6 +98,7 @@ struct Node {
       positions;  ///< Of `gather` and `scatter_add`; `linear_scan`'s rows; where `concat`'s parts start.
   SharedPositions columns;  ///< Of `linear_scan`.
   std::shared_ptr<const ScanBody> body;
+  std::shared_ptr<const Elimination> elimination;
 };
 
 /// Owns nodes, and makes the leaves; `ops.hpp` makes the rest. One thread at a time may add to a graph.

@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
+#include "graph/elimination.hpp"
 #include "graph/scan.hpp"
 
 namespace bmi::graph {
@@ -78,6 +79,7 @@ Expr rebuild(Expr x, std::span<const Expr> args) {
     case Op::solve: return solve(args[0], args[1]);
     case Op::scan: return rebuild_scan(*x->body, args);
     case Op::linear_scan: return linear_scan(args[0], args[1], *x->positions, *x->columns);
+    case Op::eliminate: return eliminate(x->elimination, args[0]);
   }
   fail_internal("a node has a known op");
 }

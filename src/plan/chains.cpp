@@ -33,11 +33,11 @@ std::array<double, column_names.size()> columns_of(const sample::Transition& t) 
 
 }  // namespace
 
-Chains::Chains(const Problem& problem, const target::Target& target, const exec::Program& variables,
-               Method method, std::unique_ptr<sample::Sampler> sampler)
+Chains::Chains(const Problem& problem, const target::Target& target, const Readout& readout, Method method,
+               std::unique_ptr<sample::Sampler> sampler)
     : problem_(problem),
       target_(target),
-      variables_(variables),
+      readout_(readout),
       sampler_columns_(method == Method::nuts ? column_names.size() : metropolis_columns),
       sampler_(std::move(sampler)),
       table_(problem.kept, static_cast<std::size_t>(problem.options.chains),
@@ -65,9 +65,7 @@ void Chains::extend_to(std::size_t per_chain) {
 void Chains::record(std::span<const sample::Trace> traces, std::size_t first) {
   parallel_for(traces.size(), problem_.options.threads, [&](std::size_t chain) {
     const sample::Trace& trace = traces[chain];
-    exec::Machine machine = target_.machine(variables_);
-    table_.record(chain, first, trace.size(), machine,
-                  [&](std::size_t draw) { return trace.position(draw); });
+    readout_.record(table_, chain, first, trace);
     for (std::size_t which = 0; which < sampler_columns_; ++which) {
       const std::span<double> column = table_.sampler_column(which, chain).subspan(first);
       for (std::size_t draw = 0; draw < trace.size(); ++draw)

@@ -5,6 +5,7 @@
 
 #include "plan/backend.hpp"
 #include "plan/draw_table.hpp"
+#include "plan/readout.hpp"
 #include "target/target.hpp"
 
 namespace bmi::plan {
@@ -12,8 +13,7 @@ namespace bmi::plan {
 /// The draws of one warmed-up sampler, as the model's variables.
 class Chains {
  public:
-  /// `variables` is `target.compile` of those that the problem keeps.
-  Chains(const Problem& problem, const target::Target& target, const exec::Program& variables, Method method,
+  Chains(const Problem& problem, const target::Target& target, const Readout& readout, Method method,
          std::unique_ptr<sample::Sampler> sampler);
 
   /// Draws until each chain has `per_chain` draws, or the deadline has passed and each has a few.
@@ -37,7 +37,7 @@ class Chains {
 
   const Problem& problem_;
   const target::Target& target_;
-  const exec::Program& variables_;
+  const Readout& readout_;
   std::size_t sampler_columns_;
   std::unique_ptr<sample::Sampler> sampler_;
   DrawTable table_;

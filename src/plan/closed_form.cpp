@@ -3,6 +3,8 @@
 
 #include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "discrete/enumerate.hpp"
+#include "discrete/finite.hpp"
 #include "plan/backend.hpp"
 #include "plan/draw_table.hpp"
 #include "plan/options.hpp"
@@ -106,7 +108,9 @@ void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit)
 }  // namespace
 
 Proposal propose_closed_form(const Problem& problem) {
-  auto solved = exact::solve(problem.model);
+  auto solved = std::ranges::any_of(problem.model.sites, discrete::is_discrete)
+                    ? discrete::enumerate(problem.model)
+                    : exact::solve(problem.model);
   if (const auto* declined = std::get_if<Declined>(&solved)) return *declined;
   const std::shared_ptr<const exact::Posterior> posterior = std::move(std::get<0>(solved));
   return Plan{Method::exact, posterior->description(),

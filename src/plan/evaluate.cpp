@@ -8,27 +8,8 @@
 #include "plan/given.hpp"
 
 namespace bmi {
-namespace {
 
 using graph::Expr;
-
-/// The gradient of `y` in each unknown, and NaN in those that are discrete.
-std::vector<Expr> gradient_where_continuous(Expr y, std::span<const Expr> unknowns) {
-  std::vector<Expr> continuous;
-  for (const Expr unknown : unknowns) {
-    if (!unknown->range.whole) continuous.push_back(unknown);
-  }
-  const std::vector<Expr> slopes = graph::gradient(y, continuous);
-  std::vector<Expr> result;
-  std::size_t next = 0;
-  for (const Expr unknown : unknowns) {
-    result.push_back(unknown->range.whole ? graph::broadcast(y->graph->constant(undefined), unknown->shape)
-                                          : slopes[next++]);
-  }
-  return result;
-}
-
-}  // namespace
 
 Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
   const model::Model lowered = model::lower(model.program(), data.catalogue());
@@ -43,7 +24,7 @@ Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
   for (const model::Variable& variable : lowered.variables) outputs.push_back(variable.value);
   const std::size_t first_slope = outputs.size();
   const std::vector<Expr> unknowns = lowered.unknowns();
-  for (const Expr slope : gradient_where_continuous(joint, unknowns)) outputs.push_back(slope);
+  for (const Expr slope : gradient_where_continuous(joint, unknowns, undefined)) outputs.push_back(slope);
 
   exec::Machine machine(exec::Program(unknowns, outputs));
   target::load(machine, given.unknowns());

@@ -122,6 +122,19 @@ void GivenValues::assign(std::size_t variable, std::size_t element, double value
   unknowns_[*place] = value;
 }
 
+target::Point GivenValues::of(std::span<const graph::Expr> some) const {
+  target::Point result;
+  std::span<const double> rest = unknowns_;
+  for (const graph::Expr unknown : model_.unknowns()) {
+    if (!some.empty() && some.front() == unknown) {
+      std::ranges::copy(rest.first(unknown->size), std::back_inserter(result));
+      some = some.subspan(1);
+    }
+    rest = rest.subspan(unknown->size);
+  }
+  return result;
+}
+
 void GivenValues::require_all() const {
   for (std::size_t variable = 0; variable < places_.size(); ++variable) {
     const model::Variable& parameter = model_.variables[variable];

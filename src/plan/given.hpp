@@ -21,6 +21,9 @@ class GivenValues {
   /// The elements of all the model's unknowns, with NaN for those that were not given.
   const target::Point& unknowns() const { return unknowns_; }
 
+  /// Those of `some` of the unknowns alone, which are in the model's order.
+  target::Point of(std::span<const graph::Expr> some) const;
+
   /// Which element of the unknowns an element of a variable is. None, if it is computed from them.
   std::optional<std::size_t> unknown_at(std::size_t variable, std::size_t element) const;
 

@@ -30,13 +30,13 @@ constexpr double unsettled_rhat = 1.1;
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
  public:
-  Run(const Problem& problem, target::Target& target, Method method, Fit& fit)
+  Run(const Problem& problem, target::Target& target, const discrete::Sum* summed, Method method, Fit& fit)
       : problem_(problem),
         options_(problem.options),
         target_(target),
         method_(method),
         fit_(fit),
-        variables_(target.compile(values_of(problem.kept))),
+        readout_(problem, target, summed),
         pilot_(problem, target, method),
         target_accept_(options_.nuts.target_accept) {}
 
@@ -57,7 +57,7 @@ class Run {
 
  private:
   void start(std::unique_ptr<sample::Sampler> sampler) {
-    chains_.emplace(problem_, target_, variables_, method_, std::move(sampler));
+    chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
     chains_->extend_to(options_.draws ? static_cast<std::size_t>(*options_.draws) : default_draws);
   }
 
@@ -158,7 +158,7 @@ class Run {
   target::Target& target_;
   Method method_;
   Fit& fit_;
-  exec::Program variables_;
+  Readout readout_;
   Pilot pilot_;
   std::optional<Chains> chains_;
   double target_accept_;
@@ -185,22 +185,51 @@ void report_certainty(const Problem& problem, target::Target& target, Fit& fit) 
   if (problem.options.draw_exact) fit.draws = table.release();
 }
 
+/// Null if nothing can be summed out, or if everything can, which would leave no chain to run.
+std::shared_ptr<const discrete::Collapse> collapse_of(const Problem& problem) {
+  if (!allows(problem.options, rewrite::summing)) return nullptr;
+  std::optional<discrete::Collapse> found = discrete::collapse(problem.model);
+  if (!found || target::total_size(found->model.unknowns()) == 0) return nullptr;
+  return std::make_shared<const discrete::Collapse>(std::move(*found));
+}
+
+void note_discrete(const discrete::Collapse* collapse, const target::Target& target, Fit& fit) {
+  if (collapse) {
+    fit.notes.push_back(
+        format("The rewrite 'summing' summed over every value of {}, and drew values afresh for each draw.",
+               join(collapse->names)));
+  }
+  std::vector<std::string> names;
+  for (const model::Site& site : target.model().sites) {
+    if (discrete::is_discrete(site) && std::ranges::count(names, site.name) == 0) names.push_back(site.name);
+  }
+  if (!names.empty()) fit.notes.push_back(format("Gibbs and Metropolis steps moved {}.", join(names)));
+}
+
 Plan sampling_plan(const Problem& problem, Method method) {
-  const auto target =
-      std::make_shared<target::Target>(problem.model, allows(problem.options, rewrite::centring));
+  const auto collapse = collapse_of(problem);
+  const auto target = std::make_shared<target::Target>(
+      collapse ? collapse->model : problem.model, allows(problem.options, rewrite::centring), &problem.model);
   if (target->dimension() == 0) {
     return {Method::exact, "Nothing in the model is uncertain.",
             [&problem, target](Fit& fit) { report_certainty(problem, *target, fit); }};
   }
-  return {method, "", [&problem, target, method](Fit& fit) {
+  return {method, "", [&problem, collapse, target, method](Fit& fit) {
+            note_discrete(collapse.get(), *target, fit);
             fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
-            Run(problem, *target, method, fit).finish();
+            Run(problem, *target, collapse ? &collapse->sum : nullptr, method, fit).finish();
           }};
 }
 
 }  // namespace
 
 Proposal propose_nuts(const Problem& problem) {
+  const std::vector<graph::Expr> unknowns = problem.model.unknowns();
+  if (!unknowns.empty() && std::ranges::all_of(unknowns, [](graph::Expr x) { return x->range.whole; })) {
+    // The steps that would run beside NUTS are all that there is to run.
+    if (problem.options.method == Method::nuts) return propose_metropolis(problem);
+    return Declined{"every parameter is discrete", problem.model.sites.front().where};
+  }
   // Jumps slow NUTS down without biasing it, so it still runs when it is asked for.
   if (const model::Site* site = target::find_jump(problem.model);
       site && problem.options.method != Method::nuts) {

@@ -22,6 +22,7 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
     : problem_(problem),
       target_(target),
       method_(method),
+      conditionals_(target),
       target_accept_(problem.options.nuts.target_accept) {
   if (target.has_hierarchy()) learner_.emplace(target);
 }
@@ -55,7 +56,7 @@ std::vector<Point> Pilot::find_starts() {
   if (options.init) {
     const GivenValues init(problem_.model, *options.init);
     init.require_possible();
-    given = init.unknowns();
+    given = init.of(target_.model().unknowns());
   }
   target::StartFinder finder(target_, method_ == Method::nuts, std::move(given));
   std::vector<Point> starts;
@@ -94,7 +95,8 @@ std::unique_ptr<sample::Sampler> Pilot::make_sampler(std::span<const Point> star
                                   .attempt = attempt_++,
                                   .threads = problem_.options.threads,
                                   .target_accept = target_accept_,
-                                  .max_depth = max_depth};
+                                  .max_depth = max_depth,
+                                  .whole = conditionals_.current()};
   return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(*target_.density(), starts,
                                                                                  settings);
 }

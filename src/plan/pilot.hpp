@@ -7,6 +7,7 @@
 #include "plan/backend.hpp"
 #include "target/curvature.hpp"
 #include "target/target.hpp"
+#include "target/whole.hpp"
 
 namespace bmi::plan {
 
@@ -37,6 +38,7 @@ class Pilot {
   const Problem& problem_;
   target::Target& target_;
   Method method_;
+  target::WholeConditionals conditionals_;
   std::optional<target::CentringLearner> learner_;
   double target_accept_;
   std::uint64_t attempt_ = 0;

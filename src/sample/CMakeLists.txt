@@ -1,5 +1,5 @@
 bmi_layer(sample
-  SOURCES chain.cpp climb.cpp ensemble.cpp learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
+  SOURCES chain.cpp climb.cpp ensemble.cpp gibbs.cpp learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
           start.cpp state.cpp trajectory.cpp warm_up.cpp window.cpp
   USES base math stats
   LIBRARIES Eigen3::Eigen)

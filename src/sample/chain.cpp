@@ -10,4 +10,17 @@ Chain::Chain(const math::LogDensity& density, const Point& start, Needs needs, c
   evaluate(state);
 }
 
+void Chain::sweep(bool tuning) {
+  if (!gibbs) return;
+  gibbs->sweep(state.position, rng, tuning);
+  evaluate(state);
+}
+
+void Chain::join(const Chain& leader) {
+  if (gibbs) gibbs->join(*leader.gibbs);
+  state = leader.state;
+  metric = leader.metric;
+  step_size = leader.step_size;
+}
+
 }  // namespace bmi::sample

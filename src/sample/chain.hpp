@@ -5,6 +5,7 @@
 
 #include "base/rng.hpp"
 #include "sample/dual_averaging.hpp"
+#include "sample/gibbs.hpp"
 #include "sample/metric.hpp"
 #include "sample/start.hpp"
 #include "sample/state.hpp"
@@ -38,6 +39,16 @@ class Chain {
   virtual Transition tune() = 0;
   void end_round() { step_size = averaging.best(); }
 
+  /// Moves the whole-number coordinates, if there are any. `state` holds only the others.
+  void sweep(bool tuning);
+
+  /// Every coordinate.
+  const Point& position() const { return gibbs ? gibbs->position(state.position) : state.position; }
+
+  /// Goes to where `leader` is, and takes its tuning.
+  void join(const Chain& leader);
+
+  std::unique_ptr<Gibbs> gibbs;
   Evaluator evaluate;
   Rng rng;
   State state;

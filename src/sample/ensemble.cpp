@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "sample/warm_up.hpp"
 
@@ -19,16 +20,40 @@ constexpr double typical_steps_per_draw = 7;
 /// Chains take turns in slices about this costly, so that all have drawn something when a deadline passes.
 constexpr double slice_cost = 2e9;
 
+/// The kernel for no continuous coordinates at all.
+class StillChain final : public Chain {
+ public:
+  StillChain(const math::LogDensity& density, const Rng& stream) : Chain(density, {}, Needs::value, stream) {}
+
+  void prepare(bool) override {}
+  Transition advance() override {
+    return {.log_density = state.log_density, .acceptance = 1, .step_size = 1};
+  }
+  void begin_round(const Stage&) override { averaging = DualAveraging(1, 1); }
+  Transition tune() override { return advance(); }
+};
+
 }  // namespace
 
-Ensemble::Ensemble(std::vector<std::unique_ptr<Chain>> chains, const math::LogDensity& density, int threads,
-                   std::size_t pace)
-    : chains_(std::move(chains)),
-      dimension_(density.dimension()),
+Ensemble::Ensemble(const math::LogDensity& density, std::span<const Point> starts, const Settings& settings,
+                   std::string_view kernel, const MakeChain& make_chain, std::size_t pace)
+    : dimension_(density.dimension() - settings.whole.list.size()),
       step_cost_(density.cost() + step_overhead +
                  step_overhead_per_dimension * static_cast<double>(dimension_)),
-      threads_(threads),
-      pace_(pace) {}
+      threads_(settings.threads),
+      pace_(pace) {
+  for (const Point& start : starts) {
+    const Rng stream(hash_mix(settings.seed, settings.attempt), kernel, chains_.size());
+    if (settings.whole.list.empty()) {
+      chains_.push_back(make_chain(density, start, stream));
+      continue;
+    }
+    auto gibbs = std::make_unique<Gibbs>(density, settings.whole, start);
+    chains_.push_back(dimension_ == 0 ? std::make_unique<StillChain>(*gibbs->conditional(), stream)
+                                      : make_chain(*gibbs->conditional(), gibbs->continuous(), stream));
+    chains_.back()->gibbs = std::move(gibbs);
+  }
+}
 
 void Ensemble::for_each_chain(std::size_t draws, const std::function<void(std::size_t)>& task) {
   const double work = static_cast<double>(draws) * typical_steps_per_draw * step_cost_;
@@ -53,9 +78,9 @@ WarmUpReport Ensemble::warm_up(const WarmUp& request) {
 }
 
 std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
-  std::vector<Trace> traces(size(), Trace{.dimension = dimension_});
+  std::vector<Trace> traces(size(), Trace{.dimension = chains_.front()->position().size()});
   for (Trace& trace : traces) {
-    trace.positions.reserve(count * dimension_);
+    trace.positions.reserve(count * trace.dimension);
     trace.transitions.reserve(count);
   }
   std::size_t drawn = 0;
@@ -66,8 +91,9 @@ std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
     for_each_chain(slice, [&](std::size_t i) {
       Trace trace = std::move(traces[i]);  // Neighbours in `traces` share a cache line.
       for (std::size_t k = 0; k < slice && !has_passed(deadline); ++k) {
+        chains_[i]->sweep(false);
         trace.transitions.push_back(chains_[i]->advance());
-        const Point& position = chains_[i]->state.position;
+        const Point& position = chains_[i]->position();
         trace.positions.insert(trace.positions.end(), position.begin(), position.end());
       }
       traces[i] = std::move(trace);
@@ -78,7 +104,7 @@ std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
   }
   for (const Trace& trace : traces) drawn = std::min(drawn, trace.size());
   for (Trace& trace : traces) {
-    trace.positions.resize(drawn * dimension_);
+    trace.positions.resize(drawn * trace.dimension);
     trace.transitions.resize(drawn);
   }
   return traces;
@@ -86,7 +112,7 @@ std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
 
 std::vector<Point> Ensemble::positions() const {
   std::vector<Point> result;
-  for (const auto& chain : chains_) result.push_back(chain->state.position);
+  for (const auto& chain : chains_) result.push_back(chain->position());
   return result;
 }
 

@@ -13,9 +13,12 @@ namespace bmi::sample {
 /// A sampler made of chains of any one kernel.
 class Ensemble final : public Sampler {
  public:
+  using MakeChain = std::function<std::unique_ptr<Chain>(const math::LogDensity&, const Point&, const Rng&)>;
+
+  /// A chain for each start, of the continuous coordinates, on a random stream named after the `kernel`.
   /// `pace` multiplies the lengths of the rounds of warm-up, for a kernel that learns less from each draw.
-  Ensemble(std::vector<std::unique_ptr<Chain>> chains, const math::LogDensity& density, int threads,
-           std::size_t pace);
+  Ensemble(const math::LogDensity& density, std::span<const Point> starts, const Settings& settings,
+           std::string_view kernel, const MakeChain& make_chain, std::size_t pace);
 
   WarmUpReport warm_up(const WarmUp& request) override;
   std::vector<Trace> draw(std::size_t count, Deadline deadline) override;
@@ -23,7 +26,7 @@ class Ensemble final : public Sampler {
 
   std::size_t size() const { return chains_.size(); }
   Chain& operator[](std::size_t chain) { return *chains_[chain]; }
-  std::size_t dimension() const { return dimension_; }
+  std::size_t dimension() const { return dimension_; }  ///< Of the continuous coordinates.
   std::size_t pace() const { return pace_; }
 
   /// Arithmetic operations in one evaluation of the density and the sampler's work around it.

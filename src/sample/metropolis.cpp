@@ -2,7 +2,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/hash.hpp"
 #include "sample/ensemble.hpp"
 #include "sample/sampler.hpp"
 #include "stats/vectors.hpp"
@@ -121,14 +120,12 @@ class MetropolisChain final : public Chain {
 
 std::unique_ptr<Sampler> make_metropolis(const math::LogDensity& density, std::span<const Point> starts,
                                          const Settings& settings) {
-  std::vector<std::unique_ptr<Chain>> chains;
-  for (const Point& start : starts) {
-    const Rng stream(hash_mix(settings.seed, settings.attempt), "metropolis", chains.size());
-    chains.push_back(std::make_unique<MetropolisChain>(density, start, stream));
-  }
+  const auto make_chain = [](const math::LogDensity& own, const Point& start, const Rng& stream) {
+    return std::make_unique<MetropolisChain>(own, start, stream);
+  };
   // A covariance takes more draws than it has rows, where gradients would have shown it sooner.
   const std::size_t pace = std::min<std::size_t>(1 + density.dimension() / 4, 8);
-  return std::make_unique<Ensemble>(std::move(chains), density, settings.threads, pace);
+  return std::make_unique<Ensemble>(density, starts, settings, "metropolis", make_chain, pace);
 }
 
 }  // namespace bmi::sample

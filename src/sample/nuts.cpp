@@ -2,7 +2,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/hash.hpp"
 #include "sample/climb.hpp"
 #include "sample/ensemble.hpp"
 #include "sample/sampler.hpp"
@@ -100,12 +99,10 @@ class NutsChain final : public Chain {
 
 std::unique_ptr<Sampler> make_nuts(const math::LogDensity& density, std::span<const Point> starts,
                                    const Settings& settings) {
-  std::vector<std::unique_ptr<Chain>> chains;
-  for (const Point& start : starts) {
-    const Rng stream(hash_mix(settings.seed, settings.attempt), "nuts", chains.size());
-    chains.push_back(std::make_unique<NutsChain>(density, start, settings, stream));
-  }
-  return std::make_unique<Ensemble>(std::move(chains), density, settings.threads, 1);
+  const auto make_chain = [&](const math::LogDensity& own, const Point& start, const Rng& stream) {
+    return std::make_unique<NutsChain>(own, start, settings, stream);
+  };
+  return std::make_unique<Ensemble>(density, starts, settings, "nuts", make_chain, 1);
 }
 
 }  // namespace bmi::sample

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "math/log_density.hpp"
+#include "math/whole_coordinates.hpp"
 
 namespace bmi::sample {
 
@@ -46,6 +47,9 @@ struct Settings {
   int threads = 0;             ///< 0 is every core. The draws do not depend on it.
   double target_accept = 0.8;  ///< For NUTS.
   int max_depth = 10;          ///< For NUTS.
+
+  /// These coordinates are moved by Gibbs and Metropolis steps before each transition of the others.
+  math::WholeCoordinates whole;
 };
 
 struct WarmUp {

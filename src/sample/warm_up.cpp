@@ -31,7 +31,7 @@ class Schedule {
         round_(fresh ? 0 : most_rounds / 2),
         level_rounds_(fresh ? 0 : fewest_level_rounds),
         best_levels_(chains.size(), -std::numeric_limits<double>::infinity()) {
-    report_.recent.assign(chains.size(), Trace{.dimension = chains.dimension()});
+    report_.recent.assign(chains.size(), Trace{.dimension = chains[0].position().size()});
     if (!fresh) std::fill(best_levels_.begin(), best_levels_.end(), std::numeric_limits<double>::infinity());
   }
 
@@ -76,12 +76,13 @@ class Schedule {
       Trace& recent = report_.recent[i];
       chain.begin_round(stage);
       for (std::size_t k = 0; k < length && !has_passed(request_.deadline); ++k) {
+        chain.sweep(true);
         const Transition transition = chain.tune();
         windows_[i].add(chain.state, transition);
         if (k + request_.keep < length) continue;
         recent.transitions.push_back(transition);
-        recent.positions.insert(recent.positions.end(), chain.state.position.begin(),
-                                chain.state.position.end());
+        const Point& position = chain.position();
+        recent.positions.insert(recent.positions.end(), position.begin(), position.end());
       }
       chain.end_round();
       keep_last(recent, request_.keep);
@@ -105,7 +106,7 @@ class Schedule {
     // The log density of a normal has sd √(d/2). The calmest chain shows whether this target's is larger.
     double noise = std::numeric_limits<double>::infinity();
     for (const Window& window : windows_) noise = std::min(noise, window.log_density_sd());
-    noise = std::max(noise, std::sqrt(static_cast<double>(chains_.dimension()) / 2));
+    noise = std::max(noise, std::sqrt(static_cast<double>(chains_[0].position().size()) / 2));
 
     std::vector<double> levels;
     bool rising = false;
@@ -132,13 +133,15 @@ class Schedule {
   }
 
   void judge_normality() {
-    const bool normal = together_ && level_rounds_ > 0 && is_nearly_normal(windows_, *chains_[0].metric);
+    const bool normal = chains_.dimension() > 0 && together_ && level_rounds_ > 0 &&
+                        is_nearly_normal(windows_, *chains_[0].metric);
     for (std::size_t i = 0; i < chains_.size(); ++i) chains_[i].nearly_normal = normal;
     if (normal) rough_ = false;  // An earlier metric was to blame.
   }
 
   /// Gives the chains from `first` up to `end` one metric, from their recent windows.
   void learn(std::size_t first, std::size_t end) {
+    if (chains_.dimension() == 0) return;
     std::vector<const Window*> evidence;
     for (std::size_t i = first; i < end; ++i) {
       evidence.push_back(&windows_[i]);
@@ -156,14 +159,12 @@ class Schedule {
   /// Restarts from the leader each chain that is caught where there is next to no mass. Height alone would
   /// not show that, since a low, wide mode can hold more than a tall, narrow one.
   void rescue_strays(const std::vector<double>& levels, std::size_t leader) {
-    const double hopeless = 30 + 2 * static_cast<double>(chains_.dimension());
+    const double hopeless = 30 + 2 * static_cast<double>(chains_[0].position().size());
     for (std::size_t i = 0; i < chains_.size(); ++i) {
       const double lower_by = levels[leader] - levels[i];
       const double wider_by = chains_[i].metric->log_volume() - chains_[leader].metric->log_volume();
       if (lower_by - std::max(wider_by, 0.0) < hopeless) continue;
-      chains_[i].state = chains_[leader].state;
-      chains_[i].metric = chains_[leader].metric;
-      chains_[i].step_size = chains_[leader].step_size;
+      chains_[i].join(chains_[leader]);
       best_levels_[i] = levels[leader];
       level_rounds_ = 0;
     }

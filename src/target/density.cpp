@@ -59,7 +59,8 @@ const exec::Program& DensityPrograms::value() {
 const exec::Program& DensityPrograms::value_and_gradient() {
   const std::lock_guard lock(compiling_);
   if (!value_and_gradient_) {
-    std::vector<graph::Expr> outputs = graph::gradient(log_density_.smooth, coordinates());
+    std::vector<graph::Expr> outputs =
+        graph::gradient_where_continuous(log_density_.smooth, coordinates(), 0);
     outputs.insert(outputs.begin(), log_density_.value);
     value_and_gradient_.emplace(inputs_, outputs);
   }

@@ -23,6 +23,10 @@ bool is_step(Fn fn) {
          fn == Fn::sign;
 }
 
+bool moves_continuously(Expr x) {
+  return x && std::ranges::any_of(graph::inputs_of(x), [](Expr input) { return !input->range.whole; });
+}
+
 bool is_never_finite(Expr x) { return !std::isfinite(graph::uniform_value(x).value_or(0)); }
 
 bool is_comparison(Expr x) { return is_call(x, Fn::less) || is_call(x, Fn::less_equal); }
@@ -82,7 +86,8 @@ class StepSearch {
       const Expr x = pending.back();
       pending.pop_back();
       if (!x->varies || !seen_.insert(x).second) continue;
-      if (x->op == Op::elementwise && is_step(x->fn) && std::ranges::none_of(x->args, is_never_finite))
+      if (x->op == Op::elementwise && is_step(x->fn) && std::ranges::none_of(x->args, is_never_finite) &&
+          moves_continuously(x))
         return true;
       for (const Expr operand : exposed_operands(x)) pending.push_back(operand);
       if (x->body) pending.push_back(with_data(x));
@@ -105,7 +110,7 @@ class StepSearch {
 
 bool has_moving_edge(graph::Graph& graph, const dist::Distribution& d) {
   const dist::Support support = dist::support(graph, d);
-  return (support.lower && support.lower->varies) || (support.upper && support.upper->varies);
+  return moves_continuously(support.lower) || moves_continuously(support.upper);
 }
 
 // Only the arguments are searched: a family's own formula may branch, but it is continuous.

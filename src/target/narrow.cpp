@@ -60,8 +60,9 @@ struct Unknown {
   Cause domain_cause;  ///< The first argument whose domain narrowed it.
 
   bool has_bounds() const {
-    return support.kind == Kind::real || support.kind == Kind::real_vector || ascends();
+    return support.kind == Kind::real || support.kind == Kind::real_vector || is_whole() || ascends();
   }
+  bool is_whole() const { return support.kind == Kind::integer; }
   bool ascends() const { return support.kind == Kind::ascending; }
   Side& side(double coefficient) { return coefficient > 0 ? lower : upper; }
 };
@@ -142,6 +143,8 @@ class Narrowing {
       for (std::size_t i = 0; i < input->size; ++i) columns.push_back({&unknowns_[index_.at(input)], i, 1});
     }
 
+    // A wall that moved with a discrete parameter could not stay once that was summed out.
+    const bool may_move = std::ranges::none_of(inputs, [](Expr input) { return input->range.whole; });
     std::map<std::pair<Unknown*, bool>, Rows> shared;
     for (std::size_t k = 0; k < form->rows.size();) {
       const std::int32_t row = form->rows[k];
@@ -156,7 +159,7 @@ class Narrowing {
       if (terms == 0 || !last.unknown->has_bounds() || !std::isfinite((*offsets)[row])) continue;
       if (terms == 1) {
         confine(last, (*offsets)[row], cause);
-      } else if (cause.from_data && last.unknown->site->value->shape.empty()) {
+      } else if (may_move && cause.from_data && last.unknown->site->value->shape.empty()) {
         // Posteriors pile up against the walls that data make, so these are worth a bound that moves. A
         // domain's wall is usually far away, and following it would only bend the posterior.
         Rows& rows = shared[{last.unknown, last.coefficient > 0}];
@@ -225,7 +228,7 @@ class Narrowing {
     for (std::size_t i = 0; i < unknown.lower.fixed.size(); ++i) {
       const double lower = unknown.lower.fixed[i] + 0.0;  // Not "-0".
       const double upper = 0.0 - unknown.upper.fixed[i];
-      if (lower < upper) continue;
+      if (lower < upper || (lower == upper && unknown.is_whole())) continue;
       const std::string& name = unknown.site->name;
       fail(
           unknown.site->where,

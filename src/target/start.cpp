@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "target/whole.hpp"
 
 namespace bmi::target {
 namespace {
@@ -56,6 +57,7 @@ Point StartFinder::find(Rng& rng) {
 }
 
 StartFinder::Candidate StartFinder::assess(Point coordinates) {
+  make_whole(target_, coordinates);
   coordinates = with_given_values(std::move(coordinates));
   const double log_density =
       needs_gradient_ ? density_->value_and_gradient(coordinates, gradient_) : density_->value(coordinates);
@@ -84,6 +86,7 @@ Point StartFinder::with_prior_draw(Point coordinates, const Block& block, Rng& r
   const model::Site& site = *block.site;
   if (block.centring || !dist::is_normalised(site.distribution)) return coordinates;
 
+  make_whole(target_, coordinates);
   Point values = target_.values_at(coordinates);
   const std::vector<Expr> mentioned = graph::inputs_of(site.log_density);
   graph::Substitution known;

@@ -6,27 +6,20 @@
 #include "graph/ops.hpp"
 #include "graph/scan.hpp"
 #include "target/narrow.hpp"
+#include "target/whole.hpp"
 
 namespace bmi::target {
-namespace {
 
-void require_continuous(const model::Site& site, const dist::Support& support) {
-  using Kind = dist::Support::Kind;
-  if (support.kind != Kind::integer && support.kind != Kind::counts && !support.has_atoms) return;
-  fail(site.where, format("{} is a discrete parameter, and only continuous ones can be sampled", site.name),
-       format("if {} was observed, declare it with 'data'; if not, sum over its values with mixture(…) or "
-              "factor log_sum_exp(…)",
-              site.name));
-}
-
-}  // namespace
-
-Target::Target(const model::Model& model, bool centre_hierarchies) : model_(model) {
-  Supports supports = narrowed_supports(model);
+Target::Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated)
+    : model_(model) {
+  Supports supports = narrowed_supports(stated ? *stated : model);
+  const std::vector<Expr> unknowns = (stated ? *stated : model).unknowns();
+  auto unknown = unknowns.begin();
   notes_ = std::move(supports.notes);
   for (const model::Site& site : model.sites) {
     if (site.role != model::Site::Role::latent) continue;
-    add_block(site, supports.of_unknowns[blocks_.size()], centre_hierarchies);
+    unknown = std::find(unknown, unknowns.end(), site.value);
+    add_block(site, supports.of_unknowns[unknown - unknowns.begin()], centre_hierarchies);
   }
 
   std::vector<Expr> definitions;
@@ -45,13 +38,17 @@ Target::Target(const model::Model& model, bool centre_hierarchies) : model_(mode
 }
 
 void Target::add_block(const model::Site& site, const dist::Support& support, bool may_centre) {
-  require_continuous(site, support);
   Block block{.site = &site,
               .centring = may_centre ? centring_for(site, support) : std::nullopt,
               .first_value = value_count_,
               .first_coordinate = dimension_,
               .first_setting = settings_.size()};
-  block.transform = block.centring ? block.centring->transform : transform_for(site.value, support);
+  if (site.value->range.whole) {
+    block.transform = whole_transform(site.value);
+    std::ranges::copy(whole_bounds(site, support, dimension_), std::back_inserter(whole_));
+  } else {
+    block.transform = block.centring ? block.centring->transform : transform_for(site.value, support);
+  }
   value_count_ += site.value->size;
   dimension_ += block.transform.coordinates->size;
   if (block.centring) settings_.resize(settings_.size() + 2 * site.value->size);
@@ -64,6 +61,10 @@ void Target::set_settings(Point settings) {
 }
 
 Total Target::log_density(graph::Substitution& substitution) const {
+  return total(*model_.graph, terms(substitution));
+}
+
+std::vector<Expr> Target::terms(graph::Substitution& substitution) const {
   std::vector<Expr> terms;
   for (const Block& block : blocks_) {
     terms.push_back(substitution(block.centring ? block.centring->prior : block.site->log_density));
@@ -72,7 +73,7 @@ Total Target::log_density(graph::Substitution& substitution) const {
   for (const model::Site& site : model_.sites) {
     if (site.role != model::Site::Role::latent) terms.push_back(substitution(site.log_density));
   }
-  return total(*model_.graph, terms);
+  return terms;
 }
 
 graph::Substitution Target::substitution(std::span<const Expr> definitions) const {
@@ -97,10 +98,12 @@ std::vector<Expr> Target::inputs() const {
   return result;
 }
 
-exec::Program Target::compile(std::span<const Expr> outputs) {
+exec::Program Target::compile(std::span<const Expr> outputs, std::span<const Expr> others) {
   std::vector<Expr> rewritten;
   for (const Expr output : outputs) rewritten.push_back(in_coordinates_(output));
-  return {inputs(), rewritten};
+  std::vector<Expr> all = inputs();
+  all.insert(all.end(), others.begin(), others.end());
+  return {all, rewritten};
 }
 
 exec::Machine Target::machine(const exec::Program& program) const {

@@ -7,6 +7,7 @@
 
 #include "graph/traverse.hpp"
 #include "math/log_density.hpp"
+#include "math/whole_coordinates.hpp"
 #include "model/model.hpp"
 #include "target/centring.hpp"
 #include "target/density.hpp"
@@ -24,17 +25,19 @@ struct Block {
   std::size_t first_setting = 0;     ///< And among the settings, where its precisions precede its estimates.
 };
 
-/// The posterior of a model with continuous parameters, as a density on unconstrained space with all its
-/// constants. A point there is a list of *coordinates*; it stands for the *values* of the model's unknowns.
-/// The model must outlive the target, and one thread at a time may use it.
+/// The posterior of a model, as a density on unconstrained space (whole numbers, for a discrete parameter)
+/// with all its constants. A point there is a list of *coordinates*; it stands for the *values* of the
+/// model's unknowns. The model must outlive the target, and one thread at a time may use it.
 class Target {
  public:
-  /// Throws at the prior of a parameter that is discrete, or that has no possible value.
-  Target(const model::Model& model, bool centre_hierarchies);
+  /// Throws at the prior of a parameter that has no possible value. If `model` is what is left of another
+  /// once some parameters are summed out, that one is `stated`, and says where the rest can live.
+  Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated = nullptr);
 
   const model::Model& model() const { return model_; }
   std::span<const Block> blocks() const { return blocks_; }
   std::size_t dimension() const { return dimension_; }
+  const std::vector<math::WholeCoordinates::Coordinate>& whole() const { return whole_; }
   bool has_hierarchy() const { return !settings_.empty(); }
 
   /// Sentences for the reader on what was narrowed and rewritten.
@@ -52,8 +55,9 @@ class Target {
   /// Not finite for a value that is outside its support, or on the edge.
   Point coordinates_of(std::span<const double> values);
 
-  /// Expressions in the model's unknowns, as a program of the coordinates. Run it on a `machine`.
-  exec::Program compile(std::span<const Expr> outputs);
+  /// Expressions in the model's unknowns, as a program of the coordinates. Run it on a `machine`. Any
+  /// `others` that they depend on are its last inputs.
+  exec::Program compile(std::span<const Expr> outputs, std::span<const Expr> others = {});
 
   /// A machine with the settings loaded, for a program whose inputs are one array for each block and then
   /// the settings.
@@ -64,6 +68,9 @@ class Target {
   /// The log density of the coordinates, once `substitution` has replaced the unknowns.
   Total log_density(graph::Substitution& substitution) const;
 
+  /// Its terms, unsummed, in the coordinates.
+  std::vector<Expr> terms() { return terms(in_coordinates_); }
+
   /// Puts `definitions`, one for each block, in place of the unknowns, which they may mention themselves.
   graph::Substitution substitution(std::span<const Expr> definitions) const;
 
@@ -71,10 +78,12 @@ class Target {
   std::vector<Expr> inputs() const;
 
  private:
+  std::vector<Expr> terms(graph::Substitution& substitution) const;
   void add_block(const model::Site& site, const dist::Support& support, bool may_centre);
 
   const model::Model& model_;
   std::vector<Block> blocks_;
+  std::vector<math::WholeCoordinates::Coordinate> whole_;
   std::size_t value_count_ = 0;
   std::size_t dimension_ = 0;
   Point settings_;

@@ -159,8 +159,65 @@ def remission() -> Posterior:
     return importance_sample(density, [0.3, 3.5, 2.2])
 
 
+def monty_hall() -> Posterior:
+    prize = stats.rv_discrete(values=([1, 3], [1 / 3, 2 / 3]))
+    return {"prize": closed_form(prize), "switching_wins": closed_form(stats.bernoulli(2 / 3))}
+
+
+def change_point() -> Posterior:
+    data = read("change_point")
+    change = data["year"][1:]
+    years_before = np.arange(1, len(data["year"]))
+    count_before = data["accidents"].cumsum()[:-1]
+    shapes = 2 + np.array([count_before, data["accidents"].sum() - count_before])
+    rates = 1 + np.array([years_before, years_before[::-1]])
+    weights = special.softmax((special.gammaln(shapes) - shapes * np.log(rates)).sum(axis=0))
+
+    def mixed(means: Array, squares: Array) -> dict[str, float]:
+        """From the first two moments given each year. The error is rounding, since bmi samples this model."""
+        mean = weights @ means
+        return {"mean": mean, "sd": np.sqrt(weights @ squares - mean**2), "error": 1e-9}
+
+    before, after = (mixed(a / b, a * (a + 1) / b**2) for a, b in zip(shapes, rates, strict=True))
+    return {"change": mixed(change, change**2), "before": before, "after": after}
+
+
+def hidden_markov() -> Posterior:
+    power = read("hidden_markov")["power"]
+
+    def density(
+        idle: Array, busy: Array, log_noise: Array, logit_start: Array, logit_stop: Array
+    ) -> tuple[Array, dict[str, Array]]:
+        noise, start, stop = np.exp(log_noise), special.expit(logit_start), special.expit(logit_stop)
+        log_density = (
+            stats.norm.logpdf(idle, 1, 1) + stats.norm.logpdf(busy, 4, 1) + np.where(idle < busy, 0, -np.inf)
+        )
+        log_density += stats.halfnorm.logpdf(noise, scale=2) + log_noise
+        log_density += stats.logistic.logpdf(logit_start) + stats.logistic.logpdf(logit_stop)
+        expected = working = np.full_like(idle, 0.5)
+        for measured in power:
+            if_idle = np.log1p(-expected) - ((measured - idle) / noise) ** 2 / 2
+            if_busy = np.log(expected) - ((measured - busy) / noise) ** 2 / 2
+            log_density += np.logaddexp(if_idle, if_busy) - log_noise
+            working = special.expit(if_busy - if_idle)
+            expected = working * (1 - stop) + (1 - working) * start
+        levels = {"level[1]": idle, "level[2]": busy, "noise": noise}
+        return log_density, {**levels, "move[1,2]": start, "move[2,1]": stop}
+
+    return importance_sample(density, [1, 4, -0.1, -2, -1.4])
+
+
 if __name__ == "__main__":
-    examples = (normal_mean, lottery, eight_schools, noisy_line, bioassay, smoothing, remission)
+    examples: tuple[Callable[[], Posterior], ...] = (
+        normal_mean,
+        lottery,
+        eight_schools,
+        noisy_line,
+        bioassay,
+        smoothing,
+        remission,
+    )
+    examples += (monty_hall, change_point, hidden_markov)
     with np.errstate(over="ignore"):  # Far out in the proposal's tails, where the weight is zero.
         posteriors = {example.__name__: example() for example in examples}
     Path(__file__).with_suffix(".json").write_text(json.dumps(posteriors, indent=1) + "\n")

@@ -47,11 +47,11 @@ TEST_CASE("one component of a mixture does not narrow anything") {
                   0) == Point{1});
 }
 
-TEST_CASE("an empty range and a discrete parameter are errors at the prior") {
+TEST_CASE("an empty range and counts with no total are errors at the prior") {
   CHECK_THROWS_WITH(values_at("data y = [1, 7.2]\ntop ~ uniform(0, 5)\ny ~ uniform(0, top)", 0),
                     "m.bm:2:1: no value of top is possible: it would have to be above 7.2 and below 5");
-  CHECK_THROWS_WITH(values_at("m ~ normal(0, 1)\nk ~ poisson(3)", 0),
-                    doctest::Contains("m.bm:2:1: k is a discrete"));
+  CHECK_THROWS_WITH(values_at("m ~ normal(0, 1)\nk ~ multinomial([0.5, 0.5])", 0),
+                    doctest::Contains("m.bm:2:1: k cannot be a parameter"));
 }
 
 }  // namespace

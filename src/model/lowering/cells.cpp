@@ -129,6 +129,8 @@ Positions Cells::trace_missing(Expr x) const {
       mark_each([&](std::size_t i) { return in(arg, i); });
   } else if (x->op == Op::gather) {
     mark_each([&](std::size_t i) { return in(0, (*x->positions)[i]); });
+  } else if (x->op == Op::lookup) {
+    mark_each([&, cell = any_in(0)](std::size_t i) { return std::max(cell, in(1, i)); });
   } else if (x->op == Op::concat) {
     for (std::size_t arg = 0, next = 0; arg < x->args.size(); ++arg) {
       for (std::size_t i = 0; i < x->args[arg]->size; ++i) mark(next++, in(arg, i));

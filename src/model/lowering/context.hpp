@@ -56,6 +56,13 @@ struct RowOrder {
   }
 };
 
+/// A column of labels that a categorical distribution observes.
+struct Categories {
+  Expr leaf;     ///< Stands for the column, with each label's place among the distribution's, from 1.
+  Expr written;  ///< For each place, what the column's own leaf holds for that label.
+  bool are_numbers = false;
+};
+
 /// Everything that the statements so far have built.
 struct Context {
   const syntax::Program& program;
@@ -65,6 +72,7 @@ struct Context {
   std::map<std::string, Symbol> symbols;
   std::map<std::string, Function> functions;
   std::map<const syntax::DataStatement*, data::Binding> bindings;
+  std::unordered_map<Expr, Categories> categories;  ///< By the leaf of a column with missing labels.
   std::optional<Loop> loop;
   RowOrder row_order;
   std::size_t parameter_elements = 0;

@@ -132,6 +132,12 @@ Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
   const Expr leaf =
       cells.add(at.graph(), shape, std::make_shared<const std::vector<double>>(std::move(numbers)),
                 is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
+  if (is_data && !view.positions && !cells.missing_in(view.base).empty()) {
+    std::vector<double> written = axis.levels->numbers();
+    if (value.levels) std::ranges::copy(value.levels->codes_of(*axis.levels), written.begin());
+    at.context.categories[view.base] = {leaf, at.graph().constant({axis.size}, std::move(written)),
+                                        !value.levels};
+  }
   return {graph::gather(leaf, std::move(positions), value.expr->shape), std::move(value.axes),
           value.per_pass};
 }

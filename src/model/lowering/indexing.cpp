@@ -5,9 +5,11 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "graph/traverse.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/limits.hpp"
+#include "model/lowering/missing.hpp"
 #include "model/lowering/names.hpp"
 #include "model/lowering/passes.hpp"
 #include "model/lowering/selection.hpp"
@@ -39,15 +41,45 @@ Selector filter(const Scope& at, const Subscript& subscript) {
   return selector;
 }
 
+/// Whether `index` is elements of categorical parameters, as they stand, that choose one of `count` places.
+bool is_category(const Scope& at, Expr index, std::size_t count) {
+  using graph::Op;
+  const std::vector<Site>& sites = at.context.model.sites;
+  const auto chooses = [&](const Site& site) {
+    return site.role == Site::Role::latent && site.distribution.family->name == "categorical" &&
+           site.distribution.args[0]->shape.back() == count;
+  };
+  for (const Expr node : graph::topological_order({&index, 1})) {
+    if (!node->varies || node->op == Op::gather || node->op == Op::reshape || node->op == Op::concat ||
+        node->op == Op::broadcast)
+      continue;
+    if (node->op != Op::input) return false;
+    auto site = std::ranges::find(sites, node, &Site::value);
+    if (site == sites.end()) {
+      const auto carried = std::ranges::find(at.context.loop->carried, node, &Loop::Carried::stand_in);
+      site = std::ranges::find(sites, carried->array, &Site::name);
+      if (site == sites.end()) throw NeedsEarlierPasses{};
+    }
+    if (!chooses(*site)) return false;
+  }
+  return index->varies;
+}
+
 /// The places that a discrete parameter chooses, with NaN where there is no such element.
 Expr computed_places(const Scope& at, const Subscript& subscript) {
   const Expr index = subscript.index.expr;
-  if (!index->range.whole && !is_carried(at, index)) {
+  if (index->varies && !index->range.whole && !is_carried(at, index)) {
     fail(subscript.where, "an index must be a whole number, and this depends on a continuous parameter");
   }
   const Axis& axis = subscript.axis;
   const double nowhere = std::nan("");
-  if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers()) {
+  if (const LevelsPtr& labels = subscript.index.levels) {
+    std::vector<double> places;
+    for (const std::int32_t place : axis.levels->codes_of(*labels))
+      places.push_back(place < 0 ? nowhere : place);
+    return graph::lookup(at.graph().constant({labels->size()}, std::move(places)), index);
+  }
+  if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers() || is_category(at, index, axis.size)) {
     return graph::select(graph::logical_and(index >= 1.0, index <= static_cast<double>(axis.size)), index - 1,
                          nowhere);
   }
@@ -57,6 +89,25 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
         graph::select(graph::equal(index, axis.levels->numbers()[place]), static_cast<double>(place), places);
   }
   return graph::broadcast(places, index->shape);
+}
+
+/// Whether an index has missing cells that will be inferred. The cells that it does have are checked.
+bool is_partly_inferred(const Scope& at, const Subscript& subscript) {
+  const Value& index = subscript.index;
+  if (!will_be_inferred(at.context, index.expr)) return false;
+  if (subscript.axis.kind == Axis::Kind::levels) {
+    places_on(at, index, subscript.axis, subscript.array, subscript.where, Missing::allowed);
+    return index.levels || subscript.axis.levels->are_numbers();
+  }
+  if (index.levels) return false;
+  const Positions& missing = at.context.cells.missing_in(index.expr);
+  Positions present;
+  for (std::int32_t i = 0; i < std::ssize(missing); ++i) {
+    if (missing[i] < 0) present.push_back(i);
+  }
+  places_from_one(at, graph::gather(index.expr, present, {present.size()}), subscript.axis.size,
+                  subscript.array, subscript.where);
+  return true;
 }
 
 void refuse_column_on_rows(const Subscript& subscript) {
@@ -91,7 +142,7 @@ Selector select(const Scope& at, Subscript subscript) {
     at.context.row_order.matters |= !index.is_counter || index.is_axis;
   }
 
-  if (index.expr->varies) {
+  if (index.expr->varies || is_partly_inferred(at, subscript)) {
     if (subscript.may_grow) throw NeedsEarlierPasses{};
     selector.computed = computed_places(at, subscript);
     selector.places.assign(index.expr->size, 0);

@@ -78,17 +78,30 @@ std::optional<Need> first_need(Context& context) {
   return {};
 }
 
+/// The leaf through which a distribution would observe a column.
+Expr described_leaf(const Context& context, Expr column) {
+  const auto found = context.categories.find(column);
+  return found == context.categories.end() ? column : found->second.leaf;
+}
+
+bool observes(const Site& site, Expr leaf) {
+  return site.role == Site::Role::observed && View::of(site.value).base == leaf;
+}
+
 /// Turns the missing cells of one data leaf into parameters, wherever a site gives them a distribution.
 class Imputation {
  public:
-  Imputation(Context& context, Expr leaf)
-      : context_(context), leaf_(leaf), parts_{leaf}, source_(leaf->size), total_(leaf->size) {
+  Imputation(Context& context, Expr column)
+      : context_(context),
+        column_(column),
+        leaf_(described_leaf(context, column)),
+        parts_{leaf_},
+        source_(leaf_->size),
+        total_(leaf_->size) {
     std::iota(source_.begin(), source_.end(), 0);
   }
 
-  bool gives_distribution(const Site& site) const {
-    return site.role == Site::Role::observed && View::of(site.value).base == leaf_;
-  }
+  bool gives_distribution(const Site& site) const { return observes(site, leaf_); }
 
   void run(Span where) {
     std::vector<Site> sites;
@@ -111,11 +124,18 @@ class Imputation {
     const Expr filled = graph::gather(graph::concat(parts_), source_, leaf_->shape);
     graph::Substitution fill;
     fill.replace(leaf_, filled);
+    Expr shown = filled;
+    if (column_ != leaf_) {
+      const Categories& categories = context_.categories.at(column_);
+      const Expr labels = graph::reshape(graph::lookup(categories.written, filled - 1), column_->shape);
+      fill.replace(column_, labels);
+      if (categories.are_numbers) shown = labels;
+    }
     for (Site& site : sites) substitute(site, fill);
     for (const std::size_t site : partly_missing) sites[site].value = fill(sites[site].value);
     context_.model.sites = std::move(sites);
     for (Variable& variable : context_.model.variables) variable.value = fill(variable.value);
-    add_variable(filled, where);
+    add_variable(shown, where);
   }
 
  private:
@@ -187,6 +207,7 @@ class Imputation {
   }
 
   Context& context_;
+  Expr column_;
   Expr leaf_;
   std::vector<Expr> parts_;
   Positions source_;  ///< Where each cell is among the elements of `parts_`.
@@ -205,6 +226,13 @@ void drop_missing_outcomes(Context& context) {
 }
 
 }  // namespace
+
+bool will_be_inferred(Context& context, Expr x) {
+  if (x->varies || context.cells.missing_in(x).empty()) return false;
+  const Expr leaf =
+      described_leaf(context, context.cells.missing_cell(std::ranges::max(context.cells.missing_in(x))).leaf);
+  return std::ranges::any_of(context.model.sites, [&](const Site& site) { return observes(site, leaf); });
+}
 
 void resolve_missing(Context& context) {
   if (!context.cells.any_missing()) return;

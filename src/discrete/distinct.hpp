@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "base/shape.hpp"
+
+namespace bmi::discrete {
+
+/// The rows of a matrix, sorted into classes of equal ones that are numbered as they first occur.
+struct Distinct {
+  Positions class_of;  ///< By row.
+  Positions firsts;    ///< By class: its first row.
+};
+
+/// `keys` has `rows` rows, all of one length.
+Distinct distinct_rows(std::span<const std::int32_t> keys, std::size_t rows);
+
+/// Numbers are equal when their bits are.
+Distinct distinct_numbers(std::span<const double> numbers);
+
+struct PositionsHash {
+  std::size_t operator()(std::span<const std::int32_t> positions) const;
+};
+
+}  // namespace bmi::discrete

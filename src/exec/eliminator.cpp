@@ -1,0 +1,206 @@
+#include "exec/eliminator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+// Sums are taken in ordinary numbers, with every table and message scaled to a largest entry of 1, so a table
+// costs one exp an entry however many factors share it. Where that would lose a state to underflow, they are
+// taken again in logs. Either way leaves the same weights, which are all that the backward pass needs.
+
+namespace bmi::exec {
+namespace {
+
+using graph::infinity;
+
+/// No factor is above 1, so a sum this large has lost nothing that matters to underflow.
+constexpr double safe_total = 1e-200;
+
+/// A product of scales above this can take one more, of at least `safe_total`.
+constexpr double safe_product = 1e-100;
+
+double or_impossible(double log_entry) { return std::isnan(log_entry) ? -infinity : log_entry; }
+
+}  // namespace
+
+std::size_t Eliminator::scratch_size(const graph::Elimination& plan) {
+  return 2 * (plan.cells + overrun) + plan.weights;
+}
+
+Eliminator::Eliminator(const graph::Elimination& plan, double* scratch, const Kernels& kernels)
+    : plan_(plan),
+      kernels_(kernels),
+      cells_(scratch),
+      weights_(cells_ + plan.cells + overrun),
+      totals_(weights_ + plan.weights) {}
+
+double Eliminator::sum(const double* log_tables) {
+  const double scaled = sum_scaled(log_tables);
+  return std::isnan(scaled) ? sum_in_logs(log_tables) : scaled;
+}
+
+std::int32_t Eliminator::cell(const Bucket& bucket, std::int32_t factor, std::int32_t row,
+                              std::int32_t state) const {
+  const auto& [first, stride, first_offset] = plan_.factors[factor];
+  return first + state * stride + (factor < bucket.first_joint ? 0 : plan_.offsets[first_offset + row]);
+}
+
+/// Fills the cells of the tables, and gives the log of what they were divided by.
+double Eliminator::exponentiate(const double* log_tables) {
+  double* shifted = totals_;
+  double log_scale = 0;
+  for (std::size_t table = 0; table < plan_.table_uses.size(); ++table) {
+    const std::int32_t first = plan_.table_starts[table];
+    const std::int32_t end = plan_.table_starts[table + 1];
+    double largest = -infinity;
+    for (std::int32_t i = first; i < end; ++i) largest = std::max(largest, log_tables[i]);
+    for (std::int32_t i = first; i < end; ++i) shifted[i] = std::max(-infinity, log_tables[i] - largest);
+    log_scale += plan_.table_uses[table] * largest;
+  }
+  const BlockKernel exp = kernels_.elementwise(math::Fn::exp, 0);
+  const Detail detail{.meaning = math::function(math::Fn::exp).apply};
+  for (std::size_t first = 0; first < plan_.table_cells(); first += longest_block) {
+    const auto count = static_cast<std::uint32_t>(std::min(longest_block, plan_.table_cells() - first));
+    exp(cells_ + first, shifted + first, shifted + first, shifted + first, {0, count}, detail);
+  }
+  return log_scale;
+}
+
+/// Fills a bucket's weights and totals, and gives the least total. `States` is the bucket's, or 0 for any.
+template <std::int32_t States>
+double Eliminator::fill(const Bucket& bucket) {
+  const std::int32_t states = States > 0 ? States : bucket.states;
+  const graph::Elimination::Factor* factors = plan_.factors.data();
+  const double* __restrict cells = cells_;
+  double* __restrict weights = weights_ + bucket.first_weight;
+
+  // The first row holds what all the rows share, so it is finished last.
+  for (std::int32_t k = 0; k < states; ++k) weights[k] = 1;
+  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f) {
+    for (std::int32_t k = 0; k < states; ++k) weights[k] *= cells[factors[f].first + k];
+  }
+  double least = infinity;
+  for (std::int32_t row = bucket.rows; row-- > 0;) {
+    double* own = weights + row * states;
+    const double* so_far = weights;
+    for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f, so_far = own) {
+      const double* entries = cells + factors[f].first + plan_.offsets[factors[f].first_offset + row];
+      for (std::int32_t k = 0; k < states; ++k) own[k] = so_far[k] * entries[k * factors[f].stride];
+    }
+    double total = own[0];
+    for (std::int32_t k = 1; k < states; ++k) total += own[k];
+    totals_[bucket.message + row] = total;
+    least = std::min(least, total);
+  }
+  return least;
+}
+
+/// Whether every state of a row meets a factor that is truly zero, and not one that underflowed.
+bool Eliminator::is_impossible(const Bucket& bucket, std::int32_t row, const double* log_tables) const {
+  for (std::int32_t state = 0; state < bucket.states; ++state) {
+    bool is_zero = false;
+    for (std::int32_t factor = bucket.first_factor; factor < bucket.end_factor && !is_zero; ++factor) {
+      const std::int32_t at = cell(bucket, factor, row, state);
+      is_zero = at < plan_.table_starts.back() ? !(log_tables[at] > -infinity) : cells_[at] == 0;
+    }
+    if (!is_zero) return false;
+  }
+  return true;
+}
+
+/// NaN if it cannot be trusted.
+double Eliminator::sum_scaled(const double* log_tables) {
+  double log_scale = exponentiate(log_tables);
+  if (!std::isfinite(log_scale)) return NAN;
+  double scale = 1;
+  for (const Bucket& bucket : plan_.buckets) {
+    const double least = bucket.states == 2   ? fill<2>(bucket)
+                         : bucket.states == 3 ? fill<3>(bucket)
+                                              : fill<0>(bucket);
+    const double* totals = totals_ + bucket.message;
+    if (least < safe_total) [[unlikely]] {
+      for (std::int32_t row = 0; row < bucket.rows; ++row) {
+        if (totals[row] < safe_total && !is_impossible(bucket, row, log_tables)) return NAN;
+      }
+    }
+    double largest = totals[0];
+    for (std::int32_t row = 1; row < bucket.rows; ++row) largest = std::max(largest, totals[row]);
+    if (largest == 0) return -infinity;
+    if (bucket.first_parent < bucket.end_parent) {
+      for (std::int32_t row = 0; row < bucket.rows; ++row)
+        cells_[bucket.message + row] = totals[row] / largest;
+    }
+    scale *= largest;
+    if (scale < safe_product || scale > 1 / safe_product) log_scale += std::log(std::exchange(scale, 1));
+  }
+  return log_scale + std::log(scale);
+}
+
+double Eliminator::sum_in_logs(const double* log_tables) {
+  std::transform(log_tables, log_tables + plan_.table_cells(), cells_, or_impossible);
+  double log_sum = 0;
+  for (const Bucket& bucket : plan_.buckets) {
+    for (std::int32_t row = 0; row < bucket.rows; ++row) {
+      const std::span weights(weights_ + bucket.first_weight + row * bucket.states, bucket.states);
+      double largest = std::numeric_limits<double>::lowest();
+      for (std::int32_t state = 0; state < bucket.states; ++state) {
+        weights[state] = 0;
+        for (std::int32_t factor = bucket.first_factor; factor < bucket.end_factor; ++factor)
+          weights[state] += cells_[cell(bucket, factor, row, state)];
+        largest = std::max(largest, weights[state]);
+      }
+      double total = 0;
+      for (double& weight : weights) total += weight = std::exp(weight - largest);
+      totals_[bucket.message + row] = total;
+      cells_[bucket.message + row] = largest + std::log(total);
+    }
+    if (bucket.first_parent == bucket.end_parent) log_sum += cells_[bucket.message];
+  }
+  return log_sum;
+}
+
+/// Shares the probability of each row of a bucket's message among the entries that made it.
+template <std::int32_t States>
+void Eliminator::spread(const Bucket& bucket) {
+  const std::int32_t states = States > 0 ? States : bucket.states;
+  const graph::Elimination::Factor* factors = plan_.factors.data();
+  double* __restrict cells = cells_;
+  if (bucket.first_parent == bucket.end_parent) cells[bucket.message] = 1;
+  for (std::int32_t row = 0; row < bucket.rows; ++row) {
+    const double* __restrict weights = weights_ + bucket.first_weight + row * states;
+    const double share =
+        cells[bucket.message + row] * (1 / std::max(totals_[bucket.message + row], safe_total));
+    for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f) {
+      for (std::int32_t k = 0; k < states; ++k) cells[factors[f].first + k] += share * weights[k];
+    }
+    for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f) {
+      double* entries = cells + factors[f].first + plan_.offsets[factors[f].first_offset + row];
+      for (std::int32_t k = 0; k < states; ++k) entries[k * factors[f].stride] += share * weights[k];
+    }
+  }
+}
+
+void Eliminator::marginals(double* out) {
+  std::fill_n(cells_, plan_.cells, 0.0);
+  for (auto bucket = plan_.buckets.rbegin(); bucket != plan_.buckets.rend(); ++bucket) {
+    bucket->states == 2 ? spread<2>(*bucket) : bucket->states == 3 ? spread<3>(*bucket) : spread<0>(*bucket);
+  }
+  std::copy_n(cells_, plan_.table_cells(), out);
+}
+
+void Eliminator::draw(Rng& rng, std::span<double> states) const {
+  for (auto bucket = plan_.buckets.rbegin(); bucket != plan_.buckets.rend(); ++bucket) {
+    std::int32_t row = 0;
+    for (std::int32_t i = bucket->first_parent; i < bucket->end_parent; ++i)
+      row = row * plan_.states[plan_.parents[i]] + static_cast<std::int32_t>(states[plan_.parents[i]]);
+    const double* weights = weights_ + bucket->first_weight + row * bucket->states;
+    // The total is reached by the same additions that made it, so the state drawn has some weight.
+    const double target = rng.uniform() * totals_[bucket->message + row];
+    std::int32_t state = 0;
+    for (double reached = weights[0]; reached < target && state + 1 < bucket->states;)
+      reached += weights[++state];
+    states[bucket->variable] = state;
+  }
+}
+
+}  // namespace bmi::exec

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+
+#include "base/rng.hpp"
+#include "exec/simd/kernels.hpp"
+#include "graph/elimination.hpp"
+
+namespace bmi::exec {
+
+/// Carries out an elimination in memory that the caller owns. It allocates nothing.
+class Eliminator {
+ public:
+  static std::size_t scratch_size(const graph::Elimination& plan);
+
+  Eliminator(const graph::Elimination& plan, double* scratch,
+             const Kernels& kernels = supported_kernels().front());
+
+  /// The log of the sum over all states. The functions below need it to have been run, and to be finite.
+  double sum(const double* log_tables);
+
+  /// The posterior probability of each entry of the tables, added over the factors that share one.
+  void marginals(double* out);
+
+  /// An exact draw of every variable's state, counted from 0.
+  void draw(Rng& rng, std::span<double> states) const;
+
+ private:
+  using Bucket = graph::Elimination::Bucket;
+
+  double exponentiate(const double* log_tables);
+  double sum_scaled(const double* log_tables);
+  double sum_in_logs(const double* log_tables);
+  bool is_impossible(const Bucket& bucket, std::int32_t row, const double* log_tables) const;
+  std::int32_t cell(const Bucket& bucket, std::int32_t factor, std::int32_t row, std::int32_t state) const;
+
+  template <std::int32_t States>
+  double fill(const Bucket& bucket);
+  template <std::int32_t States>
+  void spread(const Bucket& bucket);
+
+  const graph::Elimination& plan_;
+  const Kernels& kernels_;
+  double* cells_;    ///< The tables and messages while summing, and then their probabilities.
+  double* weights_;  ///< For each row of each bucket, the weights of its states.
+  double* totals_;   ///< By the cell of a message: the sum of that row's weights.
+};
+
+}  // namespace bmi::exec

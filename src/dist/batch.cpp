@@ -12,11 +12,6 @@ Shape trailing_axes(const Shape& shape, std::size_t rank) {
   return {shape.end() - static_cast<std::ptrdiff_t>(std::min(rank, shape.size())), shape.end()};
 }
 
-Shape joined(Shape leading, const Shape& trailing) {
-  for (const std::size_t length : trailing) leading.push_back(length);
-  return leading;
-}
-
 Shape longer(const Shape& a, const Shape& b) { return a.size() >= b.size() ? a : b; }
 
 Expr for_batch(Expr x, const Shape& shape) {

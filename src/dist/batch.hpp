@@ -2,18 +2,18 @@
 
 #include <utility>
 
-#include "graph/ops.hpp"
+#include "graph/build.hpp"
 
 // Vectors and matrices that a batch may share or have one each of. Scalars need none of this.
 
 namespace bmi::dist {
 
 using graph::Expr;
+using graph::joined;
 
 /// The axes before the last `rank`, and those last ones.
 Shape leading_axes(const Shape& shape, std::size_t rank);
 Shape trailing_axes(const Shape& shape, std::size_t rank);
-Shape joined(Shape leading, const Shape& trailing);
 Shape longer(const Shape& a, const Shape& b);
 
 /// `x` repeated along the leading axes of `shape` that it lacks. A scalar stays one.

@@ -75,6 +75,10 @@ Distribution copy_values(Graph& graph, const Distribution& d) {
 
 }  // namespace
 
+Distribution named(std::string_view name, std::vector<Expr> args, std::vector<Distribution> parts) {
+  return {families_named(name).front(), std::move(args), std::move(parts)};
+}
+
 std::string misfit(const Distribution& d) {
   for (const Distribution& part : d.parts) {
     if (std::string why = misfit(part); !why.empty()) return why;

@@ -42,6 +42,9 @@ struct Requirement {
   bool is_structural = false;
 };
 
+/// A distribution of the catalogue, in its positional parameterisation.
+Distribution named(std::string_view name, std::vector<Expr> args, std::vector<Distribution> parts = {});
+
 /// Why the sizes of the arguments do not fit one another, or the parts do not suit; empty if all is well.
 std::string misfit(const Distribution& d);
 
@@ -63,8 +66,8 @@ std::vector<Requirement> outcome_requirements(const Distribution& d, Expr x);
 
 /// The log density or log mass, with all its constants, for each member of the batch. It is -inf where `x`
 /// is outside the support or a requirement fails. The exception is a continuous value that varies and is
-/// proven not to be negative, such as a scale with a positive prior: it is taken to be positive, and 0 may
-/// give NaN.
+/// proven not to be negative, such as a scale with a positive prior: it is taken to be positive, and at 0
+/// a NaN stands for -inf.
 Expr log_density(const Distribution& d, Expr x);
 
 /// The same without its guards, for a caller who knows that both kinds of requirement hold.

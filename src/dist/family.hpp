@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "graph/expr.hpp"
@@ -37,10 +39,12 @@ struct Parameter {
   Domain domain = Domain::real;
   bool by_name_only = false;
   std::optional<double> otherwise;  ///< Its value when it is left out.
+  bool is_angle = false;            ///< The distribution repeats with each 2π of it.
 };
 
 class Law;
 struct Arguments;
+struct Distribution;
 
 /// One parameterisation of a kind of distribution.
 struct Family {
@@ -57,6 +61,10 @@ struct Family {
   /// How many axes one outcome has. They are those of the first argument of that rank, if there is one.
   /// A mixture's are those of its parts, which `event_shape` knows.
   std::size_t event_rank = 0;
+
+  /// Set in place of `law` when the arguments are constraints: the distribution that meets them, or why
+  /// there is none.
+  std::variant<Distribution, std::string> (*solve)(const Distribution&) = nullptr;
 };
 
 /// The parameterisations that have this name, the positional one first; none if there is no such name.

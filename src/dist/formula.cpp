@@ -4,8 +4,6 @@
 
 namespace bmi::dist {
 
-bool is_call(Expr x, math::Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
-
 bool is_softmax(Expr x) {
   if (!is_call(x, math::Fn::exp)) return false;
   for (Expr inner = x->args[0]; is_call(inner, math::Fn::subtract);) {
@@ -21,6 +19,14 @@ Expr over(Expr x, Expr scale) {
 }
 
 Expr complement(Expr p) { return is_call(p, math::Fn::inv_logit) ? inv_logit(-p->args[0]) : 1 - p; }
+
+Expr log1p_square(Expr z, Operand divisor) {
+  // Far out the 1 is lost in rounding, so one logarithm serves for both cases.
+  const Expr by = divisor.in(*z->graph);
+  const Expr ratio = over(square(z), by);
+  const Expr is_far = ratio > 1e200;
+  return (1 + is_far) * log1p(select(is_far, over(abs(z), sqrt(by)), ratio));
+}
 
 Expr xlog1m(Expr a, Expr p) { return chain(a, log1m(p)); }
 
@@ -45,6 +51,8 @@ bool is_huge(Expr x) {
   constexpr double huge = 1e6;
   return !x->varies && x->range.upper > huge && largest(x) > huge;
 }
+
+Expr log_trigamma_excess(Expr a) { return log(0.5 / square(a) + stirling_error_derivative(2, a)); }
 
 Expr log_factorial_excess(Expr n) {
   return select(n > 0, stirling_error(n) + 0.5 * (log(n) + log_two_pi), 0);

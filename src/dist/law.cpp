@@ -1,6 +1,7 @@
 #include "dist/law.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/diagnostic.hpp"
 #include "dist/batch.hpp"
@@ -37,6 +38,7 @@ Law::~Law() = default;
 
 Expr Law::quantile(Expr p) const { return invert_cdf(*this, p); }
 Expr Law::draw(const Noise& noise) const { return quantile(noise.uniform()); }
+Squares Law::information(const Differential&) const { return {}; }
 
 Requirements Law::requirements() const {
   Requirements all;
@@ -117,5 +119,10 @@ std::optional<LocationScale> LocationScaleLaw::location_scale() const {
   return LocationScale{location, scale};
 }
 Expr LocationScaleLaw::standardise(Expr x) const { return over(x - location, scale); }
+
+Squares LocationScaleLaw::symmetric_information(const Differential& d, double in_location,
+                                                double in_log_scale) const {
+  return {{std::log(in_location) - 2 * log(scale), d(location)}, {std::log(in_log_scale), d(log(scale))}};
+}
 
 }  // namespace bmi::dist

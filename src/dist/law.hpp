@@ -2,6 +2,7 @@
 
 #include "dist/distribution.hpp"
 #include "dist/formula.hpp"
+#include "dist/information.hpp"
 #include "dist/noise.hpp"
 
 // All that the file of one distribution needs. It writes formulas for valid arguments and for outcomes inside
@@ -10,6 +11,7 @@
 namespace bmi::dist {
 
 using Requirements = std::vector<Requirement>;
+using Squares = std::vector<Square>;
 
 /// A distribution's arguments, by name.
 struct Arguments {
@@ -43,6 +45,10 @@ class Law {
 
   /// By default, the quantile of a uniform draw.
   virtual Expr draw(const Noise& noise) const;
+
+  /// The expected information of one outcome, for changes that leave the support where it is. It is empty
+  /// where it is not known, as it is by default.
+  virtual Squares information(const Differential& d) const;
 
   /// What the arguments must satisfy besides their domains. By default, what the parts require.
   virtual Requirements requirements() const;
@@ -105,6 +111,9 @@ class LocationScaleLaw : public Law {
 
  protected:
   Expr standardise(Expr x) const;
+
+  /// For a symmetric law, from the information of the standard one in its location and in its log scale.
+  Squares symmetric_information(const Differential& d, double in_location, double in_log_scale) const;
 
   Expr location = args["location"];
   Expr scale = args["scale"];

@@ -1,5 +1,10 @@
 bmi_layer(model
   SOURCES
+    jeffreys/determinant.cpp
+    jeffreys/power_prior.cpp
+    jeffreys/probes.cpp
+    jeffreys/range.cpp
+    jeffreys/resolve.cpp
     lower.cpp
     lowering/align.cpp
     lowering/axis.cpp

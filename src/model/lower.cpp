@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "model/jeffreys/resolve.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/data_statements.hpp"
 #include "model/lowering/missing.hpp"
@@ -80,6 +81,7 @@ Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
   check_observed_once(context);
   resolve_missing(context);
   drop_empty_observations(context.model);
+  resolve_jeffreys(context.model);
   for (Site& site : context.model.sites) add_density(context.cells, site);
   return std::move(context.model);
 }

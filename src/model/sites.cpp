@@ -16,6 +16,13 @@ void substitute(Site& site, graph::Substitution& substitution) {
   if (site.log_density) site.log_density = substitution(site.log_density);
 }
 
+bool depends_on(Site site, Expr leaf) {
+  bool found = site.log_density && graph::depends_on(site.log_density, leaf);
+  for_each_argument(site.distribution,
+                    [&](Expr& arg, std::size_t) { found = found || graph::depends_on(arg, leaf); });
+  return found;
+}
+
 Site restrict_to(Site site, const Positions& members) {
   const auto restrict = [&](Expr& x) {
     Shape shape(x->shape.begin() + static_cast<std::ptrdiff_t>(site.batch.size()), x->shape.end());

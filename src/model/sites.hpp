@@ -15,6 +15,9 @@ void for_each_argument(dist::Distribution& d, const std::function<void(Expr&, st
 /// Applies a substitution to the arguments of a site and to its density, if it has one yet.
 void substitute(Site& site, graph::Substitution& substitution);
 
+/// Whether the arguments of a site, or its density if it has one yet, depend on `leaf`.
+bool depends_on(Site site, Expr leaf);
+
 /// The site for some members of its batch only, as a batch with one axis.
 Site restrict_to(Site site, const Positions& members);
 

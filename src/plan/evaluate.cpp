@@ -34,7 +34,9 @@ Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
 
   Evaluation result{.notes = lowered.notes};
   for (std::size_t i = 0; i < lowered.sites.size(); ++i) {
-    const double term = machine.output(i)[0];
+    double term = machine.output(i)[0];
+    // Densities do not guard against a scale or a value of exactly 0, which no sampler reaches.
+    if (std::isnan(term) && lowered.sites[i].role != model::Site::Role::factor) term = -graph::infinity;
     result.log_density += term;
     if (std::isfinite(term)) continue;
     result.notes.push_back(format("The density of line {} is {} here.", lowered.sites[i].where.locate().line,

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "dist/ignorance/jeffreys.hpp"
 #include "exec/program.hpp"
 #include "graph/differentiate.hpp"
 #include "graph/ops.hpp"
@@ -153,6 +154,7 @@ void check_share_below(const std::vector<double>& draws, double x, double p) {
 
 TEST_CASE("every family has reference values") {
   for (const Family* family : all_families()) {
+    if (family->solve || is_jeffreys(*family)) continue;  // They become other distributions.
     INFO(std::string(family->name));
     CHECK(std::ranges::any_of(reference_cases(), [&](const Case& c) {
       if (c.specification.family != family || c.is_extreme || c.points.empty()) return false;

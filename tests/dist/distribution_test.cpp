@@ -181,6 +181,21 @@ TEST_CASE_FIXTURE(Fixture, "the common likelihoods are cheap, and accurate where
   check(log_density(of("categorical", {softmax_last(eta)}), column({1, 2, 3})), {-1600, 0, -800});
 }
 
+TEST_CASE_FIXTURE(Fixture, "heavy tails have a density where the square of the distance overflows") {
+  const Expr x = unknown(1e200);
+  const double log_x = 200 * std::numbers::ln10;
+  const double log_pi = std::log(std::numbers::pi);
+  check(log_density(from("cauchy ( location 0 scale 1 )"), x), {-2 * log_x - log_pi});
+  check(log_density(from("half_cauchy ( scale 1 )"), x), {-2 * log_x - log_pi + std::numbers::ln2});
+  check(log_density(from("student_t ( df 2 location 0 scale 1 )"), -x), {-3 * log_x});
+}
+
+TEST_CASE_FIXTURE(Fixture, "a mixture has a density at 0 if any of its components has") {
+  const Distribution d =
+      from("mixture ( weights [ 0.5 0.5 ] lognormal ( meanlog 0 sdlog 1 ) exponential ( rate 2 ) )");
+  check(log_density(d, unknown(0, positive)), {0});
+}
+
 TEST_CASE_FIXTURE(Fixture, "a shared covariance is factorised once, and a batch is one solve") {
   const Expr cov = unknowns.add(graph, {{2, 2}, {1, 0, 0, 4}});
   const Expr y = graph.constant({3, 2}, {0, 0, 1, 0, 0, 4});

@@ -26,6 +26,13 @@ struct Beta : Law {
   Expr log_ccdf(Expr x) const override { return log_beta_cdf(b, a, complement(x), x); }
   Expr quantile(Expr p) const override { return beta_quantile(a, b, p); }
   Expr draw(const Noise& noise) const override { return noise.beta(a, b); }
+
+  Squares information(const Differential& d) const override {
+    const Expr shared = polygamma(1, a + b);
+    const Expr in_a = -polygamma_difference(1, a, b);
+    const Expr in_b = -polygamma_difference(1, b, a);
+    return {{log(in_a), d(a) - shared / in_a * d(b)}, {log(in_b - square(shared) / in_a), d(b)}};
+  }
 };
 
 }  // namespace

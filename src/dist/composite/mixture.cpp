@@ -73,7 +73,10 @@ struct Mixture : Law {
     if (x->op == graph::Op::input && part.event_shape().empty()) {
       append(all, in_bounds(part, part.support(), x));
     }
-    return guard(all, part.log_density(x));
+    // The other parts may have a density at 0, so the formula of one that has none must not spoil the sum.
+    const Expr value = part.log_density(x);
+    if (x->varies && x->range.lower == 0) all.push_back({logical_or(x > 0, equal(value, value)), x});
+    return guard(all, value);
   }
 
   Expr log_weighted_sum(Expr (*log_term)(const Law&, Expr), Expr x) const {

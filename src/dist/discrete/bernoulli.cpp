@@ -21,6 +21,8 @@ struct Bernoulli : Law {
   Expr log_cdf(Expr) const override { return log1m(p); }
   Expr log_ccdf(Expr) const override { return log(p); }
   Expr quantile(Expr level) const override { return level * (1 - step_tolerance) > complement(p); }
+
+  Squares information(const Differential& d) const override { return {{log(p) + log1m(p), d(logit(p))}}; }
 };
 
 }  // namespace

@@ -22,6 +22,10 @@ struct Binomial : Law {
   Expr log_cdf(Expr x) const override { return log_beta_cdf(n - x, x + 1, complement(p), p); }
   Expr log_ccdf(Expr x) const override { return log_beta_cdf(x + 1, n - x, p, complement(p)); }
   Expr draw(const Noise& noise) const override { return noise.binomial(n, p); }
+
+  Squares information(const Differential& d) const override {
+    return {{log(n) + (log(p) + log1m(p)), d(logit(p))}};
+  }
 };
 
 }  // namespace

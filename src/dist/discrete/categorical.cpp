@@ -16,6 +16,8 @@ struct Categorical : Law {
   Expr log_cdf(Expr x) const override { return log_mass_up_to(x, sequence(args.graph, 1, count), log(p)); }
   Expr log_ccdf(Expr x) const override { return log_mass_above(x, sequence(args.graph, 1, count), log(p)); }
   Expr quantile(Expr level) const override { return category_at(level, p); }
+
+  Squares information(const Differential& d) const override { return {{log(p), d(log(p)), 1}}; }
 };
 
 }  // namespace

@@ -41,6 +41,12 @@ Expr FiniteLaw::log_ccdf(Expr x) const {
   return log_mass_above(x, all, log_masses(all));
 }
 
+Squares FiniteLaw::information(const Differential& d) const {
+  if (!has_cdf()) return {};
+  const Expr all = log_masses(candidates());
+  return {{all, d(all), 1}};
+}
+
 Expr FiniteLaw::candidates() const {
   const double count = outcome_count(support());
   return sequence(args.graph, least_outcome(support()), count >= 1 ? static_cast<std::size_t>(count) : 1);

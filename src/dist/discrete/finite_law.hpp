@@ -13,6 +13,7 @@ class FiniteLaw : public Law {
   bool has_cdf() const final;
   Expr log_cdf(Expr x) const final;
   Expr log_ccdf(Expr x) const final;
+  Squares information(const Differential& d) const final;
 
  private:
   Expr candidates() const;

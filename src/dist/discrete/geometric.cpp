@@ -16,6 +16,8 @@ struct Geometric : Law {
   Expr quantile(Expr level) const override {
     return max(0, ceil(abs(log1m(level) / log1m(p)) * (1 - step_tolerance)) - 1);
   }
+
+  Squares information(const Differential& d) const override { return {{log1m(p), d(logit(p))}}; }
 };
 
 }  // namespace

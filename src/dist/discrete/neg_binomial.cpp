@@ -29,6 +29,12 @@ struct NegBinomial : Law {
   Expr draw(const Noise& noise) const override {
     return noise.poisson(exp(noise.log_gamma(dispersion) + log_odds));
   }
+
+  /// That in the dispersion is a sum with no end.
+  Squares information(const Differential& d) const override {
+    if (d.moves(dispersion)) return {};
+    return {{log(mean) - softplus(log_odds), d(log(mean))}};
+  }
 };
 
 }  // namespace

@@ -41,6 +41,13 @@ struct OrderedLogistic : Law {
     const auto [latent, cutpoint] = aligned_with_vector(eta + logit(p * (1 - step_tolerance)), cutpoints);
     return 1 + sum_last(cutpoint < latent);
   }
+
+  Squares information(const Differential& d) const override {
+    const auto [latent, below] = aligned_with_vector(eta, extended(cutpoints, -infinity, true));
+    const Expr above = for_batch(extended(cutpoints, infinity, false), below->shape);
+    const Expr log_masses = log1mexp(below - above) - softplus(latent - above) - softplus(below - latent);
+    return {{log_masses, d(log_masses), 1}};
+  }
 };
 
 }  // namespace

@@ -16,6 +16,8 @@ struct Poisson : Law {
   Expr log_cdf(Expr x) const override { return log_gamma_q(x + 1, rate); }
   Expr log_ccdf(Expr x) const override { return log_gamma_p(x + 1, rate); }
   Expr draw(const Noise& noise) const override { return noise.poisson(rate); }
+
+  Squares information(const Differential& d) const override { return {{log(rate), d(log(rate))}}; }
 };
 
 }  // namespace

@@ -19,6 +19,15 @@ struct Dirichlet : LawWithoutCdf {
   Expr draw(const Noise& noise) const override {
     return softmax_last(noise.for_elements(event_shape()).log_gamma(alpha));
   }
+
+  /// The matrix is diagonal less a constant, and so has a square root of the same form.
+  Squares information(const Differential& d) const override {
+    const auto each = [&](Expr x) { return for_elements(x, event_shape()); };
+    const Expr own = polygamma(1, alpha);
+    const Expr shared = polygamma(1, sum_last(alpha));
+    const Expr root = shared / (1 + sqrt(1 - shared * sum_last(1 / own)));
+    return {{log(own), d(alpha) - each(root * sum_last(d(alpha))) / own, 1}};
+  }
 };
 
 }  // namespace

@@ -25,6 +25,11 @@ struct InvWishart : LawWithoutCdf {
     const Expr root = solve_lower(standard, for_batch(transpose(scale.matrix), standard->shape));
     return matmul(root, root, true);
   }
+
+  Squares information(const Differential& d) const override {
+    if (d.moves(df)) return {};
+    return {{for_elements(log(0.5 * df), event_shape()), scale.relative_change(d), 2}};
+  }
 };
 
 }  // namespace

@@ -34,6 +34,12 @@ Expr Factor::trace_of_ratio(const Factor& other) const {
   return sum_last(sum_last(square(solve_lower(left, right))));
 }
 
+Expr Factor::relative_change(const Differential& d) const {
+  if (!d.moves(matrix)) return d(matrix);
+  const Expr half = solve_lower(matrix, d(matrix));
+  return half + transpose(half);
+}
+
 Expr difference(Expr a, Expr b) { return for_batch(a, b->shape) - for_batch(b, a->shape); }
 Expr shifted(Expr a, Expr b) { return for_batch(a, b->shape) + for_batch(b, a->shape); }
 

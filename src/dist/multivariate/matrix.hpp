@@ -16,6 +16,9 @@ struct Factor {
 
   /// The trace of (LLᵀ)⁻¹MMᵀ, where M is the other factor.
   Expr trace_of_ratio(const Factor& other) const;
+
+  /// L⁻¹ d(LLᵀ) L⁻ᵀ
+  Expr relative_change(const Differential& d) const;
 };
 
 /// a - b and a + b, where either may be shared.

@@ -40,6 +40,11 @@ struct Multinomial : LawWithoutCdf {
     }
     return cells.array(std::move(counts));
   }
+
+  Squares information(const Differential& d) const override {
+    const auto [log_total, log_p] = aligned_with_vector(log(d.totals), log(p));
+    return {{log_total + log_p, d(log(p)), 1}};
+  }
 };
 
 }  // namespace

@@ -33,6 +33,11 @@ struct MvNormal : LawWithoutCdf {
         solve_lower(lower, for_batch(identity(args.graph, lower->shape.back()), lower->shape));
     return LocationScale{mean, cholesky(matmul(inverse, inverse, true))};
   }
+
+  Squares information(const Differential& d) const override {
+    const Expr z = of_precision ? factor.times(d(mean), true) : factor.solve(d(mean));
+    return {{0, z, 1}, {-ln2, factor.relative_change(d), 2}};
+  }
 };
 
 std::unique_ptr<Law> by_covariance(const Arguments& args) {

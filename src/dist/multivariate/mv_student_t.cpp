@@ -28,6 +28,19 @@ struct MvStudentT : LawWithoutCdf {
   std::optional<LocationScale> location_scale() const override {
     return LocationScale{location, factor.matrix};
   }
+
+  Squares information(const Differential& d) const override {
+    if (d.moves(df)) return {};
+    const std::size_t size = event_shape()[0];
+    const auto k = static_cast<double>(size);
+    const Expr log_weight = -log1p(2 / (df + k));
+    const Expr change = factor.relative_change(d);
+    // The square of the trace is taken off by shrinking the change along the identity.
+    const Expr shrinkage = (1 - sqrt(df / (df + k))) / k * sum_last(diagonal(change));
+    const auto [amount, unit] = aligned(for_elements(shrinkage, {size, size}), identity(args.graph, size));
+    return {{for_elements(log_weight, {size}), factor.solve(d(location)), 1},
+            {for_elements(log_weight - ln2, {size, size}), difference(change, amount * unit), 2}};
+  }
 };
 
 }  // namespace

@@ -25,6 +25,11 @@ struct Wishart : LawWithoutCdf {
     const Expr root = matmul(for_batch(scale.matrix, standard->shape), standard);
     return matmul(root, root, false, true);
   }
+
+  Squares information(const Differential& d) const override {
+    if (d.moves(df)) return {};
+    return {{for_elements(log(0.5 * df), event_shape()), scale.relative_change(d), 2}};
+  }
 };
 
 }  // namespace

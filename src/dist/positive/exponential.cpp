@@ -15,6 +15,8 @@ struct Exponential : Law {
   Expr log_cdf(Expr x) const override { return log1mexp(log_ccdf(x)); }
   Expr log_ccdf(Expr x) const override { return -(rate * x); }
   Expr quantile(Expr p) const override { return -log1m(p) / rate; }
+
+  Squares information(const Differential& d) const override { return {{0, d(log_rate)}}; }
 };
 
 std::unique_ptr<Law> by_rate(const Arguments& args) {

@@ -22,6 +22,8 @@ struct Gamma : Law {
   Expr log_ccdf(Expr x) const override { return log_gamma_q(shape, rate * x); }
   Expr quantile(Expr p) const override { return gamma_quantile(shape, p) / rate; }
   Expr draw(const Noise& noise) const override { return exp(noise.log_gamma(shape) - log_rate); }
+
+  Squares information(const Differential& d) const override { return gamma_information(d, shape, log_rate); }
 };
 
 std::unique_ptr<Law> by_rate(const Arguments& args) {
@@ -45,6 +47,11 @@ std::unique_ptr<Law> gamma_law(const Arguments& args, Expr shape, Expr rate, Exp
   law->rate = rate;
   law->log_rate = log_rate;
   return law;
+}
+
+/// The shape and the mean are orthogonal.
+Squares gamma_information(const Differential& d, Expr shape, Expr log_rate) {
+  return {{log(shape), d(log(shape) - log_rate)}, {log_trigamma_excess(shape), d(shape)}};
 }
 
 std::vector<Family> gamma_families() {

@@ -17,6 +17,8 @@ struct HalfNormal : Law {
   Expr log_ccdf(Expr x) const override { return ln2 + log_inv_probit(-over(x, scale)); }
   Expr quantile(Expr p) const override { return scale * sqrt(2 * gamma_quantile(0.5, p)); }
   Expr draw(const Noise& noise) const override { return scale * abs(noise.normal()); }
+
+  Squares information(const Differential& d) const override { return {{ln2, d(log(scale))}}; }
 };
 
 }  // namespace

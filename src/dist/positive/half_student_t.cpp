@@ -16,6 +16,8 @@ struct HalfStudentT : Law {
   Expr log_ccdf(Expr x) const override { return t.log_beyond(over(x, scale)); }
   Expr quantile(Expr p) const override { return scale * t.distance(p, 1 - p); }
   Expr draw(const Noise& noise) const override { return scale * abs(t.draw(noise)); }
+
+  Squares information(const Differential& d) const override { return t.information(d, scale); }
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "dist/law.hpp"
+#include "dist/positive/gamma.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -26,6 +26,10 @@ struct InvGamma : Law {
   }
 
   Expr draw(const Noise& noise) const override { return exp(log(scale) - noise.log_gamma(shape)); }
+
+  Squares information(const Differential& d) const override {
+    return gamma_information(d, shape, log(scale));
+  }
 };
 
 }  // namespace

@@ -22,6 +22,10 @@ struct Lognormal : Law {
   Expr quantile(Expr p) const override { return exp(meanlog + sdlog * probit(p)); }
   Expr draw(const Noise& noise) const override { return exp(meanlog + sdlog * noise.normal()); }
   std::optional<LocationScale> location_scale() const override { return LocationScale{meanlog, sdlog, true}; }
+
+  Squares information(const Differential& d) const override {
+    return {{-2 * log(sdlog), d(meanlog)}, {ln2, d(log(sdlog))}};
+  }
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ struct Pareto : Law {
   Expr log_cdf(Expr x) const override { return log1mexp(-shape * log1p((x - minimum) / minimum)); }
   Expr log_ccdf(Expr x) const override { return shape * (log(minimum) - log(x)); }
   Expr quantile(Expr p) const override { return minimum * exp(-log1m(p) / shape); }
+
+  Squares information(const Differential& d) const override { return {{0, d(log(shape))}}; }
 };
 
 }  // namespace

@@ -22,6 +22,10 @@ struct Weibull : Law {
   Expr log_cdf(Expr x) const override { return log_inv_cloglog(log_cumulative_hazard(x)); }
   Expr log_ccdf(Expr x) const override { return -exp(log_cumulative_hazard(x)); }
   Expr quantile(Expr p) const override { return scale * pow(-log1m(p), 1 / shape); }
+
+  Squares information(const Differential& d) const override {
+    return {{0, shape * d(log(scale)) - (1 - egamma) * d(log(shape))}, {log_zeta_two, d(log(shape))}};
+  }
 };
 
 }  // namespace

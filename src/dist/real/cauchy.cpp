@@ -6,7 +6,7 @@ namespace {
 struct Cauchy : LocationScaleLaw {
   using LocationScaleLaw::LocationScaleLaw;
 
-  Expr log_density(Expr x) const override { return -log1p(square(standardise(x))) - (log(scale) + log_pi); }
+  Expr log_density(Expr x) const override { return -log1p_square(standardise(x)) - (log(scale) + log_pi); }
   Expr log_cdf(Expr x) const override { return standard_log_cdf(standardise(x)); }
   Expr log_ccdf(Expr x) const override { return standard_log_cdf(-standardise(x)); }
 
@@ -18,6 +18,8 @@ struct Cauchy : LocationScaleLaw {
   static Expr standard_log_cdf(Expr z) {
     return select(z < 0, log(atan2(1, -z) / pi), log1m(atan2(1, z) / pi));
   }
+
+  Squares information(const Differential& d) const override { return symmetric_information(d, 0.5, 0.5); }
 };
 
 }  // namespace

@@ -15,6 +15,10 @@ struct Gumbel : LocationScaleLaw {
   Expr log_cdf(Expr x) const override { return -exp(-standardise(x)); }
   Expr log_ccdf(Expr x) const override { return log_inv_cloglog(-standardise(x)); }
   Expr quantile(Expr p) const override { return location - scale * log(-log(p)); }
+
+  Squares information(const Differential& d) const override {
+    return {{-2 * log(scale), d(location) - (1 - egamma) * d(scale)}, {log_zeta_two, d(log(scale))}};
+  }
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ struct Laplace : LocationScaleLaw {
   }
 
   static Expr standard_log_cdf(Expr z) { return select(z < 0, z - ln2, log1mexp(-z - ln2)); }
+
+  Squares information(const Differential& d) const override { return symmetric_information(d, 1, 1); }
 };
 
 }  // namespace

@@ -14,6 +14,10 @@ struct Logistic : LocationScaleLaw {
   Expr log_cdf(Expr x) const override { return -softplus(-standardise(x)); }
   Expr log_ccdf(Expr x) const override { return -softplus(standardise(x)); }
   Expr quantile(Expr p) const override { return location + scale * logit(p); }
+
+  Squares information(const Differential& d) const override {
+    return symmetric_information(d, 1.0 / 3, (pi * pi + 3) / 9);
+  }
 };
 
 }  // namespace

@@ -22,6 +22,10 @@ struct Normal : Law {
   Expr quantile(Expr p) const override { return mean + sd * probit(p); }
   Expr draw(const Noise& noise) const override { return mean + sd * noise.normal(); }
   std::optional<LocationScale> location_scale() const override { return LocationScale{mean, sd}; }
+
+  Squares information(const Differential& d) const override {
+    return {{-2 * log_sd, d(mean)}, {ln2, d(log_sd)}};
+  }
 };
 
 std::unique_ptr<Law> by_sd(const Arguments& args) {

@@ -1,3 +1,4 @@
+#include "dist/batch.hpp"
 #include "dist/law.hpp"
 
 namespace bmi::dist {
@@ -19,6 +20,26 @@ struct SkewNormal : LocationScaleLaw {
   Expr draw(const Noise& noise) const override {
     const Expr z = noise.normal();
     return location + scale * select(noise.normal() < shape * z, z, -z);
+  }
+
+  /// There is no closed form. The trapezoid rule at z ∝ sinh(t) resolves both the bell and the step at 0.
+  Squares information(const Differential& d) const override {
+    constexpr std::size_t either_side = 60;
+    constexpr double reach = 10;
+    const Shape nodes{2 * either_side + 1};
+    const auto each = [&](Expr x) { return for_elements(x, nodes); };
+    const Expr alpha = each(shape);
+    const Expr stretch = sqrt(1 + square(alpha));
+    const Expr step = log(2 * reach * stretch) / either_side;
+    const Expr growth =
+        exp(step * for_batch(sequence(args.graph, 0, nodes[0]) - either_side, joined(batch_shape(), nodes)));
+    const Expr z = 0.5 * (growth - 1 / growth) / stretch;
+    const Expr log_mass = log_inv_probit(alpha * z) - 0.5 * (square(z) + log_two_pi) +
+                          log((growth + 1 / growth) * step / stretch);
+    const Expr dz = -(each(d(location) / scale) + z * each(d(log(scale))));
+    const Expr score =
+        normal_hazard(-alpha * z) * (z * each(d(shape)) + alpha * dz) - z * dz - each(d(log(scale)));
+    return {{log_mass, score, 1}};
   }
 };
 

@@ -18,6 +18,9 @@ struct StandardT {
   Expr distance(Expr within, Expr beyond) const;
 
   Expr draw(const Noise& noise) const;
+
+  /// That of scale × T in the scale and the df, which is all in its magnitude.
+  Squares information(const Differential& d, Expr scale) const;
 };
 
 }  // namespace bmi::dist

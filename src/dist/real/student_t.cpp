@@ -28,6 +28,12 @@ struct StudentT : LocationScaleLaw {
     const Expr tail = t.log_beyond(z) - ln2;
     return select(abs(z) < central, log(0.5 + z * exp(t.log_peak())), select(z < 0, tail, log1mexp(tail)));
   }
+
+  Squares information(const Differential& d) const override {
+    Squares all = t.information(d, scale);
+    all.push_back({log((t.df + 1) / (t.df + 3)) - 2 * log(scale), d(location)});
+    return all;
+  }
 };
 
 }  // namespace

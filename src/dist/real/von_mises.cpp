@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "dist/conditions.hpp"
+#include "graph/differentiate.hpp"
+#include "graph/traverse.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -38,12 +40,22 @@ struct VonMises : Law {
   Expr log_cdf(Expr x) const override { return log(von_mises_cdf(x - mean, kappa)); }
   Expr log_ccdf(Expr x) const override { return log(von_mises_cdf(mean - x, kappa)); }
   Expr draw(const Noise& noise) const override { return mean + noise.sample(draw_angle, {kappa}); }
+
+  /// That in kappa is the variance of the cosine, which is the derivative of its mean.
+  Squares information(const Differential& d) const override {
+    const Expr any = args.graph.input(kappa->shape, kappa->range);
+    graph::Substitution at_kappa;
+    at_kappa.replace(any, kappa);
+    const Expr variance = at_kappa(graph::gradient(log_bessel_i0e_dx(any), {&any, 1})[0]);
+    return {{log(kappa) + log1p(log_bessel_i0e_dx(kappa)), d(mean)}, {log(variance), d(kappa)}};
+  }
 };
 
 }  // namespace
 
 std::vector<Family> von_mises_families() {
-  return {{"von_mises", {{"mean"}, {"kappa", Domain::non_negative}}, make<VonMises>}};
+  return {
+      {"von_mises", {{.name = "mean", .is_angle = true}, {"kappa", Domain::non_negative}}, make<VonMises>}};
 }
 
 }  // namespace bmi::dist

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/diagnostic.hpp"
+#include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
@@ -219,6 +220,15 @@ Layout batch_layout(const Scope& at, const DistributionCall& call, const Value* 
 
 dist::Distribution instantiate(const Scope& at, const DistributionCall& call, const Layout& batch,
                                Span target) {
+  if (dist::is_jeffreys(*call.family)) {
+    fail(call.where, "jeffreys comes from the likelihood, so it can only be the whole prior of a parameter",
+         "write name ~ jeffreys(); it takes lower = and upper = of its own");
+  }
+  return instantiate_prior(at, call, batch, target);
+}
+
+dist::Distribution instantiate_prior(const Scope& at, const DistributionCall& call, const Layout& batch,
+                                     Span target) {
   if (is_ordered(call) && batch.axes.empty()) {
     fail(call.where, "ordered describes a vector",
          "give the left side an axis, as in c[1..3] ~ ordered(normal(0, 1))");
@@ -232,6 +242,11 @@ dist::Distribution instantiate(const Scope& at, const DistributionCall& call, co
       fail(part.distribution->where, format("ordered cannot go inside {}", call.family->name),
            "put it outermost");
     d.parts.push_back(instantiate(at, *part.distribution, batch, target));
+  }
+  if (call.family->solve) {
+    auto solved = call.family->solve(d);
+    if (const auto* why = std::get_if<std::string>(&solved)) fail(call.where, *why);
+    d = std::get<dist::Distribution>(std::move(solved));
   }
   if (const std::string misfit = dist::misfit(d); !misfit.empty()) fail(call.where, misfit);
   return d;

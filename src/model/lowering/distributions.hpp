@@ -26,4 +26,8 @@ Layout batch_layout(const Scope& at, const DistributionCall& call, const Value* 
 dist::Distribution instantiate(const Scope& at, const DistributionCall& call, const Layout& batch,
                                Span target);
 
+/// The same for a prior, which alone may be `jeffreys`.
+dist::Distribution instantiate_prior(const Scope& at, const DistributionCall& call, const Layout& batch,
+                                     Span target);
+
 }  // namespace bmi::model

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "dist/ignorance/jeffreys.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/distributions.hpp"
 #include "model/lowering/expressions.hpp"
@@ -30,7 +31,7 @@ Shape batch_shape(const Scope& at, const DistributionCall& call, const Layout& l
 /// Adds the site of a new parameter, and gives its value.
 Expr add_prior(const Scope& at, const std::string& name, const DistributionCall& call, const Layout& layout,
                const Axes& event, Span target, Span where) {
-  dist::Distribution prior = instantiate(at, call, layout, target);
+  dist::Distribution prior = instantiate_prior(at, call, layout, target);
   Shape shape = at.shape(layout.axes, layout.per_pass);
   for (const Axis& axis : event) shape.push_back(axis.size);
   check_size(shape, where);
@@ -68,6 +69,27 @@ void declare_piece(Target& piece, const std::string& name, Span target, const sy
   const Layout layout = piece.layout(batch_layout(at, *call));
   const Axes event = event_axes(at, *call);
   piece.give(layout, event, add_prior(at, name, *call, layout, event, target, where)).is_parameter = true;
+}
+
+/// False if `left` is not a new name or new elements.
+bool declare_parameter(const Scope& at, const syntax::Expr& left, const syntax::Expr& right, Span where) {
+  const std::string* name = syntax::target_name(left);
+  const Symbol* symbol = name ? find_symbol(at, *name) : nullptr;
+  const auto* index = std::get_if<syntax::Index>(&left.node);
+  if (name && !is_local(at, *name)) {
+    if (!index && !symbol) {
+      declare_whole(at, *name, left.span, right, where);
+      return true;
+    }
+    if (index && (!symbol || symbol->array)) {
+      Target piece(at, *index, left.span);
+      if (!piece.is_given()) {
+        declare_piece(piece, *name, left.span, right, where);
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 [[noreturn]] void fail_not_data(const Scope& at, const syntax::Expr& left) {
@@ -122,20 +144,11 @@ graph::Range parameter_range(graph::Graph& graph, const dist::Distribution& prio
 }
 
 void lower_draw(const Scope& at, const syntax::Draw& draw, Span where) {
-  if (draw.targets.size() > 1)
+  if (draw.targets.size() > 1 && !dist::is_jeffreys(*lower_right_side(at, draw.distribution)->family))
     fail(draw.targets[1].span, "a distribution describes one name at a time", "give each its own statement");
-  const syntax::Expr& left = draw.targets[0];
-  const std::string* name = syntax::target_name(left);
-  const Symbol* symbol = name ? find_symbol(at, *name) : nullptr;
-  const auto* index = std::get_if<syntax::Index>(&left.node);
-  if (name && !is_local(at, *name)) {
-    if (!index && !symbol) return declare_whole(at, *name, left.span, draw.distribution, where);
-    if (index && (!symbol || symbol->array)) {
-      Target piece(at, *index, left.span);
-      if (!piece.is_given()) return declare_piece(piece, *name, left.span, draw.distribution, where);
-    }
+  for (const syntax::Expr& left : draw.targets) {
+    if (!declare_parameter(at, left, draw.distribution, where)) observe(at, left, draw.distribution, where);
   }
-  observe(at, left, draw.distribution, where);
 }
 
 }  // namespace bmi::model

@@ -72,6 +72,15 @@ def lottery() -> Posterior:
     return {"p": closed_form(p), "about_ten_to_one": closed_form(between)}
 
 
+def four_priors() -> Posterior:
+    """Each prior is rate^(shape - 1) exp(-decay rate)."""
+    priors = {"by_flat": (1, 0), "by_log_flat": (0, 0), "by_jeffreys": (0.5, 0), "by_maxent": (1, 1)}
+    return {
+        name: closed_form(stats.gamma(shape + 3, scale=1 / (decay + 2)))
+        for name, (shape, decay) in priors.items()
+    }
+
+
 def eight_schools() -> Posterior:
     data = read("eight_schools")
     estimate, variance = data["estimate"], data["std_error"] ** 2
@@ -211,6 +220,7 @@ if __name__ == "__main__":
     examples: tuple[Callable[[], Posterior], ...] = (
         normal_mean,
         lottery,
+        four_priors,
         eight_schools,
         noisy_line,
         bioassay,

@@ -15,7 +15,7 @@ constexpr std::size_t fewest_steps = 120;
 constexpr std::size_t most_steps = 7680;
 constexpr double tolerance = 1e-9;
 constexpr double most_heights = 1e7;
-constexpr double most_operations = 1e10;
+constexpr double most_operations = 3e9;
 
 double coordinate(double index, std::size_t points) {
   return reach * (2 * index / static_cast<double>(points - 1) - 1);

@@ -5,6 +5,7 @@
 #include "base/diagnostic.hpp"
 #include "exec/eliminator.hpp"
 #include "exec/linear_algebra.hpp"
+#include "exec/rotator.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -103,6 +104,16 @@ Step elimination_step(Code& code, Expr node, Address log_tables, Slot out) {
   };
 }
 
+Step rotation_step(Code& code, Expr node, Address x, Slot out) {
+  const auto plan = node->rotations;
+  if (node->op == Op::rotate) return [=](double* memory) { rotate(*plan, x.in(memory), memory + out); };
+  if (node->op == Op::gaussian_integral)
+    return [=](double* memory) { memory[out] = log_gaussian_integral(*plan, x.in(memory)); };
+  const Slot scratch = code.reserve_array(plan->slots);
+  return
+      [=](double* memory) { gaussian_integral_slope(*plan, x.in(memory), memory + scratch, memory + out); };
+}
+
 /// Calls `each(out, a, b)` for the matrices of a batch.
 Step batch_step(Expr node, Address a, Address b, Slot out, std::size_t batch, auto each) {
   const auto item_size = [](Expr x) { return rows_of(x) * columns_of(x); };
@@ -170,6 +181,9 @@ Step array_step(Code& code, Expr node, std::span<const Address> args, Slot out, 
     case Op::max_last: return row_step(node, args[0], out, [](auto x, auto n) { return max_of(x, n); });
     case Op::linear_scan: return linear_scan_step(code, node, args[0], args[1], out);
     case Op::eliminate: return elimination_step(code, node, args[0], out);
+    case Op::rotate:
+    case Op::gaussian_integral:
+    case Op::gaussian_slope: return rotation_step(code, node, args[0], out);
     case Op::matmul:
     case Op::cholesky:
     case Op::solve_lower:
@@ -189,6 +203,10 @@ double operation_count(Expr node) {
     case Op::max_last: return size + static_cast<double>(node->args[0]->size);
     case Op::linear_scan: return size + 2 * static_cast<double>(node->positions->size());
     case Op::eliminate: return 10 * size + 8 * static_cast<double>(node->elimination->operations);
+    // Rotations are not done a vector at a time, so each of their operations counts for several.
+    case Op::rotate:
+    case Op::gaussian_slope: return 6 * static_cast<double>(node->rotations->slots);
+    case Op::gaussian_integral: return 10 * static_cast<double>(node->rotations->unknowns());
     case Op::matmul: return 2 * size * static_cast<double>(product_size(node).inner);
     case Op::cholesky: return size * order() / 3;
     case Op::solve_lower: return size * order();

@@ -200,6 +200,9 @@ Slots unroll(Code& code, Expr node, std::size_t size, Arguments args) {
     case Op::matmul: return unroll_matmul(code, node, args[0], args[1]);
     case Op::lookup: return unroll_lookup(code, node, args);
     case Op::eliminate:
+    case Op::rotate:
+    case Op::gaussian_integral:
+    case Op::gaussian_slope:
     case Op::deposit: return unroll_by_steps(code, node, args, 1);
     case Op::cholesky:
     case Op::solve_lower:

@@ -1,6 +1,6 @@
 bmi_layer(graph
   SOURCES
     affine.cpp apply.cpp build.cpp concat.cpp differentiate.cpp elimination.cpp expr.cpp identities.cpp matrices.cpp moves.cpp
-    partials.cpp ranges.cpp reductions.cpp resolve.cpp restrict.cpp scan.cpp
+    partials.cpp ranges.cpp reductions.cpp resolve.cpp restrict.cpp rotations.cpp scan.cpp
     sparse.cpp stabilise.cpp tangent.cpp traverse.cpp
   USES base math)

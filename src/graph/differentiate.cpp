@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
+#include "graph/rotations.hpp"
 #include "graph/rules.hpp"
 #include "graph/scan.hpp"
 #include "graph/traverse.hpp"
@@ -109,6 +110,9 @@ class ReverseSweep {
       case Op::scan: return pull_scan(y, adjoint);
       case Op::linear_scan: return pull_linear_scan(y, adjoint);
       case Op::eliminate: return pull_elimination(y, adjoint);
+      case Op::gaussian_integral: return add(x->args[0], chain(adjoint, gaussian_integral_slope(x)));
+      case Op::rotate:
+      case Op::gaussian_slope: fail_internal("a Gaussian integral is differentiated only once");
     }
   }
 

@@ -34,8 +34,9 @@ std::uint64_t structural_hash(const Node& node) {
 bool same_structure(const Node& a, const Node& b) {
   return a.op == b.op && a.fn == b.fn && a.transpose_left == b.transpose_left &&
          a.transpose_right == b.transpose_right && a.shape == b.shape && a.args == b.args &&
-         a.body == b.body && a.elimination == b.elimination && bytes_of(a.values) == bytes_of(b.values) &&
-         bytes_of(a.positions) == bytes_of(b.positions) && bytes_of(a.columns) == bytes_of(b.columns);
+         a.body == b.body && a.elimination == b.elimination && a.rotations == b.rotations &&
+         bytes_of(a.values) == bytes_of(b.values) && bytes_of(a.positions) == bytes_of(b.positions) &&
+         bytes_of(a.columns) == bytes_of(b.columns);
 }
 
 Node leaf(Op op, Shape shape, Values values) {

@@ -50,11 +50,15 @@ enum class Op : std::uint8_t {
   scan,
   linear_scan,
   eliminate,
+  rotate,
+  gaussian_integral,
+  gaussian_slope,
 };
 
 class Graph;
 struct Elimination;
 struct Node;
+struct Rotations;
 
 /// An array-valued expression: a handle on a node, valid while its graph lives. Equal expressions are one
 /// node, so `==` compares structure. The default handle is empty.
@@ -99,6 +103,7 @@ struct Node {
   SharedPositions columns;  ///< Of `linear_scan`.
   std::shared_ptr<const ScanBody> body;
   std::shared_ptr<const Elimination> elimination;
+  std::shared_ptr<const Rotations> rotations;
 };
 
 /// Owns nodes, and makes the leaves; `ops.hpp` makes the rest. One thread at a time may add to a graph.

@@ -65,6 +65,9 @@ Expr Tangents::push(Expr y) const {
     case Op::solve_lower:
     case Op::solve: return push_solution(y);
     case Op::eliminate: fail_internal("a sum over discrete values is differentiated only in reverse");
+    case Op::rotate:
+    case Op::gaussian_integral:
+    case Op::gaussian_slope: fail_internal("a Gaussian integral is differentiated only in reverse");
     case Op::scan: return push_scan(y);
     case Op::linear_scan: {
       if (!changes_.contains(b)) return with({known(a), b});

@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "graph/elimination.hpp"
+#include "graph/rotations.hpp"
 #include "graph/scan.hpp"
 
 namespace bmi::graph {
@@ -80,6 +81,9 @@ Expr rebuild(Expr x, std::span<const Expr> args) {
     case Op::scan: return rebuild_scan(*x->body, args);
     case Op::linear_scan: return linear_scan(args[0], args[1], *x->positions, *x->columns);
     case Op::eliminate: return eliminate(x->elimination, args[0]);
+    case Op::rotate: return rotate(x->rotations, args[0]);
+    case Op::gaussian_integral: return log_gaussian_integral(args[0]);
+    case Op::gaussian_slope: return gaussian_integral_slope(args[0]);
   }
   fail_internal("a node has a known op");
 }

@@ -117,6 +117,7 @@ class Planner {
     plan_.buckets.push_back(bucket);
     plan_.parents.insert(plan_.parents.end(), parents.begin(), parents.end());
     plan_.cells += bucket.rows;
+    plan_.most_states = std::max<std::size_t>(plan_.most_states, bucket.states);
     plan_.weights += static_cast<std::size_t>(bucket.rows) * bucket.states;
     for (const std::int32_t parent : parents) neighbours_[parent].erase(variable);
     add_source(parents, bucket.message);

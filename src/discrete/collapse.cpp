@@ -13,7 +13,7 @@ using Kind = dist::Support::Kind;
 
 // A sum mixes far better than Gibbs steps, the more so the more variables it removes. It may cost a fixed
 // amount, and then a number of operations for each element of the densities and for each variable.
-constexpr double free_operations = 100'000;
+constexpr double free_operations = 50'000;
 constexpr double operations_per_variable = 16;
 constexpr double most_variables_counted = 32;
 constexpr double max_operations = 1 << 27;

@@ -14,6 +14,9 @@ namespace {
 constexpr double hope_of_merging = 8;
 constexpr double max_entries = 1 << 25;
 
+/// Roughly what a density costs at one outcome, where adding it to a table costs 1.
+constexpr double operations_per_value = 10;
+
 std::int32_t position(std::size_t index) { return static_cast<std::int32_t>(index); }
 
 /// The sum of the tables of some elements that have one scope, as triples: an entry, a position among the
@@ -151,9 +154,10 @@ bool FactorGraph::add_term(Expr term) {
     }
     factors_.push_back({&scopes_[scope], found->second});
   }
-  terms_ += static_cast<double>(tables.sources.size());
+  operations_ += static_cast<double>(tables.sources.size());
+  if (table->values->varies) operations_ += operations_per_value * static_cast<double>(table->values->size);
   if (tables.size > 0) log_tables_.push_back(std::move(tables).from(table->values));
-  return terms_ <= budget_;
+  return operations_ <= budget_;
 }
 
 std::optional<Sum> FactorGraph::sum(std::span<const std::int32_t> probes) const {

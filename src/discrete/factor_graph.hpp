@@ -32,7 +32,7 @@ struct Sum {
 /// one transition matrix has one table for it.
 class FactorGraph {
  public:
-  /// `budget` limits both the terms of the tables' entries and the operations of summing them.
+  /// `budget` limits both the operations that fill the tables and those that sum them.
   FactorGraph(graph::Graph& graph, Finite variables, double budget);
 
   /// Multiplies in the density of a site. False if that is over the budget, which spoils the object.
@@ -56,7 +56,7 @@ class FactorGraph {
   Positions table_starts_{0};
   std::vector<Expr> log_tables_;
   Expr rest_;
-  double terms_ = 0;
+  double operations_ = 0;
 };
 
 /// The posterior of a sum's variables, given the values of its tables.

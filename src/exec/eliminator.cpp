@@ -1,7 +1,9 @@
 #include "exec/eliminator.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <type_traits>
 #include <utility>
 
 // Sums are taken in ordinary numbers, with every table and message scaled to a largest entry of 1, so a table
@@ -21,10 +23,28 @@ constexpr double safe_product = 1e-100;
 
 double or_impossible(double log_entry) { return std::isnan(log_entry) ? -infinity : log_entry; }
 
+/// Calls `work` with a small number of states as a constant, so that loops over them unroll; else with 0.
+auto with_states(std::int32_t states, auto work) {
+  switch (states) {
+    case 2: return work(std::integral_constant<std::int32_t, 2>());
+    case 3: return work(std::integral_constant<std::int32_t, 3>());
+    case 4: return work(std::integral_constant<std::int32_t, 4>());
+    case 5: return work(std::integral_constant<std::int32_t, 5>());
+    case 6: return work(std::integral_constant<std::int32_t, 6>());
+    default: return work(std::integral_constant<std::int32_t, 0>());
+  }
+}
+
+template <std::int32_t States>
+[[gnu::always_inline]] inline void for_states(std::int32_t states, auto visit) {
+#pragma GCC unroll 6
+  for (std::int32_t k = 0; k < (States > 0 ? States : states); ++k) visit(k);
+}
+
 }  // namespace
 
 std::size_t Eliminator::scratch_size(const graph::Elimination& plan) {
-  return 2 * (plan.cells + overrun) + plan.weights;
+  return 2 * (plan.cells + overrun) + plan.weights + plan.most_states;
 }
 
 Eliminator::Eliminator(const graph::Elimination& plan, double* scratch, const Kernels& kernels)
@@ -32,7 +52,8 @@ Eliminator::Eliminator(const graph::Elimination& plan, double* scratch, const Ke
       kernels_(kernels),
       cells_(scratch),
       weights_(cells_ + plan.cells + overrun),
-      totals_(weights_ + plan.weights) {}
+      totals_(weights_ + plan.weights),
+      by_state_(totals_ + plan.cells + overrun) {}
 
 double Eliminator::sum(const double* log_tables) {
   const double scaled = sum_scaled(log_tables);
@@ -68,27 +89,27 @@ double Eliminator::exponentiate(const double* log_tables) {
 
 /// Fills a bucket's weights and totals, and gives the least total. `States` is the bucket's, or 0 for any.
 template <std::int32_t States>
-double Eliminator::fill(const Bucket& bucket) {
-  const std::int32_t states = States > 0 ? States : bucket.states;
+inline double Eliminator::fill(const Bucket& bucket) {
+  const auto each_state = [&](auto visit) { for_states<States>(bucket.states, visit); };
   const graph::Elimination::Factor* factors = plan_.factors.data();
-  const double* __restrict cells = cells_;
-  double* __restrict weights = weights_ + bucket.first_weight;
+  std::array<double, States> registers;
+  double* shared = States > 0 ? registers.data() : by_state_;
+  each_state([&](std::int32_t k) { shared[k] = 1; });
+  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f)
+    each_state([&, entries = cells_ + factors[f].first](std::int32_t k) { shared[k] *= entries[k]; });
 
-  // The first row holds what all the rows share, so it is finished last.
-  for (std::int32_t k = 0; k < states; ++k) weights[k] = 1;
-  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f) {
-    for (std::int32_t k = 0; k < states; ++k) weights[k] *= cells[factors[f].first + k];
-  }
   double least = infinity;
-  for (std::int32_t row = bucket.rows; row-- > 0;) {
-    double* own = weights + row * states;
-    const double* so_far = weights;
-    for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f, so_far = own) {
-      const double* entries = cells + factors[f].first + plan_.offsets[factors[f].first_offset + row];
-      for (std::int32_t k = 0; k < states; ++k) own[k] = so_far[k] * entries[k * factors[f].stride];
+  double* weights = weights_ + bucket.first_weight;
+  for (std::int32_t row = 0; row < bucket.rows; ++row, weights += bucket.states) {
+    std::array<double, States> row_registers;
+    double* own = States > 0 ? row_registers.data() : weights;
+    each_state([&](std::int32_t k) { own[k] = shared[k]; });
+    for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f) {
+      const double* entries = cells_ + factors[f].first + plan_.offsets[factors[f].first_offset + row];
+      each_state([&](std::int32_t k) { own[k] *= entries[k * factors[f].stride]; });
     }
-    double total = own[0];
-    for (std::int32_t k = 1; k < states; ++k) total += own[k];
+    double total = -0.0;  // Adding to this costs nothing.
+    each_state([&](std::int32_t k) { total += weights[k] = own[k]; });
     totals_[bucket.message + row] = total;
     least = std::min(least, total);
   }
@@ -114,9 +135,7 @@ double Eliminator::sum_scaled(const double* log_tables) {
   if (!std::isfinite(log_scale)) return NAN;
   double scale = 1;
   for (const Bucket& bucket : plan_.buckets) {
-    const double least = bucket.states == 2   ? fill<2>(bucket)
-                         : bucket.states == 3 ? fill<3>(bucket)
-                                              : fill<0>(bucket);
+    const double least = with_states(bucket.states, [&](auto states) { return fill<states>(bucket); });
     const double* totals = totals_ + bucket.message;
     if (least < safe_total) [[unlikely]] {
       for (std::int32_t row = 0; row < bucket.rows; ++row) {
@@ -127,8 +146,9 @@ double Eliminator::sum_scaled(const double* log_tables) {
     for (std::int32_t row = 1; row < bucket.rows; ++row) largest = std::max(largest, totals[row]);
     if (largest == 0) return -infinity;
     if (bucket.first_parent < bucket.end_parent) {
+      const double inverse = 1 / largest;
       for (std::int32_t row = 0; row < bucket.rows; ++row)
-        cells_[bucket.message + row] = totals[row] / largest;
+        cells_[bucket.message + row] = totals[row] * inverse;
     }
     scale *= largest;
     if (scale < safe_product || scale > 1 / safe_product) log_scale += std::log(std::exchange(scale, 1));
@@ -161,29 +181,33 @@ double Eliminator::sum_in_logs(const double* log_tables) {
 
 /// Shares the probability of each row of a bucket's message among the entries that made it.
 template <std::int32_t States>
-void Eliminator::spread(const Bucket& bucket) {
-  const std::int32_t states = States > 0 ? States : bucket.states;
+inline void Eliminator::spread(const Bucket& bucket) {
+  const auto each_state = [&](auto visit) { for_states<States>(bucket.states, visit); };
   const graph::Elimination::Factor* factors = plan_.factors.data();
-  double* __restrict cells = cells_;
-  if (bucket.first_parent == bucket.end_parent) cells[bucket.message] = 1;
-  for (std::int32_t row = 0; row < bucket.rows; ++row) {
-    const double* __restrict weights = weights_ + bucket.first_weight + row * states;
-    const double share =
-        cells[bucket.message + row] * (1 / std::max(totals_[bucket.message + row], safe_total));
-    for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f) {
-      for (std::int32_t k = 0; k < states; ++k) cells[factors[f].first + k] += share * weights[k];
-    }
+  std::array<double, States> registers;
+  double* marginal = States > 0 ? registers.data() : by_state_;
+  each_state([&](std::int32_t k) { marginal[k] = -0.0; });
+
+  const bool is_root = bucket.first_parent == bucket.end_parent;
+  const double* weights = weights_ + bucket.first_weight;
+  for (std::int32_t row = 0; row < bucket.rows; ++row, weights += bucket.states) {
+    // The division does not wait for the later bucket's result.
+    const double share = (is_root ? 1 : cells_[bucket.message + row]) *
+                         (1 / std::max(totals_[bucket.message + row], safe_total));
+    each_state([&](std::int32_t k) { marginal[k] += share * weights[k]; });
     for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f) {
-      double* entries = cells + factors[f].first + plan_.offsets[factors[f].first_offset + row];
-      for (std::int32_t k = 0; k < states; ++k) entries[k * factors[f].stride] += share * weights[k];
+      double* entries = cells_ + factors[f].first + plan_.offsets[factors[f].first_offset + row];
+      each_state([&](std::int32_t k) { entries[k * factors[f].stride] += share * weights[k]; });
     }
   }
+  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f)
+    each_state([&, entries = cells_ + factors[f].first](std::int32_t k) { entries[k] += marginal[k]; });
 }
 
 void Eliminator::marginals(double* out) {
   std::fill_n(cells_, plan_.cells, 0.0);
   for (auto bucket = plan_.buckets.rbegin(); bucket != plan_.buckets.rend(); ++bucket) {
-    bucket->states == 2 ? spread<2>(*bucket) : bucket->states == 3 ? spread<3>(*bucket) : spread<0>(*bucket);
+    with_states(bucket->states, [&](auto states) { spread<states>(*bucket); });
   }
   std::copy_n(cells_, plan_.table_cells(), out);
 }

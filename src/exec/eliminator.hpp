@@ -41,9 +41,10 @@ class Eliminator {
 
   const graph::Elimination& plan_;
   const Kernels& kernels_;
-  double* cells_;    ///< The tables and messages while summing, and then their probabilities.
-  double* weights_;  ///< For each row of each bucket, the weights of its states.
-  double* totals_;   ///< By the cell of a message: the sum of that row's weights.
+  double* cells_;     ///< The tables and messages while summing, and then their probabilities.
+  double* weights_;   ///< For each row of each bucket, the weights of its states.
+  double* totals_;    ///< By the cell of a message: the sum of that row's weights.
+  double* by_state_;  ///< For a bucket with too many states to keep in registers.
 };
 
 }  // namespace bmi::exec

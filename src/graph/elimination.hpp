@@ -41,6 +41,7 @@ struct Elimination {
   Positions parents;  ///< The last of a bucket's varies fastest along its rows.
   std::size_t cells = 0;
   std::size_t weights = 0;
+  std::size_t most_states = 0;
   std::size_t operations = 0;  ///< The multiplications of one pass.
 
   std::size_t table_cells() const { return static_cast<std::size_t>(table_starts.back()); }

@@ -110,6 +110,15 @@ TEST_CASE("mixtures and change points are summed exactly") {
 
 TEST_CASE("chains are summed exactly") {
   check_collapse(series + shared_chain, {0.2, 1.9, 0.8, 0.2, 0.4, 0.6});
+  SUBCASE("with any number of states") {
+    for (const int states : {4, 5, 6, 9}) {
+      check_collapse(
+          format("data y = [1, 3, 2]\nb ~ normal(0, 1)\nz[1] ~ discrete_uniform(1, {0})\nfor t in 2..3 {{\n"
+                 " z[t] ~ categorical(softmax(b * z[t-1] * (1..{0})))\n}}\ny ~ normal(z, 2)",
+                 states),
+          {0.1});
+    }
+  }
   SUBCASE("with transitions that vary, and a memory of two steps") {
     check_collapse(
         series +
@@ -167,6 +176,16 @@ TEST_CASE("a category is a position on an axis of numbers, and another whole num
   CHECK(mean_of("z[1] ~ categorical([0.2, 0.3, 0.5])\nfor t in 2..3 {\n r[t-1] = m[z[t-1]]\n"
                 " z[t] ~ categorical([0.2, 0.3, 0.5])\n}\nreport r",
                 {3, 1, 2}) == Numbers{2, -1});
+}
+
+TEST_CASE("an index that can name no element is pointed out") {
+  const std::string means = "data y = 1\nm = [0, 1]\n";
+  CHECK_THROWS_WITH(Lowered(means + "z ~ bernoulli(0.5)\ny ~ normal(m[z], 1)"),
+                    "m.bm:4:14: 'z' is 0 or 1, and 'm' has no element 0");
+  CHECK(Lowered(means + "z ~ bernoulli(0.5)\ny ~ normal(m[z + 1], 1)").model.notes.empty());
+  CHECK(Lowered(means + "z ~ discrete_uniform(1, 2)\ny ~ normal(m[z], 1)").model.notes.empty());
+  CHECK(Lowered(means + "z ~ discrete_uniform(1, 3)\ny ~ normal(m[z], 1)").model.notes.size() == 1);
+  check_collapse(means + "s ~ exponential(1)\nz ~ discrete_uniform(1, 3)\ny ~ normal(m[z], s)", {0.8});
 }
 
 TEST_CASE("a missing predictor is summed over") {

@@ -41,28 +41,57 @@ Selector filter(const Scope& at, const Subscript& subscript) {
   return selector;
 }
 
-/// Whether `index` is elements of categorical parameters, as they stand, that choose one of `count` places.
-bool is_category(const Scope& at, Expr index, std::size_t count) {
+/// The sites of the parameters whose elements `index` is, as they stand; none if it is computed from them.
+std::vector<const Site*> sites_behind(const Scope& at, Expr index, bool must_know) {
   using graph::Op;
   const std::vector<Site>& sites = at.context.model.sites;
-  const auto chooses = [&](const Site& site) {
-    return site.role == Site::Role::latent && site.distribution.family->name == "categorical" &&
-           site.distribution.args[0]->shape.back() == count;
-  };
+  std::vector<const Site*> found;
   for (const Expr node : graph::topological_order({&index, 1})) {
-    if (!node->varies || node->op == Op::gather || node->op == Op::reshape || node->op == Op::concat ||
-        node->op == Op::broadcast)
-      continue;
-    if (node->op != Op::input) return false;
+    const bool only_moves = node->op == Op::gather || node->op == Op::reshape || node->op == Op::concat ||
+                            node->op == Op::broadcast;
+    if (!node->varies || only_moves) continue;
+    if (node->op != Op::input) return {};
     auto site = std::ranges::find(sites, node, &Site::value);
     if (site == sites.end()) {
       const auto carried = std::ranges::find(at.context.loop->carried, node, &Loop::Carried::stand_in);
       site = std::ranges::find(sites, carried->array, &Site::name);
-      if (site == sites.end()) throw NeedsEarlierPasses{};
+      if (site == sites.end() && must_know) throw NeedsEarlierPasses{};
     }
-    if (!chooses(*site)) return false;
+    if (site == sites.end() || site->role != Site::Role::latent) return {};
+    found.push_back(&*site);
   }
-  return index->varies;
+  return found;
+}
+
+/// Whether an index is categorical, with a value for each element of its axis.
+bool is_category(const Scope& at, const Subscript& subscript) {
+  const std::vector<const Site*> sites = sites_behind(at, subscript.index.expr, true);
+  return !sites.empty() && std::ranges::all_of(sites, [&](const Site* site) {
+    return site->distribution.family->name == "categorical" &&
+           site->distribution.args[0]->shape.back() == subscript.axis.size;
+  });
+}
+
+/// Says so if a parameter can take values that name no element, of which `named` do. One that is 0 or 1 is
+/// surely a slip, since it would always be 1.
+void check_reach(const Scope& at, const Subscript& subscript, std::span<const double> named) {
+  const std::vector<const Site*> sites = sites_behind(at, subscript.index.expr, false);
+  const graph::Range range = sites.empty() ? subscript.index.expr->range : sites[0]->value->range;
+  if (!subscript.index.expr->varies || !range.whole) return;
+  const auto count =
+      std::ranges::count_if(named, [&](double x) { return x >= range.lower && x <= range.upper; });
+  if (static_cast<double>(count) > range.upper - range.lower) return;
+  const std::string_view text = subscript.where.text();
+  if (range.is_condition() && subscript.axis.kind != Axis::Kind::levels) {
+    fail(subscript.where, format("'{}' is 0 or 1, and '{}' has no element 0", text, subscript.array),
+         format("indices start at 1; write {}[{} + 1]", subscript.array, text));
+  }
+  if (sites.empty()) return;  // The range of a computed index may be far wider than its values.
+  const std::string note = format(
+      "The prior of {} reaches values that name no element of {}; the density is zero where line {} needs "
+      "one.",
+      sites[0]->name, subscript.array, subscript.where.locate().line);
+  if (std::ranges::count(at.context.model.notes, note) == 0) at.context.model.notes.push_back(note);
 }
 
 /// The places that a discrete parameter chooses, with NaN where there is no such element.
@@ -79,10 +108,12 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
       places.push_back(place < 0 ? nowhere : place);
     return graph::lookup(at.graph().constant({labels->size()}, std::move(places)), index);
   }
-  if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers() || is_category(at, index, axis.size)) {
+  if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers() || is_category(at, subscript)) {
+    check_reach(at, subscript, *sequence(at.graph(), 1, axis.size)->values);
     return graph::select(graph::logical_and(index >= 1.0, index <= static_cast<double>(axis.size)), index - 1,
                          nowhere);
   }
+  check_reach(at, subscript, axis.levels->numbers());
   Expr places = at.graph().constant(nowhere);
   for (std::size_t place = 0; place < axis.size; ++place) {
     places =

@@ -128,7 +128,9 @@ Expr scatter_add_shared(Expr x, const SharedPositions& positions, Shape shape) {
   if (x->op == Op::broadcast && x->size > 1) {
     std::vector<double> counts(size);
     for (const std::int32_t place : at) ++counts[index(place)];
-    return chain(x->args[0], graph.constant(std::move(shape), std::move(counts)));
+    // A count of 0 would tie its element to x all the same, and that could close a cycle in a scan.
+    if (std::ranges::count(counts, 0) == 0)
+      return chain(x->args[0], graph.constant(std::move(shape), std::move(counts)));
   }
   return graph.intern({.op = Op::scatter_add,
                        .shape = std::move(shape),

@@ -34,7 +34,8 @@ class Data {
   Data& set(std::string name, std::vector<double> values, std::vector<std::size_t> shape);
   Data& set(std::string name, const std::vector<std::string>& labels);
 
-  /// Gives or replaces values written as text: `n=4`, `arm=placebo`, `mu=1,y=[1.2,0.7]`.
+  /// Gives or replaces values written as text: `n=4`, `arm=placebo`, `mu=1,y=[1.2,0.7]`. As a guard against
+  /// typing slips, a model that does not read one of them is refused.
   /// A name may hold brackets, as in `theta[A]=1`; they are part of the name.
   Data& assign(std::string_view assignments);
 

@@ -47,6 +47,10 @@ class Catalogue {
   /// Each file, and the values given directly, with a hash.
   std::vector<Input> inputs() const;
 
+  /// The names of the values that were typed as text, each of which a model is expected to read.
+  const std::vector<std::string>& assigned() const { return assigned_; }
+  void mark_assigned(std::string name) { assigned_.push_back(std::move(name)); }
+
   void add(File file);
 
   /// Gives or replaces the value of the column's header.
@@ -55,6 +59,7 @@ class Catalogue {
  private:
   std::vector<std::shared_ptr<const File>> files_;
   std::map<std::string, ColumnPtr, std::less<>> given_;
+  std::vector<std::string> assigned_;
 };
 
 }  // namespace bmi::data

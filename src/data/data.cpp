@@ -28,8 +28,7 @@ std::shared_ptr<const Source> as_text(Source bytes, const std::string& encoding,
   return text;
 }
 
-std::shared_ptr<const Catalogue> with_given(const Catalogue& before,
-                                            const std::vector<data::ColumnPtr>& columns) {
+std::shared_ptr<Catalogue> with_given(const Catalogue& before, const std::vector<data::ColumnPtr>& columns) {
   auto after = std::make_shared<Catalogue>(before);
   for (const data::ColumnPtr& column : columns) after->give(column);
   return after;
@@ -84,8 +83,10 @@ Data& Data::set(std::string name, const std::vector<std::string>& labels) {
 Data& Data::assign(std::string_view assignments) {
   try {
     const auto text = as_text({std::string(data::given_origin), std::string(assignments)}, "UTF-8", "");
-    catalogue_ =
-        with_given(*catalogue_, data::read_assignments(text, data::MissingWords(ReadOptions().missing)));
+    const auto columns = data::read_assignments(text, data::MissingWords(ReadOptions().missing));
+    const auto after = with_given(*catalogue_, columns);
+    for (const data::ColumnPtr& column : columns) after->mark_assigned(column->header());
+    catalogue_ = after;
   } catch (const Error& error) {
     throw Error(Error::Kind::usage, error.diagnostic());
   }

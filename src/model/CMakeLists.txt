@@ -15,6 +15,7 @@ bmi_layer(model
     lowering/distributions.cpp
     lowering/draws.cpp
     lowering/expressions.cpp
+    lowering/filter.cpp
     lowering/frame.cpp
     lowering/functions/array.cpp
     lowering/functions/distribution.cpp

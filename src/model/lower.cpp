@@ -11,6 +11,7 @@
 #include "model/lowering/names.hpp"
 #include "model/lowering/requirements.hpp"
 #include "model/lowering/statements.hpp"
+#include "model/sites.hpp"
 
 namespace bmi::model {
 namespace {
@@ -60,7 +61,9 @@ void drop_empty_observations(Model& model) {
 }
 
 void add_density(Cells& cells, Site& site) {
-  if (site.role == Site::Role::factor) return;
+  if (site.role == Site::Role::factor) return check_defined(cells, site.log_density, site.where);
+  for_each_argument(site.distribution,
+                    [&](Expr& arg, std::size_t) { check_defined(cells, arg, site.where); });
   check_arguments(cells, site.distribution, site.where);
   if (site.role == Site::Role::observed) check_outcomes(cells, site);
   site.log_density = graph::broadcast(dist::log_density(site.distribution, site.value), site.batch);
@@ -83,6 +86,8 @@ Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
   drop_empty_observations(context.model);
   resolve_jeffreys(context.model);
   for (Site& site : context.model.sites) add_density(context.cells, site);
+  for (const Variable& variable : context.model.variables)
+    check_defined(context.cells, variable.value, variable.where);
   return std::move(context.model);
 }
 

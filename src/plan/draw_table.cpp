@@ -29,7 +29,7 @@ void name_quantity(Quantity& quantity, const model::Variable& variable, std::siz
   quantity.variable = variable.name;
   quantity.index = variable.index(element);
   quantity.is_report = variable.is_report;
-  quantity.is_condition = variable.value->range.is_condition();
+  quantity.is_condition = variable.value->range.is_condition() && variable.value->varies;
 }
 
 DrawTable::DrawTable(Variables variables, std::size_t chains, std::span<const std::string> sampler_columns)

@@ -71,6 +71,37 @@ TEST_CASE("loops and comprehensions over levels keep the axis") {
   }
 }
 
+TEST_CASE("main effects give a value to combinations that no row has") {
+  const Lowered model("data region, age\nr[region] ~ flat()\nreport c[region, age] = r[region] + age",
+                      {homes});
+  CHECK(model.last({100, 200}) == Numbers{102, 110, 202, 210});
+}
+
+TEST_CASE("true and false choose elements, wherever they come from") {
+  const std::string table = "y,ok\n1,TRUE\n2,FALSE\n4,TRUE\n";
+  CHECK(Lowered("data y, ok\nreport r = y[ok]", {table}).last() == Numbers{1, 4});
+  CHECK(Lowered("data y, ok\nreport r = y[ok]", {R"({"y": [1, 2], "ok": [false, true]})"}).last() ==
+        Numbers{2});
+  CHECK(Lowered("data y\nfor i in 1..3 { ok[i] = y[i] > 0 }\nreport r = y[ok]", {table}).last() ==
+        Numbers{1, 2, 4});
+  CHECK(Lowered("data y\nm[y > 1] ~ flat()\nreport r = m[y > 1]", {table}).last({5, 6}) == Numbers{5, 6, 6});
+}
+
+TEST_CASE("a list of per-row values is one list for each row, where a distribution needs that") {
+  const std::string table = "p,k\n0.2,1\n0.7,2\n0.4,2\n";
+  const double expected = std::log(0.2 * 0.3 * 0.6);
+  CHECK(Lowered("data p, k\nk ~ categorical([p, 1 - p])", {table}).log_density({}) == Approx(expected));
+  CHECK(Lowered("data p, k\nk ~ categorical(softmax([logit(p), 0]))", {table}).log_density({}) ==
+        Approx(expected));
+  CHECK(Lowered("data p, k\n[p, k] ~ mv_normal([0, 1], identity(2))", {"p,k\n1,2\n3,5\n"}).log_density({}) ==
+        Approx(normal(1, 0, 1) + normal(2, 1, 1) + normal(3, 0, 1) + normal(5, 1, 1)));
+}
+
+TEST_CASE("totals within many groups need no array of groups by rows") {
+  const Lowered model("data g = floor((0..99999) / 5)\nreport r = [sum(g[g == s]) for s in levels(g)]");
+  CHECK(model.last()[19999] == 5 * 19999);
+}
+
 TEST_CASE("a loop over a matrix's columns names them") {
   const Lowered model(
       "data X = columns(\"soil\", \"age\")\nfor j in cols(X) { report s[j] = j * sum(X[:, j]) }", {homes});

@@ -122,6 +122,19 @@ TEST_CASE("a recurrence may carry a matrix through a solve") {
       });
 }
 
+TEST_CASE("a recurrence may carry a sum that only one pass takes") {
+  check_against(R"(
+    u[1] = [a, 1]
+    v[1] = a
+    for t in 2..4 {
+      u[t] = v[t-1] - u[t-1]
+      if t == 3 { v[t] = sin(sum(u[t-1])) } else { v[t] = u[t, 2] }
+    }
+    factor v[4]
+  )",
+                [](double a) { return std::sin(a - 1); });
+}
+
 TEST_CASE("nested loops may carry values along both axes") {
   const Lowered pascal(R"(
     for i in 1..4, j in 1..4 { report c[i, j] = if(i == 1 or j == 1, 1, c[i-1, j] + c[i, j-1]) }

@@ -51,6 +51,15 @@ TEST_CASE("a predictor with a distribution is inferred where it is missing") {
         Approx(normal(1, 0, 2) + normal(7, 0, 2) + normal(3, 0, 2) + normal(2, -1, 1) + normal(4, 5, 1)));
 }
 
+TEST_CASE("a window on a series uses the values that are inferred") {
+  const std::string series = "y\n1\n2\nNA\n4\n";
+  const Lowered model(
+      "data y\nfor t in 3..4 { y[t] ~ normal(sum(y[t-2..t-1]), 1) }\nreport r = [sum(y[3..4]), sum(y)]",
+      {series});
+  CHECK(model.log_density({5}) == Approx(normal(5, 3, 1) + normal(4, 7, 1)));
+  CHECK(model.last({5}) == Numbers{9, 7});
+}
+
 TEST_CASE("a gap in a series is inferred") {
   const Lowered model("data y\nfor t in 2..5 { y[t] ~ normal(y[t-1], 1) }", {"y\n1\nNA\nNA\n2\n4\n"});
   CHECK(model.names() == Names{"y[2]", "y[3]"});

@@ -39,7 +39,9 @@ std::optional<Value> adapt(const Scope& at, const Value& value, const Axes& axes
   for (const auto& [axes, name] : {std::pair(&a, a_name), std::pair(&b, b_name)}) {
     const Axes& other = axes == &a ? b : a;
     if (axes->empty() || (*axes)[0].kind != Axis::Kind::levels) continue;
-    if (!other.empty() && other[0].kind == Axis::Kind::levels) continue;
+    if (other.empty() || other[0].kind == Axis::Kind::levels ||
+        (other[0].is_plain() && other[0].size <= (*axes)[0].size))
+      continue;
     hint = format("look up one for each row, as in {}[{}]", name.text(), (*axes)[0].levels->source());
   }
   if (hint.empty() && a.size() == 1 && b.size() == 1 && a[0].size == b[0].size) {
@@ -52,6 +54,13 @@ std::optional<Value> adapt(const Scope& at, const Value& value, const Axes& axes
 }
 
 }  // namespace
+
+Value lists_by_row(const Scope& at, Value value) {
+  if (value.axes.size() != 2 || !value.axes[0].is_plain()) return value;
+  const auto is_about = [&](const Grouping& grouping) { return fits(grouping.levels, value.axes[1]); };
+  if (value.axes[1].kind != Axis::Kind::rows && std::ranges::none_of(at.groupings, is_about)) return value;
+  return {graph::transpose(value.expr), {value.axes[1], value.axes[0]}, value.per_pass};
+}
 
 Layout layout_of(const Value& value) {
   return {Axes(value.axes.begin(), value.axes.end() - value.core), value.per_pass};

@@ -29,6 +29,10 @@ Expr spread_fully(const Scope& at, const Value& value, const Layout& layout, Spa
 Value combine(const Scope& at, math::Fn fn, std::span<const Value> operands, std::span<const Span> names,
               Span where);
 
+/// A list of per-row values, `[p, 1 - p]`, as one list for each row; likewise for the levels that a statement
+/// is about. Any other value is returned as it is.
+Value lists_by_row(const Scope& at, Value value);
+
 /// The layout of `value` without its core.
 Layout layout_of(const Value& value);
 

@@ -15,7 +15,7 @@ namespace bmi::model {
 /// Distinct labels, in order. A label's code is its place among them.
 class Levels {
  public:
-  enum class Kind { cells, headers, literal };
+  enum class Kind { cells, headers, literal, conditions };
 
   /// `numbers` is what each label stands for in arithmetic, or NaN. `source` names them in messages.
   Levels(std::vector<std::string> names, std::vector<double> numbers, std::string source,
@@ -29,6 +29,7 @@ class Levels {
   static std::shared_ptr<const Levels> of_text(const std::string& text);
 
   bool is_literal() const { return kind_ == Kind::literal; }
+  bool are_conditions() const { return kind_ == Kind::conditions; }
   bool are_headers() const { return kind_ == Kind::headers; }
   std::size_t size() const { return numbers_.size(); }
   const std::vector<std::string>& names() const { return *names_; }
@@ -64,6 +65,9 @@ struct Axis {
   LevelsPtr levels;        ///< Of `levels` and `columns`.
   data::ColumnPtr column;  ///< Of `rows`: any column of the table.
 
+  bool is_choice = false;  ///< Positions that a condition chose.
+
+  static Axis of_choice(std::size_t size) { return {.size = size, .is_choice = true}; }
   static Axis of_positions(std::size_t size) { return {.size = size}; }
   static Axis of_labels(const LevelsPtr& levels) {
     return {levels->are_headers() ? Kind::columns : Kind::levels, levels->size(), levels, {}};

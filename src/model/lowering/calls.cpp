@@ -51,6 +51,8 @@ constexpr std::pair<std::string_view, std::string_view> other_spellings[] = {
     {"pow", "a^b"},
     {"square", "x^2"},
     {"ln", "log(x)"},
+    {"var", "sd(x)^2"},
+    {"inverse", "solve(A, identity(n)), or solve(A, b) for the inverse times b"},
     {"len", "length(x)"},
     {"c", "[a, b, …]"},
 };

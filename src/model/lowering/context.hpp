@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
@@ -21,6 +22,7 @@ struct Symbol {
   Value value;
   std::optional<Piecewise> array;  ///< In place of `value`.
   bool is_parameter = false;
+  bool holds_conditions = false;  ///< Every piece of `array` is a condition.
   std::optional<Span> reported_at;
   bool is_used = false;
 };
@@ -72,11 +74,17 @@ struct Context {
   std::map<std::string, Symbol> symbols;
   std::map<std::string, Function> functions;
   std::map<const syntax::DataStatement*, data::Binding> bindings;
-  std::unordered_map<Expr, Categories> categories;  ///< By the leaf of a column with missing labels.
+  std::unordered_map<Expr, Categories> categories;    ///< By the leaf of a column with missing labels.
+  std::map<std::string, std::size_t> first_observed;  ///< Where the first `~` about each outcome begins.
   std::optional<Loop> loop;
   RowOrder row_order;
   std::size_t parameter_elements = 0;
   std::size_t passes_one_by_one = 0;
+
+  /// Tells the reader something, once.
+  void note(std::string sentence) {
+    if (std::ranges::count(model.notes, sentence) == 0) model.notes.push_back(std::move(sentence));
+  }
 };
 
 /// A name that lives for one pass of a loop, or one call of a function.

@@ -29,7 +29,7 @@ void require_data(const Scope& at, Expr x, Span where, std::string_view what) {
        "to choose between values by a parameter, use if(condition, a, b)");
 }
 
-Coded code_numbers(const std::vector<double>& numbers, std::string source) {
+Coded code_numbers(const std::vector<double>& numbers, std::string source, Levels::Kind kind) {
   std::vector<double> distinct;
   std::ranges::copy_if(numbers, std::back_inserter(distinct), [](double x) { return !std::isnan(x); });
   std::ranges::sort(distinct);
@@ -42,7 +42,7 @@ Coded code_numbers(const std::vector<double>& numbers, std::string source) {
   }
   std::vector<std::string> names;
   for (const double x : distinct) names.push_back(format("{}", x + 0.0));  // Adding 0 turns -0 into 0.
-  return {std::make_shared<const Levels>(std::move(names), std::move(distinct), std::move(source)),
+  return {std::make_shared<const Levels>(std::move(names), std::move(distinct), std::move(source), kind),
           std::move(codes)};
 }
 
@@ -144,7 +144,8 @@ Coded coded(const Scope& at, const Value& value, Span where) {
   if (!value.levels) {
     const bool is_named = view.base->op == graph::Op::data;
     return code_numbers(*values,
-                        is_named ? at.context.cells.origin(view.base).name : std::string(where.text()));
+                        is_named ? at.context.cells.origin(view.base).name : std::string(where.text()),
+                        value.is_condition ? Levels::Kind::conditions : Levels::Kind::cells);
   }
   std::ranges::transform(*values, labels.codes.begin(),
                          [](double code) { return std::isnan(code) ? -1 : static_cast<std::int32_t>(code); });

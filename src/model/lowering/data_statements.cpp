@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/diagnostic.hpp"
+#include "base/spelling.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/names.hpp"
@@ -15,28 +16,49 @@ namespace {
 
 using Item = syntax::DataStatement::Item;
 
-/// The names whose values `expr` is made of; an index only chooses between values.
-void collect_values(const syntax::Expr& expr, std::set<std::string>& names) {
-  if (const auto* name = std::get_if<syntax::Name>(&expr.node)) names.insert(name->text);
-  if (const auto* index = std::get_if<syntax::Index>(&expr.node)) return collect_values(*index->array, names);
-  syntax::for_each_child(expr, [&](const syntax::Expr& child) { collect_values(child, names); });
+using Outcomes = std::map<std::string, std::size_t>;
+
+/// Adds the names whose values `expr` is made of; an index only chooses between values.
+void add_outcomes(const syntax::Expr& expr, std::size_t place, Outcomes& outcomes) {
+  if (const auto* name = std::get_if<syntax::Name>(&expr.node)) outcomes.try_emplace(name->text, place);
+  if (const auto* index = std::get_if<syntax::Index>(&expr.node))
+    return add_outcomes(*index->array, place, outcomes);
+  syntax::for_each_child(expr, [&](const syntax::Expr& child) { add_outcomes(child, place, outcomes); });
 }
 
-/// The names on the left of a `~`, and those that they are defined from.
-std::set<std::string> outcome_names(const syntax::Block& program) {
+/// The names on the left of a `~` and those that they are defined from, each with where that statement
+/// begins.
+Outcomes outcomes_of(const syntax::Block& program) {
   std::vector<const syntax::Definition*> definitions;
-  std::set<std::string> names;
+  Outcomes outcomes;
   syntax::for_each_statement(program, [&](const syntax::Statement& statement) {
     if (const auto* definition = std::get_if<syntax::Definition>(&statement.node))
       definitions.push_back(definition);
     if (const auto* draw = std::get_if<syntax::Draw>(&statement.node))
-      collect_values(draw->targets[0], names);
+      add_outcomes(draw->targets[0], statement.span.begin, outcomes);
   });
   for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
     const std::string* name = syntax::target_name((*definition)->target);
-    if (name && names.contains(*name)) collect_values((*definition)->value, names);
+    if (name && outcomes.contains(*name)) add_outcomes((*definition)->value, outcomes[*name], outcomes);
   }
-  return names;
+  return outcomes;
+}
+
+/// A value that was typed for a name that the model does not read is a slip.
+void refuse_unread(const Context& context, std::span<const std::vector<data::Request>> statements) {
+  std::vector<std::string> names;
+  for (const std::vector<data::Request>& requests : statements) {
+    for (const data::Request& request : requests) {
+      names.push_back(request.name);
+      names.insert(names.end(), request.headers.begin(), request.headers.end());
+    }
+  }
+  for (const std::string& name : context.catalogue.assigned()) {
+    if (std::ranges::count(names, name) > 0) continue;
+    const std::string guess = did_you_mean(name, names);
+    fail_usage(format("a value is given for '{}', but no data statement of the model reads it", name),
+               guess.empty() ? format("to make it a value that can be set, write data {} = …", name) : guess);
+  }
 }
 
 data::Request request_of(const Item& item) {
@@ -130,7 +152,7 @@ Value bind_inline(const Scope& at, const Item& item) {
 }  // namespace
 
 void bind_columns(Context& context) {
-  const std::set<std::string> outcomes = outcome_names(context.program.statements);
+  context.first_observed = outcomes_of(context.program.statements);
   std::vector<const syntax::DataStatement*> statements;
   std::vector<std::vector<data::Request>> requests;
   for (const syntax::Statement& statement : context.program.statements) {
@@ -140,9 +162,10 @@ void bind_columns(Context& context) {
     requests.emplace_back();
     for (const Item& item : data->items) {
       requests.back().push_back(request_of(item));
-      requests.back().back().is_outcome = outcomes.contains(item.name.text);
+      requests.back().back().is_outcome = context.first_observed.contains(item.name.text);
     }
   }
+  refuse_unread(context, requests);
   std::vector<data::Binding> bindings = context.catalogue.bind(requests);
   for (std::size_t i = 0; i < statements.size(); ++i)
     context.bindings.emplace(statements[i], std::move(bindings[i]));

@@ -93,6 +93,7 @@ void shape_arguments(const Scope& at, DistributionCall& call) {
       arg.axes = {call.args.back().axes.back()};
       arg.expr = graph::repeat_after(arg.expr, {arg.axes[0].size});
     }
+    if (dist::rank_of(parameters[i].domain) == 1) arg = lists_by_row(at, std::move(arg));
     arg.core = dist::rank_of(parameters[i].domain);
     if (arg.axes.size() < arg.core) {
       fail(where, format("the {} of {} must be a {}, and this is {}", parameters[i].name, call.family->name,
@@ -198,6 +199,10 @@ Value as_outcome(const Scope& at, const DistributionCall& call, Value value, Spa
     return categories(at, value, *labels, where);
   value = numeric(at, std::move(value), where);
   const Axes event = event_axes(at, call);
+  if (event.size() == 1 && event[0].kind != Axis::Kind::rows && value.axes.size() == 2 &&
+      fits(value.axes[0], event[0])) {
+    value = lists_by_row(at, std::move(value));
+  }
   if (value.axes.size() < event.size() ||
       !fits(Axes(value.axes.end() - event.size(), value.axes.end()), event)) {
     fail(where, format("an outcome of this {} is {}, and '{}' is {}", call.family->name, describe(event),

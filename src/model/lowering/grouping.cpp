@@ -73,6 +73,29 @@ std::optional<Difference> find_difference(const Scope& at, Expr root, const Grou
   return {};
 }
 
+[[noreturn]] void fail_unseen(Span name) {
+  fail(name, "this has no value for the combinations of levels that no row has");
+}
+
+/// A per-row vector for every combination of levels, seen or not, if it is made of parts that each follow one
+/// column: `a[age] + b[edu]`.
+Expr by_main_effects(const Scope& at, Expr x, std::span<const Grouping* const> groupings, const Shape& shape,
+                     Span name) {
+  if (x->shape.empty()) return x;
+  for (std::size_t axis = 0; axis < groupings.size(); ++axis) {
+    const Groups groups(groupings.subspan(axis, 1));
+    if (find_difference(at, x, groups, name)) continue;
+    std::vector<std::size_t> strides(shape.size(), 0);
+    strides[axis] = 1;
+    return graph::gather(graph::restrict_to(x, groups.first_row, {shape[axis]}),
+                         strided_positions(shape, strides), shape);
+  }
+  if (x->op != Op::elementwise) fail_unseen(name);
+  std::vector<Expr> args;
+  for (const Expr arg : x->args) args.push_back(by_main_effects(at, arg, groupings, shape, name));
+  return graph::apply(x->fn, args);
+}
+
 [[noreturn]] void fail_within_level(const Scope& at, const Difference& difference, const Grouping& grouping,
                                     Span name) {
   const Cells& cells = at.context.cells;
@@ -108,7 +131,8 @@ std::optional<Value> per_level(const Scope& at, const Value& value, const Axes& 
     if (!first_difference) first_difference = difference;
     if (difference) continue;
     if (std::ranges::count(groups.first_row, -1) > 0) {
-      fail(name, "this has no value for the combinations of levels that no row has");
+      if (value.axes.size() > 1) fail_unseen(name);
+      return Value{by_main_effects(at, value.expr, usable, shape_of(groups.axes), name), groups.axes};
     }
     Value result = value;
     result.axes = groups.axes;

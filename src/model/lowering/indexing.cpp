@@ -8,10 +8,10 @@
 #include "graph/traverse.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
+#include "model/lowering/filter.hpp"
 #include "model/lowering/limits.hpp"
 #include "model/lowering/missing.hpp"
 #include "model/lowering/names.hpp"
-#include "model/lowering/passes.hpp"
 #include "model/lowering/selection.hpp"
 
 namespace bmi::model {
@@ -25,21 +25,6 @@ struct Subscript {
   std::string_view array;
   bool may_grow = false;  ///< The loop being lowered may give elements past the axis's present end.
 };
-
-/// The elements where a condition holds.
-Selector filter(const Scope& at, const Subscript& subscript) {
-  const Values holds = known(at, subscript.index.expr, subscript.where, "a condition in brackets");
-  const std::size_t length = subscript.axis.size;
-  std::vector<std::uint64_t> counts(subscript.index.per_pass ? at.passes() : 1);
-  Selector selector{.layout = {.per_pass = subscript.index.per_pass}};
-  for (std::size_t i = 0; i < holds->size(); ++i) {
-    if ((*holds)[i] == 0) continue;
-    selector.places.push_back(static_cast<std::int32_t>(i % length));
-    ++counts[i / length];
-  }
-  selector.layout.axes = {Axis::of_positions(common_length(at, counts, subscript.where))};
-  return selector;
-}
 
 /// The sites of the parameters whose elements `index` is, as they stand; none if it is computed from them.
 std::vector<const Site*> sites_behind(const Scope& at, Expr index, bool must_know) {
@@ -145,26 +130,18 @@ void refuse_column_on_rows(const Subscript& subscript) {
   const Value& index = subscript.index;
   const bool is_column = !index.is_axis && !index.axes.empty() && index.axes[0].kind == Axis::Kind::rows;
   if (!is_column || index.expr->varies) return;
-  const bool is_flag = !index.levels && index.expr->range.is_condition();
   fail(subscript.where,
        format("'{}' has one value a row, so the column '{}' cannot index it", subscript.array,
               subscript.where.text()),
-       is_flag ? format("to choose rows, write {}[{} == 1]", subscript.array, subscript.where.text())
-               : format("give the values an axis of labels first: u[id] = {}, and then u[{}]",
-                        subscript.array, subscript.where.text()));
+       format("give the values an axis of labels first: u[id] = {}, and then u[{}]", subscript.array,
+              subscript.where.text()));
 }
 
 Selector select(const Scope& at, Subscript subscript) {
   Value& index = subscript.index;
   const Axis& axis = subscript.axis;
   require_array(index, subscript.where);
-  if (index.is_condition && fits(index.axes, {axis})) return filter(at, subscript);
-  if (index.is_condition && axis.kind != Axis::Kind::levels) {
-    fail(subscript.where,
-         format("this condition is {}, so it cannot choose from '{}', which has {}", describe(index.axes),
-                subscript.array, describe(Axes{axis})),
-         "to choose between two elements by it, add 1");
-  }
+  if (is_filter(index, axis, subscript.array, subscript.where)) return filter(at, index, subscript.where);
 
   Selector selector{layout_of(index), {}, {}, !index.is_axis && !index.axes.empty(), subscript.where};
   if (axis.kind == Axis::Kind::rows) refuse_column_on_rows(subscript);
@@ -210,7 +187,9 @@ Selection select(const Scope& at, const syntax::Index& index, const Axes& axes, 
     }
     const syntax::Expr& written = index.indices[axis];
     const bool may_grow = growing && for_every_pass && axes[axis].is_plain();
-    selectors.push_back(select(at, {lower(at, written), written.span, axes[axis], array, may_grow}));
+    std::optional<Selector> group = filter_by_group(at, written, axes[axis]);
+    selectors.push_back(group ? std::move(*group)
+                              : select(at, {lower(at, written), written.span, axes[axis], array, may_grow}));
     for (const std::size_t place : selectors.back().places)
       extents[axis] = std::max(extents[axis], place + 1);
   }
@@ -260,7 +239,9 @@ Value lower_index(const Scope& at, const syntax::Index& index, Span where) {
   if (const auto* name = std::get_if<syntax::Name>(&index.array->node)) {
     if (Symbol* symbol = find_symbol(at, name->text); symbol && symbol->array) {
       symbol->is_used = true;
-      return index_piecewise(at, name->text, *symbol->array, index, where);
+      Value elements = index_piecewise(at, name->text, *symbol->array, index, where);
+      elements.is_condition = symbol->holds_conditions;
+      return elements;
     }
   }
   const Value array = lower(at, *index.array);

@@ -56,7 +56,9 @@ Value read_local(const Scope& at, const Locals& owner, const std::string& name, 
              {{target.span.locate(), "it is given here"}});
       }
       fail(where, format("'{}' is used before it is given", name),
-           "statements run in order; move that one up", {{target.span.locate(), "it is given here"}});
+           statement.span.begin <= where.begin ? "give its first elements before this statement"
+                                               : "statements run in order; move that one up",
+           {{target.span.locate(), "it is given here"}});
     }
   });
   for (const auto& [known, symbol] : context.symbols) names.push_back(known);
@@ -90,7 +92,10 @@ Value look_up(const Scope& at, const std::string& name, Span where) {
   if (const Locals* owner = owner_of(at, name)) return read_local(at, *owner, name, where);
   if (Symbol* symbol = find_symbol(at, name)) {
     symbol->is_used = true;
-    return symbol->array ? symbol->array->whole(at.moment(), where) : symbol->value;
+    if (!symbol->array) return symbol->value;
+    Value whole = symbol->array->whole(at.moment(), where);
+    whole.is_condition = symbol->holds_conditions;
+    return whole;
   }
   if (name == "pi") return {at.graph().constant(std::numbers::pi)};
   if (name == "inf") return {at.graph().constant(graph::infinity)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 #include <utility>
 
 #include "base/diagnostic.hpp"
@@ -34,8 +35,10 @@ std::string show(Expr subject, Failure failure) {
   if (subject->varies || failure.width > most_shown) return {};
   const Values values = exec::evaluate(subject);
   std::vector<std::string> numbers;
-  for (std::size_t i = 0; i < failure.width; ++i)
-    numbers.push_back(format("{}", (*values)[failure.element + i]));
+  for (std::size_t i = 0; i < failure.width; ++i) {
+    const double value = (*values)[failure.element + i];
+    numbers.push_back(std::isnan(value) ? "NaN" : format("{}", value));
+  }
   return failure.width == 1 ? numbers[0] : format("[{}]", join(numbers));
 }
 
@@ -77,6 +80,31 @@ void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
          value.empty() ? requirement.description
                        : format("{}, and this is {}", requirement.description, value),
          {}, cells.point_at(requirement.subject, failure->element));
+  }
+}
+
+void check_defined(const Cells& cells, Expr x, Span where) {
+  using graph::Op;
+  std::unordered_set<Expr> seen;
+  for (std::vector<Expr> waiting{x}; !waiting.empty();) {
+    const Expr part = waiting.back();
+    waiting.pop_back();
+    if (!seen.insert(part).second || View::of(part).base->op == Op::data) continue;
+    if (part->varies) {
+      const bool needs_all = part->op == Op::reshape || part->op == Op::broadcast ||
+                             part->op == Op::sum_last || part->op == Op::matmul ||
+                             (part->op == Op::elementwise && part->fn != math::Fn::select &&
+                              part->fn != math::Fn::chain && part->fn != math::Fn::xlogy);
+      if (needs_all) waiting.insert(waiting.end(), part->args.begin(), part->args.end());
+      continue;
+    }
+    const Values values = exec::evaluate(part);
+    const auto bad = std::ranges::find_if(*values, [](double value) { return std::isnan(value); });
+    if (bad == values->end()) continue;
+    fail(where, "something that this computes from the data alone is not a number",
+         "look for the log or the root of a negative value, 0 / 0, or standardize of a column that never "
+         "varies",
+         cells.point_at(part, bad - values->begin()));
   }
 }
 

@@ -9,6 +9,9 @@ namespace bmi::model {
 /// Throws if a constant argument is outside its domain.
 void check_arguments(Cells& cells, const dist::Distribution& d, Span where);
 
+/// Throws if a part of `x` that depends on data alone, and that `x` cannot do without, is not a number.
+void check_defined(const Cells& cells, Expr x, Span where);
+
 /// Throws if an observed site has an outcome that its distribution cannot give.
 void check_outcomes(Cells& cells, const Site& site);
 

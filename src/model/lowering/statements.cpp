@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "exec/program.hpp"
 #include "model/lowering/calls.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/data_statements.hpp"
@@ -25,15 +26,21 @@ void assign(const Scope& at, const syntax::Expr& left, const syntax::Expr& right
 
   Target piece(at, *index, left.span);
   const Scope inner = piece.scope();
-  const Value value = lower_numeric(inner, right);
+  const Value written = lower(inner, right);
+  const Value value = numeric(inner, written, right.span);
   if (value.is_total && piece.has_level_axis()) {
     fail(right.span, "this is one total over everything, so every level would get the same value",
-         format(
-             "for a total within each level, write {0} = [sum(({1} == level) * …) for level in levels({1})]",
-             index->array->span.text(), index->indices[0].span.text()));
+         format("for a total within each level, write {0} = [sum(x[{1} == level]) for level in levels({1})]",
+                index->array->span.text(), index->indices[0].span.text()));
   }
   const Layout layout = piece.layout(layout_of(value));
-  piece.give(layout, {}, spread_fully(inner, value, layout, right.span, left.span));
+  Expr values = spread_fully(inner, value, layout, right.span, left.span);
+  // In a loop that goes pass by pass, each pass would otherwise compute all the earlier ones again.
+  if (at.locals && !at.frame && !values->varies && at.context.cells.missing_in(values).empty()) {
+    values =
+        at.context.cells.add(at.graph(), values->shape, exec::evaluate(values), {*syntax::target_name(left)});
+  }
+  piece.give(layout, {}, values, written.is_condition);
 }
 
 /// Whether a condition holds in each pass. `and` and `or` stop early, so `t > 1 and y[t-1] > 0` is safe.

@@ -67,6 +67,11 @@ void Target::add_index(const syntax::Expr& written) {
   selectors_.emplace_back(std::move(selector));
 }
 
+void Target::fail_open_axis() const {
+  fail(where_, "':' takes its length from the right side, which has no such axis",
+       "write a range in its place");
+}
+
 Scope Target::scope() const {
   Scope scope = at_;
   scope.groupings = groupings_;
@@ -81,8 +86,7 @@ Layout Target::layout(const Layout& right) const {
     } else if (layout.axes.size() < right.axes.size()) {
       layout.axes.push_back(right.axes[layout.axes.size()]);
     } else {
-      fail(where_, "':' takes its length from the right side, which has no such axis",
-           "write a range in its place");
+      fail_open_axis();
     }
   }
   if (right.axes.size() > layout.axes.size())
@@ -119,9 +123,10 @@ bool Target::is_given() const {
   return !elements.positions.empty() && symbol->array->has(elements);
 }
 
-Symbol& Target::give(const Layout& layout, const Axes& event, Expr values) {
+Symbol& Target::give(const Layout& layout, const Axes& event, Expr values, bool are_conditions) {
   Axes supplied = layout.axes;
   supplied.insert(supplied.end(), event.begin(), event.end());
+  if (supplied.empty() && selectors_.empty()) fail_open_axis();
   Axes axes;
   const Selection selection = select(axes, supplied);
 
@@ -129,6 +134,7 @@ Symbol& Target::give(const Layout& layout, const Axes& event, Expr values) {
   if (!symbol || !symbol->array) {
     symbol = &declare(at_, name_, where_);
     symbol->array.emplace(name_, axes);
+    symbol->holds_conditions = true;
   }
   const auto is_like = [](const Axis& a, const Axis& b) {
     return (a.is_plain() && b.is_plain()) || fits(a, b);
@@ -139,6 +145,7 @@ Symbol& Target::give(const Layout& layout, const Axes& event, Expr values) {
                 describe(symbol->array->axes())),
          {}, {{symbol->where.locate(), "it is first given here"}});
   }
+  symbol->holds_conditions &= are_conditions;
   symbol->array->give(selection.elements, values, at_.moment(), where_);
   return *symbol;
 }

@@ -22,10 +22,11 @@ class Target {
   bool has_level_axis() const { return has_levels_; }
 
   /// Gives the elements `values`, which are on the axes of `layout` and then those of `event`.
-  Symbol& give(const Layout& layout, const Axes& event, Expr values);
+  Symbol& give(const Layout& layout, const Axes& event, Expr values, bool are_conditions = false);
 
  private:
   void add_index(const syntax::Expr& written);
+  [[noreturn]] void fail_open_axis() const;
   Selection select(Axes& axes, std::span<const Axis> supplied) const;
 
   const Scope& at_;

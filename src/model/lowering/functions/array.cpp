@@ -85,7 +85,8 @@ Value cumsum(const Arguments& arguments) {
 }
 
 Value softmax(const Arguments& arguments) {
-  Value value = arguments.array(0, 1, Builtin::any_number, "a vector or a matrix");
+  Value value =
+      lists_by_row(arguments.at, arguments.array(0, 1, Builtin::any_number, "a vector or a matrix"));
   value.expr = graph::softmax_last(value.expr);
   return value;
 }

@@ -10,16 +10,29 @@
 namespace bmi::model {
 namespace {
 
+/// Whether a summary must not skip its `missing` cells: they are all that it has, or it is of a window, such
+/// as y[t-2..t-1], on a series that the model infers.
+bool needs_every_cell(const Scope& at, const Value& value, const Positions& missing) {
+  if (std::ranges::min(missing) >= 0) return true;
+  const Expr column = at.context.cells.missing_cell(std::ranges::max(missing)).leaf;
+  const auto observed = at.context.first_observed.find(at.context.cells.origin(column).name);
+  const bool is_window = !value.axes.empty() && !column->shape.empty() && value.axes[0].is_plain() &&
+                         !value.axes[0].is_choice && value.axes[0].size < column->shape[0];
+  return is_window && observed != at.context.first_observed.end() && observed->second <= at.statement;
+}
+
 /// Summaries along the last axis of an array, which skip the missing cells of data.
 class Sample {
  public:
-  Sample(const Scope& at, Expr x) : x_(x) {
+  Sample(const Arguments& arguments, const Value& value, Expr x) : x_(x) {
+    const Scope& at = arguments.at;
     if (x->varies) return;
     const Positions& missing = at.context.cells.missing_in(x);
-    if (missing.empty()) return;
+    if (missing.empty() || needs_every_cell(at, value, missing)) return;
     std::vector<double> present(missing.size());
     std::ranges::transform(missing, present.begin(), [](std::int32_t cell) { return cell < 0; });
     present_ = at.graph().constant(x->shape, std::move(present));
+    at.context.note(format("{} skips the missing values.", arguments.where.text()));
   }
 
   Expr sum() const { return recorded(graph::sum_last(skipping(x_, 0))); }
@@ -59,9 +72,14 @@ Value reduce(const Arguments& arguments) {
     fail(arguments.where, format("{} needs at least {}, and this has {}", arguments.function,
                                  count_of(least_elements, "value"), value.size()));
   }
+  if (value.axes.size() == 2 && value.axes[0].is_plain() && value.axes[1].kind == Axis::Kind::rows) {
+    arguments.at.context.note(
+        format("The {} on line {} is one number for all the rows together, and not one for each row.",
+               arguments.function, arguments.where.locate().line));
+  }
   const Expr flat =
       graph::reshape(value.expr, arguments.at.shape({Axis::of_positions(value.size())}, value.per_pass));
-  return {.expr = (Sample(arguments.at, flat).*summary)(),
+  return {.expr = (Sample(arguments, value, flat).*summary)(),
           .per_pass = value.per_pass,
           .is_total = !value.axes.empty()};
 }
@@ -78,7 +96,7 @@ template <Expr (Sample::*rescaled)() const>
 Value rescale_columns(const Arguments& arguments) {
   Value value = arguments.array(0, 1, 2, "a vector or a matrix");
   const auto turn = [&](Expr x) { return value.axes.size() == 2 ? graph::transpose(x) : x; };
-  value.expr = turn((Sample(arguments.at, turn(value.expr)).*rescaled)());
+  value.expr = turn((Sample(arguments, value, turn(value.expr)).*rescaled)());
   return value;
 }
 

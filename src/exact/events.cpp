@@ -12,18 +12,26 @@ using math::Fn;
 
 bool is_call(Expr x, Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
 
-/// lower < subject < upper, where the bounds are known. The subject is continuous, so ties do not matter.
+/// lower < subject < upper, where the bounds are known. There are no ties: the subject is continuous,
+/// or else it is whole and the bounds lie halfway between its values.
 struct Event {
   Expr subject;
   Expr lower;
   Expr upper;
 };
 
-std::optional<Event> comparison_event(Expr small, Expr large) {
+Event between(Expr subject, Expr lower, Expr upper, bool strictly) {
+  if (!subject->range.whole) return {subject, lower, upper};
+  if (strictly) return {subject, floor(lower) + 0.5, ceil(upper) - 0.5};
+  return {subject, ceil(lower) - 0.5, floor(upper) + 0.5};
+}
+
+Event comparison_event(Expr small, Expr large, bool strictly) {
   const Expr far = small->graph->constant(math::infinity);
-  if (!small->varies) return Event{large, small, far};
-  if (large->varies) return Event{large - small, small->graph->constant(0), far};
-  return is_call(small, Fn::abs) ? Event{small->args[0], -large, large} : Event{small, -far, large};
+  if (!small->varies) return between(large, small, far, strictly);
+  if (large->varies) return between(large - small, small->graph->constant(0), far, strictly);
+  if (is_call(small, Fn::abs)) return between(small->args[0], -large, large, strictly);
+  return between(small, -far, large, strictly);
 }
 
 /// The event that `condition` is as `holds` says, if that is one interval.
@@ -34,7 +42,9 @@ std::optional<Event> event_of(Expr condition, bool holds, int depth = 0) {
   const Expr b = condition->args.back();
   if (condition->fn == Fn::logical_not) return event_of(a, !holds, depth + 1);
   if (condition->fn == Fn::less || condition->fn == Fn::less_equal)
-    return holds ? comparison_event(a, b) : comparison_event(b, a);
+    return comparison_event(holds ? a : b, holds ? b : a, holds == (condition->fn == Fn::less));
+  if (condition->fn == (holds ? Fn::equal : Fn::not_equal) && a->varies != b->varies)
+    return a->varies ? between(a, b, b, false) : between(b, a, a, false);
   if (condition->fn != (holds ? Fn::logical_and : Fn::logical_or)) return std::nullopt;
   const std::optional<Event> first = event_of(a, holds, depth + 1);
   const std::optional<Event> second = event_of(b, holds, depth + 1);
@@ -49,11 +59,11 @@ std::vector<double> masses(Expr subject, std::span<const Interval> intervals, co
   std::vector<double> result(intervals.size(), math::not_a_number);
   for (std::size_t i = 0; i < result.size(); ++i) {
     const Margin margin = joint.margin(rows->offset(i), rows->entries(i));
-    if (!margin.law) continue;
-    Interval between{(intervals[i].lower - margin.offset) / margin.factor,
-                     (intervals[i].upper - margin.offset) / margin.factor};
-    if (margin.factor < 0) std::swap(between.lower, between.upper);
-    result[i] = std::exp(margin.law->log_mass(between));
+    if (!margin.law || (margin.law->is_discrete() && !subject->range.whole)) continue;
+    Interval ends{(intervals[i].lower - margin.offset) / margin.factor,
+                  (intervals[i].upper - margin.offset) / margin.factor};
+    if (margin.factor < 0) std::swap(ends.lower, ends.upper);
+    result[i] = std::exp(margin.law->log_mass(ends));
   }
   return result;
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/format.hpp"
 #include "exact/algebra/bounds.hpp"
+#include "exact/binomial_size.hpp"
 #include "exact/mixture_prior.hpp"
 #include "exact/reasons.hpp"
 
@@ -30,6 +30,11 @@ class Factoriser {
     for (const Site& site : model_.sites) {
       if (site.role != Site::Role::latent) sites.push_back(&site);
     }
+    BinomialSizes sizes = binomial_sizes(model_, unknowns_);
+    for (BlockPointer& block : sizes.blocks) add(std::move(block));
+    std::ranges::sort(sizes.sites);
+    std::erase_if(sites, [&](const Site* site) { return std::ranges::binary_search(sizes.sites, site); });
+
     for (const auto step : {&Factoriser::bound_by_prior, &Factoriser::bound_by_use, &Factoriser::expand}) {
       for (const Site* site : sites) {
         try {
@@ -39,6 +44,8 @@ class Factoriser {
         }
       }
     }
+    for (const Site* site : unknowns_.sites()) add_matrices_of(*site);
+    require_whole_squares();
     for (BlockPointer& block : gaussian_blocks(statistics_)) add(std::move(block));
     for (const Site* site : unknowns_.sites()) add_blocks_of(*site);
     return std::move(result_);
@@ -48,9 +55,6 @@ class Factoriser {
   void bound_by_prior(const Site& site) {
     if (site.role != Site::Role::latent) return;
     const Kind kind = kind_of(site);
-    if (kind == Kind::integer || kind == Kind::counts) {
-      throw Declined{format("{} is discrete", site.name), site.where};
-    }
     if (kind == Kind::ascending || kind == Kind::correlation) throw Obstacle{site.value};
     if (kind != Kind::positive_definite)
       bound_by_support(site.distribution, site.value, unknowns_, statistics_.kernels);
@@ -88,14 +92,37 @@ class Factoriser {
     result_.blocks.push_back(std::move(block));
   }
 
+  void add_matrices_of(const Site& site) {
+    if (site.value->size == 0 || kind_of(site) != Kind::positive_definite) return;
+    for (BlockPointer& block : wishart_blocks(site.value, unknowns_.first_column(site.value), statistics_))
+      add(std::move(block));
+  }
+
+  /// A normal block must see every term in its unknowns, or it could take a proper posterior for an improper
+  /// one.
+  void require_whole_squares() const {
+    std::vector<bool> has_other_terms = taken_;
+    for (const Site* site : unknowns_.sites()) {
+      if (!has_mixture_prior(*site)) continue;
+      for (const Column column : columns_from(unknowns_.first_column(site->value), site->value->size))
+        has_other_terms[column] = true;
+    }
+    const Squares& squares = statistics_.squares;
+    for (std::size_t row = 0; row < squares.rows.size(); ++row) {
+      const auto [scale, exponent] = squares.scales[row];
+      if (exponent != 0 && has_other_terms[scale]) throw Mismatch{scale};
+      for (const Entry& entry : squares.rows.entries(row)) {
+        if (has_other_terms[entry.column]) throw Mismatch{entry.column};
+      }
+    }
+  }
+
   void add_blocks_of(const Site& site) {
     const Column first = unknowns_.first_column(site.value);
     const std::span<const Kernel> kernels = std::span(statistics_.kernels).subspan(first, site.value->size);
     const Kind kind = kind_of(site);
     if (kernels.empty()) return;
-    if (kind == Kind::positive_definite) {
-      for (BlockPointer& block : wishart_blocks(site.value, first, statistics_)) add(std::move(block));
-    } else if (kind == Kind::simplex) {
+    if (kind == Kind::simplex) {
       const std::size_t length = site.value->shape.back();
       for (std::size_t i = 0; i < kernels.size(); i += length)
         add(dirichlet_block(first + i, kernels.subspan(i, length)));

@@ -34,7 +34,8 @@ Margin Joint::margin(double offset, std::span<const Entry> entries) const {
 }
 
 LawPointer Joint::law(Column column) const {
-  return blocks_[block_of_[column]]->margin(0, std::array{Entry{column, 1}}).law;
+  LawPointer law = blocks_[block_of_[column]]->margin(0, std::array{Entry{column, 1}}).law;
+  return law && !law->is_discrete() ? law : nullptr;
 }
 
 }  // namespace bmi::exact

@@ -36,7 +36,8 @@ class Posterior {
   virtual double log_evidence() const = 0;
 
   /// The figures of each element of `value`, an expression in the model's unknowns, with no names filled in.
-  /// A figure with no closed form is left NaN, and then `needs_draws` is set.
+  /// A figure with no closed form is left NaN, and then `needs_draws` is set. An `mcse` of 0 says that the
+  /// mean and sd are settled: one that is still NaN does not exist.
   struct Marginal {
     Quantity figures;
     bool needs_draws = false;

@@ -42,9 +42,13 @@ DrawTable draw_independently(const Problem& problem, const exact::Posterior& pos
 }
 
 void fill_gaps(Quantity& quantity, const Quantity& estimate) {
-  if (std::isnan(quantity.mean)) quantity.mcse = estimate.mcse;
-  for (const auto figure :
-       {&Quantity::mean, &Quantity::sd, &Quantity::median, &Quantity::lower, &Quantity::upper}) {
+  // An exact moment that is undefined does not exist, whatever the draws make of it.
+  if (quantity.mcse != 0) {
+    quantity.mean = estimate.mean;
+    quantity.sd = estimate.sd;
+    quantity.mcse = estimate.mcse;
+  }
+  for (const auto figure : {&Quantity::median, &Quantity::lower, &Quantity::upper}) {
     if (std::isnan(quantity.*figure)) quantity.*figure = estimate.*figure;
   }
   if (quantity.probabilities.empty()) quantity.probabilities = estimate.probabilities;
@@ -105,12 +109,19 @@ void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit)
   }
 }
 
+/// Enumeration goes first, since it makes every report exact. Its reason is also the more telling.
+auto solve_exactly(const model::Model& model) {
+  if (std::ranges::none_of(model.sites, discrete::is_discrete)) return exact::solve(model);
+  auto enumerated = discrete::enumerate(model);
+  if (!std::holds_alternative<Declined>(enumerated)) return enumerated;
+  auto conjugate = exact::solve(model);
+  return std::move(std::holds_alternative<Declined>(conjugate) ? enumerated : conjugate);
+}
+
 }  // namespace
 
 Proposal propose_closed_form(const Problem& problem) {
-  auto solved = std::ranges::any_of(problem.model.sites, discrete::is_discrete)
-                    ? discrete::enumerate(problem.model)
-                    : exact::solve(problem.model);
+  auto solved = solve_exactly(problem.model);
   if (const auto* declined = std::get_if<Declined>(&solved)) return *declined;
   const std::shared_ptr<const exact::Posterior> posterior = std::move(std::get<0>(solved));
   return Plan{Method::exact, posterior->description(),

@@ -1,1 +1,3 @@
-bmi_test(exact SOURCES conjugacy_test.cpp laws_test.cpp posterior_test.cpp USES exact)
+bmi_test(exact
+  SOURCES conjugacy_test.cpp laws_test.cpp posterior_test.cpp random_models.cpp random_models_test.cpp
+  USES exact)

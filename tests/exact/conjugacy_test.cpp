@@ -33,7 +33,7 @@ const std::vector<Catalogue> catalogues{
       "truncated(gamma(2, 1), upper = 1.5)", "mixture([0.5, 0.5], gamma(2, 1), exponential(3))"},
      {"poisson(x)", "poisson(n# * x / 4)", "poisson(exp(log(x) + 0.3))", "exponential(mean = 1 / x)",
       "normal(0.3, precision = x * n#)", "normal(2, 1 / sqrt(x))", "gamma(3, 2 * x)", "laplace(0, 1 / x)",
-      "pareto(0.5, x)", "inv_gamma(2, x)", "weibull(2, x^-0.5)", "lognormal(0, x^-0.5)",
+      "pareto(0.5, x)", "inv_gamma(2, x)", "weibull(49, x^(-1 / 49) * 3)", "lognormal(0, x^-0.5)",
       "censored(exponential(x), upper = 3)", "truncated(exponential(x), lower = 0.5)"},
      {"poisson(x + 1)", "gamma(x, 1)", "normal(0, x)", "poisson(x^2)",
       "truncated(exponential(x), upper = 9)"}},
@@ -44,7 +44,8 @@ const std::vector<Catalogue> catalogues{
     {{"normal(1, 3)", "normal(0, precision = 2)", "half_normal(2)", "uniform(-1, 2)",
       "mixture([0.4, 0.6], normal(-2, 1), normal(2, 0.5))"},
      {"normal(x, 2)", "normal(1 - n# * x / 5, var = n#)", "lognormal(x + x, 1)", "normal(-(x - 3), n#)"},
-     {"normal(x^3, 2)", "student_t(4, x, 1)", "censored(normal(x, 1), lower = 1)"}},
+     {"normal(x^3, 2)", "student_t(4, x, 1)", "censored(normal(x, 1), lower = 1)",
+      "uniform(x * x - 3, x * x + 3)"}},
     {{"pareto(1, 3)", "log_uniform(0.5, 20)"}, {"uniform(0, x)", "uniform(0, 2 * x)"}, {"uniform(-3, x)"}},
 };
 
@@ -116,6 +117,18 @@ TEST_CASE("near misses are declined, naming the distribution in the way") {
         "");
   CHECK(Solved("data y = [1, 2]\na ~ half_normal(1)\nb ~ normal(0, 1)\ny ~ normal(a + b, 1)").reason() != "");
   CHECK(Solved("data y = 2\na ~ uniform(0, 1)\nb ~ uniform(0, a)\ny ~ binomial(5, b)").reason() != "");
+}
+
+TEST_CASE("a posterior that another kind of term makes proper is declined, and is no error") {
+  CHECK(Solved("data y = [1, 2]\na ~ mixture([0.5, 0.5], normal(0, 1), normal(3, 1))\nb ~ flat()\n"
+               "y ~ normal(a + b, 1)")
+            .reason() != "");
+}
+
+TEST_CASE("a normal block that would be too costly is declined") {
+  CHECK(Solved("data y = 1\nx[1..7000] ~ normal(0, 1)\ny ~ normal(sum(x), 1)")
+            .reason()
+            .ends_with("to solve directly"));
 }
 
 TEST_CASE("an improper posterior is an error that names the parameter") {

@@ -23,6 +23,7 @@ std::vector<LawPointer> smooth_laws() {
           law_of({.lower = 0, .upper = 3, .log = 4}),
           law_of({.lower = 1, .upper = 3, .log = -2}),
           truncated(beta_law(2, 11), {0.1, 0.5}),
+          truncated(gamma_law(4, 3, -2), {0.5, 2}),
           truncated(normal_law(0, 1), {50, infinity}),
           truncated(gamma_law(3, 1, 1), {2, 2.01}),
           mixture_law({0, 1}, {beta_law(19, 5), beta_law(9, 13)})};

@@ -211,3 +211,79 @@ TEST_CASE("draws agree with the margins of each kind of block") {
     check_draws(Solved(text));
   }
 }
+
+TEST_CASE("a binomial's unknown size is the number seen plus a count") {
+  const std::string seen =
+      "data y = 3\nN ~ {}\ny ~ binomial(N, 0.25)\nreport more = N > 5\nreport few = N <= 5\nreport five = N "
+      "== 5";
+  for (const char* prior :
+       {"poisson(8)", "binomial(12, 0.6)", "neg_binomial(mean = 6, dispersion = 2.5)", "geometric(0.2)"}) {
+    CAPTURE(prior);
+    const Solved solved(bmi::format(fmt::runtime(seen), prior));
+    const graph::Expr total = sum(solved.model.sites[0].log_density) + sum(solved.model.sites[1].log_density);
+    exec::Machine machine(exec::Program(solved.model.unknowns(), {&total, 1}));
+    std::vector<double> masses;
+    std::vector<double> cdf;
+    double mean = 0;
+    for (int n = 0; n < 200; ++n) {
+      machine.input(0)[0] = n;
+      machine.run();
+      masses.push_back(std::exp(machine.output(0)[0] - solved.posterior().log_evidence()));
+      cdf.push_back(masses.back() + (n == 0 ? 0 : cdf.back()));
+      mean += n * masses.back();
+    }
+    CHECK(cdf.back() == near(1));
+    CHECK(solved("N").mean == near(mean));
+    CHECK(masses[static_cast<std::size_t>(solved("N").mode)] == near(std::ranges::max(masses)));
+    CHECK(solved("N").lower == std::ranges::lower_bound(cdf, 0.025) - cdf.begin());
+    CHECK(solved("N").upper == std::ranges::lower_bound(cdf, 0.975) - cdf.begin());
+    CHECK(solved("more").mean == near(1 - cdf[5]));
+    CHECK(solved("few").mean == near(cdf[5]));
+    CHECK(solved("five").mean == near(masses[5]));
+    check_draws(solved);
+  }
+  CHECK(Solved(bmi::format(fmt::runtime(seen), "poisson(8)"))("N").distribution == "3 + poisson(6)");
+  CHECK(Solved("data y = 3\nN ~ poisson(8)\ny ~ binomial(N, 1)")("N", 0, {.shortest = true}).upper == 3);
+  CHECK(Solved("data y = [3, 4]\nN ~ poisson(8)\ny ~ binomial(N, 0.5)").reason() == "N is discrete");
+}
+
+TEST_CASE("an unknown mean and covariance are normal-inverse-Wishart") {
+  const std::string outcomes = "data Y = [[1, 2], [0, 1], [3, 1]]\n";
+  for (const char* text :
+       {"S ~ inv_wishart(12, identity(2))\nm ~ mv_normal(zeros(2), S)\nY ~ mv_normal(m, S)",
+        "S ~ wishart(12, identity(2))\nm ~ mv_normal(zeros(2), precision = S)\nY ~ mv_normal(m, precision = "
+        "S)"}) {
+    CAPTURE(text);
+    // The scatter is [[7, 1], [1, 3]], with 15 degrees of freedom.
+    const Solved solved(outcomes + text + "\nreport gap = m[1] - 2 * m[2]");
+    CHECK(solved("m").mean == near(1));
+    CHECK(solved("m").sd == near(std::sqrt(7.0 / 4 / 12)));
+    CHECK(solved("gap").sd == near(std::sqrt(15.0 / 4 / 12)));
+    check_draws(solved);
+  }
+  const std::string vague = outcomes + "S ~ inv_wishart(12, identity(2))\nm[1..2] ~ {}\nY ~ mv_normal(m, S)";
+  CHECK(Solved(bmi::format(fmt::runtime(vague), "flat()"))("S").mean == near((1 + 14.0 / 3) / 11));
+  CHECK(Solved(bmi::format(fmt::runtime(vague), "normal(0, 10)")).reason() != "");
+}
+
+TEST_CASE("each level may have its own Wishart matrix, or a multiple of it") {
+  const Solved solved(
+      "data Y = [[1, 2], [0, 1], [3, 1]]\ndata g = [1, 2, 1]\nS[g] ~ inv_wishart(14, identity(2))\n"
+      "Y ~ mv_normal(zeros(2), 2 * S[g])");
+  CHECK(solved("S", 0).mean == near(6.0 / 13));
+  CHECK(solved.marginal("S", 1).figures.mean == near(2.5 / 13));
+  CHECK(solved("S", 7).mean == near(1.5 / 12));
+  check_draws(solved);
+}
+
+TEST_CASE("a distant bound on a heavy tail leaves the moments exact") {
+  // The density is proportional to 1 / x³ between 3 and 100000.
+  const Solved solved("data y = [1, 3, 2]\nx ~ uniform(0, 100000)\ny ~ uniform(0, x)");
+  const double mass = (1 / 9.0 - 1e-10) / 2;
+  const double mean = (1 / 3.0 - 1e-5) / mass;
+  CHECK(solved("x").mean == near(mean));
+  CHECK(solved("x").sd == near(std::sqrt(std::log(1e5 / 3) / mass - mean * mean)));
+  // A variance that only just exists, most of it beyond any quantile.
+  CHECK(Solved("x ~ truncated(pareto(1, 2.01), lower = 2)")("x").sd == near(2 * std::sqrt(201.0) / 1.01));
+  CHECK(Solved("x ~ truncated(inv_gamma(2.01, 1), lower = 0.01)")("x").sd == near(10 / 1.01));
+}

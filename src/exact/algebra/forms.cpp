@@ -13,7 +13,10 @@ constexpr Form other{.kind = Kind::other};
 /// How far rounding may part two coefficients that the algebra makes equal.
 constexpr double rounding = 16 * math::epsilon;
 
-Form tidied(const Form& a) {
+Form tidied(Form a) {
+  // (x^(1 / k))^k is x, though the product of those exponents may miss 1 in its last digit.
+  const double round_exponent = std::round(2 * a.exponent) / 2;
+  if (std::abs(a.exponent - round_exponent) <= rounding * std::abs(a.exponent)) a.exponent = round_exponent;
   const bool varies = a.factor != 0 || a.complement != 0;
   if (a.kind == Kind::other || (varies && a.exponent != 0)) return a;
   return FormRules::constant(a.offset + a.factor);
@@ -35,7 +38,8 @@ Form product(const Form& a, const Form& b) {
 
 Form exponential(const Form& a) {
   if (a.kind != Kind::logarithm || a.complement != 0) return other;
-  return {.kind = Kind::power, .column = a.column, .factor = std::exp(a.offset), .exponent = a.factor};
+  return tidied(
+      {.kind = Kind::power, .column = a.column, .factor = std::exp(a.offset), .exponent = a.factor});
 }
 
 /// log(1 + odds) = -log(1 - x), and log(1 + 1 / odds) = -log(x).
@@ -68,7 +72,10 @@ Form FormRules::apply(Expr node, const std::array<Form, 3>& operands) const {
     case Fn::add: return add(a, b);
     case Fn::subtract: return add(a, scaled(b, -1));
     case Fn::multiply:
-    case Fn::chain: return product(a, b);
+    case Fn::chain:
+      // Bounds are read from a power as if it were monotone, which x × x is not across 0.
+      return a.kind == Kind::power && b.kind == Kind::power && !is_never_negative(a.column) ? other
+                                                                                            : product(a, b);
     case Fn::divide: return product(a, raised(b, -1));
     case Fn::negate: return scaled(a, -1);
     case Fn::square: return raised(a, 2);

@@ -38,6 +38,31 @@ bool is_even(Expr node, const Weights& weights, bool diagonal_only) {
   return true;
 }
 
+/// Adds weight × the square of `factor` applied to each column of `vectors`, if they are affine.
+bool file_vector_squares(Expr factor, Expr vectors, const Weights& weights, const Unknowns& unknowns,
+                         MatrixTerms& terms) {
+  const std::optional<LinearRows> rows = unknowns.linear_rows(vectors);
+  if (!rows || std::ranges::any_of(weights, [](double weight) { return weight > 0; })) return false;
+  const Expr matrices = factor->args[0];
+  const std::size_t size = matrices->shape.back();
+  const std::size_t count = vectors->shape.back();
+  for (std::size_t member = 0; member < vectors->size / (size * count); ++member) {
+    const std::size_t start = member * size * count;
+    if (weights[start] == 0) continue;
+    const std::size_t matrix =
+        matrices->op == Op::gather
+            ? static_cast<std::size_t>((*matrices->positions)[member * size * size]) / (size * size)
+            : member;
+    VectorSquares& squares = terms.squares[matrix];
+    for (std::size_t column = 0; column < count; ++column) {
+      squares.precisions.push_back(-2 * weights[start]);
+      for (std::size_t row = start + column; row < start + size * count; row += count)
+        squares.rows.add(rows->offset(row), rows->entries(row));
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 // With S = LLᵀ and B known: Σ log Lᵢᵢ = log |S| / 2, ‖L⁻¹B‖² = tr(BBᵀS⁻¹), and ‖LᵀB‖² and ‖B⁻¹L‖² are linear
@@ -46,13 +71,16 @@ bool file_matrix_term(Expr node, Use use, const Weights& weights, const Unknowns
                       Statistics& statistics) {
   Expr source;
   bool of_inverse = false;
+  bool has_unknown_mean = false;
   if (use == Use::logarithm) {
     source = factor_source(node, unknowns);
   } else if (use == Use::square && (node->op == Op::solve_lower || node->op == Op::matmul)) {
     const Expr a = node->args[0];
     const Expr b = node->args[1];
     of_inverse = node->op == Op::solve_lower && a->varies;
-    if (!b->varies && node->transpose_left != of_inverse) source = factor_source(a, unknowns);
+    has_unknown_mean = a->varies && b->varies;
+    if (node->transpose_left != of_inverse && !(has_unknown_mean && node->transpose_right))
+      source = factor_source(a, unknowns);
     if (!a->varies && !node->transpose_right) source = factor_source(b, unknowns);
   }
   if (!source || !is_even(node, weights, use == Use::logarithm)) return false;
@@ -63,8 +91,9 @@ bool file_matrix_term(Expr node, Use use, const Weights& weights, const Unknowns
     terms.determinants.push_back(chain(weight, log(node)));
     return true;
   }
-  if (!terms.traces.empty() && terms.of_inverse != of_inverse) return false;
+  if (!(terms.traces.empty() && terms.squares.empty()) && terms.of_inverse != of_inverse) return false;
   terms.of_inverse = of_inverse;
+  if (has_unknown_mean) return file_vector_squares(node->args[0], node->args[1], weights, unknowns, terms);
   terms.traces.push_back(weight * square(node));
   return true;
 }

@@ -1,5 +1,6 @@
 #include "exact/algebra/statistics.hpp"
 
+#include "exact/algebra/multiples.hpp"
 #include "exact/algebra/terms.hpp"
 
 namespace bmi::exact {
@@ -21,7 +22,10 @@ class Expansion {
       const Use use = entry.key().second;
       const auto& [node, weights] = entry.mapped();
       if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) continue;
-      if (!pass_through_move(node, use, weights) && !pass_through_function(node, use, weights)) {
+      if (pass_through_move(node, use, weights) || pass_through_function(node, use, weights)) continue;
+      if (const Expr product = with_multiple_outside(node)) {
+        send(product, use, weights);
+      } else {
         filer_.file(node, use, weights);
       }
     }

@@ -22,10 +22,18 @@ struct Squares {
   std::vector<Scale> scales;
 };
 
+/// The terms -precision rᵀPr / 2, where P is a positive definite unknown or its inverse, and r is affine in
+/// other unknowns. Each r is a run of as many rows as P has.
+struct VectorSquares {
+  LinearRows rows;
+  std::vector<double> precisions;
+};
+
 /// The terms in a positive definite unknown S, unsummed: multiples of log |S|, and of tr(M S) or tr(M S⁻¹).
 struct MatrixTerms {
   std::vector<Expr> determinants;
   std::vector<Expr> traces;
+  std::map<std::size_t, VectorSquares> squares;  ///< By the matrix's place in its batch.
   bool of_inverse = false;
 };
 

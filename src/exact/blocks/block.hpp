@@ -62,7 +62,7 @@ BlockPointer scalar_block(Column column, LawPointer law);
 /// The simplex that has these kernels, from column `first` on.
 BlockPointer dirichlet_block(Column first, std::span<const Kernel> kernels);
 
-/// One block for each matrix of the positive definite unknown `input`.
+/// One block for each matrix of the positive definite unknown `input`, with any means that it scales.
 std::vector<BlockPointer> wishart_blocks(Expr input, Column first, const Statistics& statistics);
 
 /// One block for each set of unknowns that the squares tie together.

@@ -29,8 +29,8 @@ class Dirichlet : public Block {
     }
     const auto outside = entries.size() == alpha_.size() ? 0.0 : static_cast<double>(total_ - inside);
     const double first = entries[0].coefficient;
-    if (outside > 0 &&
-        std::ranges::all_of(entries, [&](const Entry& entry) { return entry.coefficient == first; })) {
+    if (std::ranges::all_of(entries, [&](const Entry& entry) { return entry.coefficient == first; })) {
+      if (outside == 0) return {.mean = offset + first, .sd = 0};
       return Margin::of(beta_law(static_cast<double>(inside), outside), offset, first);
     }
     double spread = outside * mean * mean;

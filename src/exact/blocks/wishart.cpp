@@ -1,9 +1,11 @@
 #include <Eigen/Cholesky>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
 #include "dist/noise.hpp"
 #include "exact/blocks/block.hpp"
+#include "exact/blocks/vector_fit.hpp"
 #include "exact/laws/families.hpp"
 #include "exec/program.hpp"
 #include "graph/differentiate.hpp"
@@ -82,6 +84,13 @@ class Wishart : public Block {
     return log_density;
   }
 
+  /// The Cholesky factor of the covariance, when the matrix has its value in `unknowns`.
+  Matrix covariance_root(std::span<double> unknowns) const {
+    Eigen::LLT<Matrix> factor(Matrix(in(unknowns)));
+    if (!inverse_) factor.compute(Matrix(factor.solve(Matrix::Identity(root_.rows(), root_.rows()))));
+    return factor.matrixL();
+  }
+
  private:
   Eigen::Map<Matrix> in(std::span<double> unknowns) const {
     return {&unknowns[columns()[0]], root_.rows(), root_.rows()};
@@ -109,6 +118,105 @@ class Wishart : public Block {
   Matrix root_;  ///< The Cholesky factor of the scale.
 };
 
+/// Unknown vectors that, given a Wishart matrix, are normal with a multiple of its covariance. Integrating
+/// one out takes 1 from the df, and leaves the scatter of the residuals. Their own margins are Student t.
+class NormalWishart : public Block {
+ public:
+  /// The df and the scatter are those of the matrix's margin.
+  NormalWishart(Column first, double df, const Matrix& scatter, bool inverse, VectorFit fit)
+      : Block(all_columns(first, scatter, fit)),
+        matrix_(first, df, scatter, inverse),
+        fit_(std::move(fit)),
+        scatter_(scatter),
+        t_df_(df - static_cast<double>(scatter.rows()) + 1),
+        inverse_(inverse) {}
+
+  std::string family() const override { return inverse_ ? "normal-inverse-Wishart" : "normal-Wishart"; }
+
+  Margin margin(double offset, std::span<const Entry> entries) const override {
+    const auto is_location = [&](const Entry& entry) { return fit_.places.contains(entry.column); };
+    if (std::ranges::none_of(entries, is_location)) return matrix_.margin(offset, entries);
+    if (!std::ranges::all_of(entries, is_location)) return {.has_moments = false};
+
+    // It is a t if it reads one vector, or one component of several.
+    const VectorFit::Place first = fit_.places.at(entries[0].column);
+    std::vector<Entry> over_vectors;
+    std::vector<Entry> over_components;
+    for (const auto [column, coefficient] : entries) {
+      const VectorFit::Place place = fit_.places.at(column);
+      offset += coefficient * fit_.solution(place);
+      if (place.component == first.component) over_vectors.push_back({place.vector, coefficient});
+      if (place.vector == first.vector)
+        over_components.push_back({place.component, coefficient / entries[0].coefficient});
+    }
+    if (std::max(over_vectors.size(), over_components.size()) < entries.size()) return {.has_moments = false};
+    double spread = 0;
+    for (const Entry& a : over_components) {
+      for (const Entry& b : over_components)
+        spread += a.coefficient * b.coefficient * scatter_(index(a.column), index(b.column));
+    }
+    const double variance = fit_.components[0].variance(over_vectors) * spread / t_df_;
+    return Margin::of(student_t_law(t_df_, offset, std::sqrt(variance)));
+  }
+
+  void draw(Rng& rng, std::span<double> unknowns) const override {
+    matrix_.draw(rng, unknowns);
+    const Matrix root = matrix_.covariance_root(unknowns);
+    std::vector<std::vector<double>> deviations;
+    for (const LeastSquares& component : fit_.components) {
+      std::vector<double> z(fit_.vector_count());
+      for (double& element : z) element = rng.normal();
+      deviations.push_back(component.deviation(std::move(z)));
+    }
+    for (const auto& [column, place] : fit_.places) {
+      unknowns[column] = fit_.solution(place);
+      for (std::size_t k = 0; k <= place.component; ++k)
+        unknowns[column] += root(index(place.component), index(k)) * deviations[k][place.vector];
+    }
+  }
+
+  double place_centre(std::span<double> unknowns) const override {
+    double log_density = matrix_.place_centre(unknowns);
+    for (const auto& [column, place] : fit_.places) unknowns[column] = fit_.solution(place);
+    for (const LeastSquares& component : fit_.components) log_density += component.log_determinant();
+    const double log_volume = matrix_.covariance_root(unknowns).diagonal().array().log().sum();
+    return log_density - static_cast<double>(fit_.vector_count()) * log_volume -
+           static_cast<double>(fit_.places.size()) * math::log_sqrt_two_pi;
+  }
+
+ private:
+  static Eigen::Index index(std::size_t i) { return static_cast<Eigen::Index>(i); }
+
+  static std::vector<Column> all_columns(Column first, const Matrix& scatter, const VectorFit& fit) {
+    std::vector<Column> columns = columns_from(first, static_cast<std::size_t>(scatter.size()));
+    for (const auto& [column, place] : fit.places) columns.push_back(column);
+    std::ranges::sort(columns);
+    return columns;
+  }
+
+  Wishart matrix_;
+  VectorFit fit_;
+  Matrix scatter_;
+  double t_df_;
+  bool inverse_;
+};
+
+bool is_untouched(const Kernel& kernel) { return kernel == Kernel(); }
+
+/// The df and the scatter are from all the other terms in the matrix.
+BlockPointer with_unknown_means(Column first, double df, Matrix scatter, bool inverse,
+                                const VectorSquares& squares, std::span<const Kernel> kernels) {
+  std::optional<VectorFit> fit = fit_vectors(squares, static_cast<std::size_t>(scatter.rows()));
+  if (!fit) throw Mismatch{first};
+  for (const auto& [column, place] : fit->places) {
+    if (!is_untouched(kernels[column])) throw Mismatch{column};
+  }
+  scatter += Eigen::Map<const Matrix>(fit->scatter.data(), scatter.rows(), scatter.cols());
+  if (fit->places.empty()) return std::make_unique<Wishart>(first, df, scatter, inverse);
+  df -= static_cast<double>(fit->vector_count());
+  return std::make_unique<NormalWishart>(first, df, scatter, inverse, std::move(*fit));
+}
+
 /// The gradient of the sum of the terms where each matrix is the identity, which is their coefficients.
 Values slope_at_identity(std::span<const Expr> terms, Expr input) {
   Expr total = input->graph->constant(0);
@@ -122,7 +230,6 @@ Values slope_at_identity(std::span<const Expr> terms, Expr input) {
 
 std::vector<BlockPointer> wishart_blocks(Expr input, Column first, const Statistics& statistics) {
   const auto terms = statistics.matrices.find(first);
-  const auto is_untouched = [](const Kernel& kernel) { return kernel == Kernel(); };
   if (terms == statistics.matrices.end() ||
       !std::ranges::all_of(std::span(statistics.kernels).subspan(first, input->size), is_untouched)) {
     throw Mismatch{first};
@@ -137,8 +244,12 @@ std::vector<BlockPointer> wishart_blocks(Expr input, Column first, const Statist
   for (std::size_t start = 0; start < input->size; start += static_cast<std::size_t>(size * size)) {
     const Eigen::Map<const Matrix> slope(&(*slopes)[start], size, size);
     const double df = sign * (2 * (*powers)[start] + static_cast<double>(size + 1));
+    const Matrix scatter = -sign * (slope + slope.transpose());
+    const auto squares = terms->second.squares.find(blocks.size());
     blocks.push_back(
-        std::make_unique<Wishart>(first + start, df, -sign * (slope + slope.transpose()), inverse));
+        squares == terms->second.squares.end()
+            ? std::make_unique<Wishart>(first + start, df, scatter, inverse)
+            : with_unknown_means(first + start, df, scatter, inverse, squares->second, statistics.kernels));
   }
   return blocks;
 }

@@ -35,6 +35,8 @@ class Beta : public Law {
   }
   double quantile(double below) const override { return math::beta_quantile(a_, b_, below); }
 
+  LawPointer size_biased() const override { return beta_law(a_ + 1, b_); }
+
   double draw(Rng& rng) const override {
     const double first = dist::draw_log_gamma(rng, a_);
     return math::inv_logit(first - dist::draw_log_gamma(rng, b_));

@@ -13,6 +13,12 @@ LawPointer beta_law(double a, double b);
 /// The law of x, where x^exponent is gamma(shape, rate).
 LawPointer gamma_law(double shape, double rate, double exponent);
 
+// A whole number, plus a count whose arguments are those that a model would give it.
+
+LawPointer shifted_poisson_law(double shift, double rate);
+LawPointer shifted_binomial_law(double shift, double n, double p);
+LawPointer shifted_neg_binomial_law(double shift, double mean, double dispersion);
+
 /// `law`, given that it lies between the bounds; itself if they cut nothing off.
 LawPointer truncated(LawPointer law, Interval bounds);
 

@@ -56,6 +56,10 @@ class Gamma : public Law {
     return exponent_ > 0 ? Law::upper_quantile(above) : from_gamma(math::gamma_quantile(shape_, above));
   }
 
+  LawPointer size_biased() const override {
+    return shape_ + root() > 0 ? gamma_law(shape_ + root(), rate_, exponent_) : nullptr;
+  }
+
   double draw(Rng& rng) const override {
     return std::exp((dist::draw_log_gamma(rng, shape_) - std::log(rate_)) * root());
   }

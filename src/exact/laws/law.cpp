@@ -54,13 +54,41 @@ double Law::centre() const {
   return std::isfinite(x) ? x : quantile(0.5);
 }
 
+Interval Law::between_tails(double below, double above) const {
+  return {below <= 0 ? support().lower : quantile(below),
+          above <= 0 ? support().upper : upper_quantile(above)};
+}
+
+// Around a peak, the ends of the shortest interval have the same density. The log of their ratio is nearly
+// linear in the log odds of the two tails, so the secant method needs only a few steps.
+Interval Law::shortest_interval(double mass) const {
+  constexpr int max_secant_steps = 12;
+  constexpr double max_log_odds = 30;
+  const double spare = 1 - mass;
+  if (const double peak = mode(); !(peak > support().lower && peak < support().upper))
+    return search_for_shortest(mass, 0);
+
+  Interval interval{};
+  const auto imbalance_at = [&](double log_odds) {
+    interval = between_tails(spare * math::inv_logit(log_odds), spare * math::inv_logit(-log_odds));
+    return log_density(interval.upper) - log_density(interval.lower);
+  };
+  double log_odds = 0;
+  double imbalance = imbalance_at(log_odds);
+  double move = imbalance;
+  for (int step = 0; step < max_secant_steps && std::abs(log_odds + move) < max_log_odds; ++step) {
+    if (std::abs(move) < 1e-10) return interval;
+    const double previous = std::exchange(imbalance, imbalance_at(log_odds += move));
+    move *= imbalance / (previous - imbalance);
+  }
+  const bool reaches_an_end = imbalance_at(-max_log_odds) < 0 || imbalance_at(max_log_odds) > 0;
+  return search_for_shortest(mass, reaches_an_end ? 0 : 1);
+}
+
 // An interval gets shorter as it slides towards the end where the density is higher.
 Interval Law::search_for_shortest(double mass, int cells) const {
   const double spare = 1 - mass;
-  const auto starting_at = [&](double below) {
-    return Interval{below <= 0 ? support().lower : quantile(below),
-                    below >= spare ? support().upper : upper_quantile(spare - below)};
-  };
+  const auto starting_at = [&](double below) { return between_tails(below, spare - below); };
   const auto width = [](const Interval& interval) { return interval.upper - interval.lower; };
   std::vector candidates{starting_at(0), starting_at(spare)};
   for (int cell = 0; cell < cells; ++cell) {

@@ -14,7 +14,7 @@ struct Interval {
   double upper;
 };
 
-/// A continuous distribution of one number, with known parameters. A figure that does not exist is NaN.
+/// A distribution of one number, with known parameters. A figure that does not exist is NaN.
 class Law {
  public:
   virtual ~Law() = default;
@@ -22,6 +22,9 @@ class Law {
   virtual std::string family() const = 0;  ///< "beta"
   virtual std::string name() const = 0;    ///< "beta(2, 11)", as a model would write it.
   virtual Interval support() const = 0;
+
+  /// If so, its density is a mass, and its support and `log_mass` have their ends halfway between outcomes.
+  virtual bool is_discrete() const { return false; }
 
   virtual double mean() const = 0;
   virtual double sd() const = 0;
@@ -38,7 +41,8 @@ class Law {
 
   virtual double draw(Rng& rng) const { return quantile(rng.uniform()); }
 
-  virtual Interval shortest_interval(double mass) const { return search_for_shortest(mass, 1); }
+  /// This one is for a density with at most one peak inside its support.
+  virtual Interval shortest_interval(double mass) const;
   Interval equal_tails(double mass) const {
     return {quantile((1 - mass) / 2), upper_quantile((1 - mass) / 2)};
   }
@@ -49,12 +53,19 @@ class Law {
   /// A point where the density is neither tiny nor infinite.
   virtual double centre() const;
 
+  /// The law whose density is proportional to x times this one's; null if it has no closed form.
+  virtual std::shared_ptr<const Law> size_biased() const { return nullptr; }
+
   /// The x whose log mass below it, or above it, is `target`, however far into the tail that is.
   double invert(double target, bool above, double start) const;
 
  protected:
-  /// Looks for a shortest interval in each of `cells` ranges of the mass below it.
+  /// Looks for a shortest interval at each end, and in each of `cells` ranges of the mass below it.
   Interval search_for_shortest(double mass, int cells) const;
+
+ private:
+  /// The interval that leaves out these two masses.
+  Interval between_tails(double below, double above) const;
 };
 
 using LawPointer = std::shared_ptr<const Law>;

@@ -64,7 +64,11 @@ class Mixture : public Law {
         high -= third;
       }
     }
-    return log_density(low) > log_density(*highest) ? low : *highest;
+    if (log_density(low) > log_density(*highest)) return low;
+    for (const LawPointer& part : parts_) {
+      if (*highest == std::nextafter(part->mode(), part->centre())) return part->mode();
+    }
+    return *highest;
   }
 
   double log_density(double x) const override {

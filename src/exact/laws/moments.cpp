@@ -16,13 +16,11 @@ constexpr double step = 0.125;
 constexpr std::size_t far_out = 20;
 
 /// The mass beyond the point that is `distance` steps from the median.
-double tail_mass(std::size_t distance) {
-  return math::inv_logit(-std::numbers::pi * std::sinh(step * static_cast<double>(distance)));
-}
+double tail_mass(double distance) { return math::inv_logit(-std::numbers::pi * std::sinh(step * distance)); }
 
-double weight(std::size_t distance) {
+double weight(double distance) {
   const double tail = tail_mass(distance);
-  return step * std::numbers::pi * std::cosh(step * static_cast<double>(distance)) * tail * (1 - tail);
+  return step * std::numbers::pi * std::cosh(step * distance) * tail * (1 - tail);
 }
 
 struct Integral {
@@ -33,7 +31,7 @@ struct Integral {
 /// The expectation of (f - origin)^order. Each side ends where f is not finite.
 Integral integrate(const QuadratureValues& values, double origin, int order) {
   const auto term = [&](std::size_t i) {
-    return weight(i > middle ? i - middle : middle - i) * std::pow(values[i] - origin, order);
+    return weight(std::abs(static_cast<double>(i) - middle)) * std::pow(values[i] - origin, order);
   };
   double total = term(middle);
   double coarse = 2 * total;
@@ -65,8 +63,9 @@ Integral integrate(const QuadratureValues& values, double origin, int order) {
 QuadratureValues quadrature_points(const Law& law) {
   QuadratureValues points;
   for (std::size_t distance = 0; distance <= middle; ++distance) {
-    points[middle + distance] = law.upper_quantile(tail_mass(distance));
-    points[middle - distance] = law.quantile(tail_mass(distance));
+    const double tail = tail_mass(static_cast<double>(distance));
+    points[middle + distance] = law.upper_quantile(tail);
+    points[middle - distance] = law.quantile(tail);
   }
   return points;
 }
@@ -85,6 +84,31 @@ Moments moments_of(const QuadratureValues& values) {
   if (std::isnan(mean)) return {mean, mean, shift.converged};
   const Integral variance = integrate(values, mean, 2);
   return {mean, std::sqrt(variance.value), shift.converged && variance.converged};
+}
+
+Moments finite_moments(const Law& law) {
+  constexpr std::size_t finest = 64;  // Parts of a step.
+  const double median = law.quantile(0.5);
+  double total = weight(0);
+  double first = 0;
+  double second = 0;
+  Moments latest{math::not_a_number, math::not_a_number, false};
+  for (std::size_t stride = 2 * finest; stride > 0 && !latest.converged; stride /= 2) {
+    // After the first round, every other point is already in the sums.
+    for (std::size_t i = stride; i <= middle * finest; i += stride == 2 * finest ? stride : 2 * stride) {
+      const double distance = static_cast<double>(i) / finest;
+      const double tail = tail_mass(distance);
+      const double share = weight(distance);
+      for (const double x : {law.quantile(tail), law.upper_quantile(tail)}) {
+        total += share;
+        first += share * (x - median);
+        second += share * (x - median) * (x - median);
+      }
+    }
+    const double sd = std::sqrt(second / total - std::pow(first / total, 2));
+    latest = {median + first / total, sd, std::abs(sd - latest.sd) <= 1e-8 * sd};
+  }
+  return latest;
 }
 
 }  // namespace bmi::exact

@@ -25,4 +25,8 @@ struct Moments {
 
 Moments moments_of(const QuadratureValues& values);
 
+/// Those of a law that is bounded or has light tails. The rule is refined until they settle, since a distant
+/// bound on a heavy tail puts a sharp bend in the quantiles.
+Moments finite_moments(const Law& law);
+
 }  // namespace bmi::exact

@@ -42,6 +42,10 @@ class PowerLaw : public Law {
     return with_beyond(is_pareto() ? std::log(above) : std::log1p(-above));
   }
 
+  LawPointer size_biased() const override {
+    return has_moment(1) ? std::make_shared<PowerLaw>(edge_, index_ + 1) : nullptr;
+  }
+
  private:
   bool is_pareto() const { return index_ < 0; }
   bool has_moment(double order) const { return !is_pareto() || -index_ > order; }

@@ -67,11 +67,25 @@ class Truncated : public Law {
     return inside(from_above ? whole_->upper_quantile(std::exp(tail)) : whole_->quantile(std::exp(tail)));
   }
 
-  /// The textbook ratios of incomplete functions cancel when the bounds are close or far out in a tail.
+  /// Each moment is the whole one, times the mass that a size-biased law has between the bounds. That cancels
+  /// when the bounds are close or far out in a tail, and then quadrature serves.
   Moments find_moments() const {
     const bool cuts_little = std::max(log_cut_below_, log_cut_above_) < -200;
     if (cuts_little && !std::isnan(whole_->sd())) return {whole_->mean(), whole_->sd(), true};
-    return moments_of(quadrature_points(*this));
+
+    const bool keeps_tail = bounds_.upper == math::infinity;
+    if (keeps_tail && std::isnan(whole_->mean())) return {math::not_a_number, math::not_a_number, true};
+    if (const LawPointer once = whole_->size_biased()) {
+      const double log_kept_once = once->log_mass(bounds_);
+      const double mean = whole_->mean() * std::exp(log_kept_once - log_kept_);
+      if (const LawPointer twice = once->size_biased()) {
+        const double excess = once->mean() * std::exp(twice->log_mass(bounds_) - log_kept_once) / mean - 1;
+        if (excess > 1e-4 * (1 - log_kept_)) return {mean, mean * std::sqrt(excess), true};
+      } else if (keeps_tail) {
+        return {mean, math::not_a_number, true};
+      }
+    }
+    return finite_moments(*this);
   }
 
   LawPointer whole_;

@@ -9,7 +9,7 @@ from statistics import NormalDist
 
 SEED = 1763
 
-Rows = Iterator[dict[str, float]]
+Rows = Iterator[dict[str, float | str]]
 
 
 def normal(rng: Random, mean: float, sd: float) -> float:
@@ -20,6 +20,14 @@ def normal(rng: Random, mean: float, sd: float) -> float:
 def normal_mean(rng: Random) -> Rows:
     for _ in range(8):
         yield {"grams": normal(rng, 10.3, 0.2)}
+
+
+def ab_test(rng: Random) -> Rows:
+    for day in range(1, 8):
+        for page, rate in (("old", 0.04), ("new", 0.05)):
+            visitors = round(normal(rng, 300, 30))
+            buyers = sum(rng.random() < rate for _ in range(visitors))
+            yield {"day": day, "page": page, "visitors": visitors, "buyers": buyers}
 
 
 def noisy_line(rng: Random) -> Rows:
@@ -60,7 +68,10 @@ def hidden_markov(rng: Random) -> Rows:
 
 
 def write(simulate: Callable[[Random], Rows]) -> None:
-    rows = [{name: round(value, 2) for name, value in row.items()} for row in simulate(Random(SEED))]
+    rows = [
+        {name: value if isinstance(value, str) else round(value, 2) for name, value in row.items()}
+        for row in simulate(Random(SEED))
+    ]
     with Path(__file__).with_name(f"{simulate.__name__}.csv").open("w", newline="") as file:
         file.write("# Simulated by simulate.py.\n")
         table = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
@@ -69,5 +80,5 @@ def write(simulate: Callable[[Random], Rows]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (normal_mean, noisy_line, smoothing, change_point, hidden_markov):
+    for example in (normal_mean, ab_test, noisy_line, smoothing, change_point, hidden_markov):
         write(example)

@@ -81,6 +81,25 @@ def four_priors() -> Posterior:
     }
 
 
+def ab_test() -> Posterior:
+    data = pd.DataFrame(read("ab_test")).groupby("page").sum()
+    new, old = (stats.beta(2 + row.buyers, 38 + row.visitors - row.buyers) for row in data.itertuples())
+    gain = {"mean": new.mean() - old.mean(), "sd": np.hypot(new.std(), old.std()), "error": 0.0}
+    # By quadrature. Each error is a generous bound on that of its rule.
+    grid = np.linspace(0.01, 0.1, 3001)
+    weights = np.outer(new.pdf(grid), old.pdf(grid)).ravel()
+    gains = np.subtract.outer(grid, grid).ravel()
+    better = stats.bernoulli(old.expect(new.sf, lb=0.01, ub=0.1))
+    loss = weighted_summary(np.maximum(-gains, 0), weights / weights.sum())
+    return {
+        "rate[new]": closed_form(new),
+        "rate[old]": closed_form(old),
+        "gain": gain,
+        "new_is_better": closed_form(better) | {"error": 1e-8},
+        "expected_loss": loss | {"error": 1e-7},
+    }
+
+
 def eight_schools() -> Posterior:
     data = read("eight_schools")
     estimate, variance = data["estimate"], data["std_error"] ** 2
@@ -220,6 +239,7 @@ if __name__ == "__main__":
     examples: tuple[Callable[[], Posterior], ...] = (
         normal_mean,
         lottery,
+        ab_test,
         four_priors,
         eight_schools,
         noisy_line,

@@ -1,5 +1,6 @@
 #include "exact/events.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "exact/monotone.hpp"
@@ -9,6 +10,9 @@ namespace bmi::exact {
 namespace {
 
 using math::Fn;
+
+/// For more elements than this, draws are quicker.
+constexpr std::size_t max_quadratures = 2000;
 
 bool is_call(Expr x, Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
 
@@ -52,6 +56,30 @@ std::optional<Event> event_of(Expr condition, bool holds, int depth = 0) {
   return Event{first->subject, max(first->lower, second->lower), min(first->upper, second->upper)};
 }
 
+/// The chance that offset + factor x, where x has the law of `margin`, is in the interval.
+double mass_of(const Margin& margin, Interval interval) {
+  Interval ends{(interval.lower - margin.offset) / margin.factor,
+                (interval.upper - margin.offset) / margin.factor};
+  if (margin.factor < 0) std::swap(ends.lower, ends.upper);
+  return std::exp(margin.law->log_mass(ends));
+}
+
+/// The same for a sum of two independent parts; NaN unless quadrature converges. It runs over the narrower
+/// part, across which the chance for the wider one changes gently.
+double mass_of_sum(Margin narrow, Margin wide, Interval interval) {
+  for (const Margin* part : {&narrow, &wide}) {
+    if (!part->law || part->law->is_discrete()) return math::not_a_number;
+  }
+  if (!(narrow.sd <= wide.sd)) std::swap(narrow, wide);
+  QuadratureValues values = quadrature_points(*narrow.law);
+  for (double& value : values) {
+    const double shift = narrow.offset + narrow.factor * value;
+    value = mass_of(wide, {interval.lower - shift, interval.upper - shift});
+  }
+  const Moments chance = moments_of(values);
+  return chance.converged ? std::clamp(chance.mean, 0.0, 1.0) : math::not_a_number;
+}
+
 /// The mass of each element of `subject` in its own interval.
 std::vector<double> masses(Expr subject, std::span<const Interval> intervals, const Joint& joint) {
   const std::optional<LinearRows> rows = joint.unknowns().linear_rows(subject);
@@ -59,11 +87,13 @@ std::vector<double> masses(Expr subject, std::span<const Interval> intervals, co
   std::vector<double> result(intervals.size(), math::not_a_number);
   for (std::size_t i = 0; i < result.size(); ++i) {
     const Margin margin = joint.margin(rows->offset(i), rows->entries(i));
-    if (!margin.law || (margin.law->is_discrete() && !subject->range.whole)) continue;
-    Interval ends{(intervals[i].lower - margin.offset) / margin.factor,
-                  (intervals[i].upper - margin.offset) / margin.factor};
-    if (margin.factor < 0) std::swap(ends.lower, ends.upper);
-    result[i] = std::exp(margin.law->log_mass(ends));
+    if (margin.law) {
+      if (!margin.law->is_discrete() || subject->range.whole) result[i] = mass_of(margin, intervals[i]);
+    } else if (result.size() <= max_quadratures) {
+      const std::vector<Margin> parts = joint.parts(rows->entries(i));
+      const Interval rest{intervals[i].lower - rows->offset(i), intervals[i].upper - rows->offset(i)};
+      if (parts.size() == 2) result[i] = mass_of_sum(parts[0], parts[1], rest);
+    }
   }
   return result;
 }

@@ -15,16 +15,25 @@ Joint::Joint(Unknowns unknowns, std::vector<BlockPointer> blocks)
   }
 }
 
-Margin Joint::margin(double offset, std::span<const Entry> entries) const {
+std::vector<Margin> Joint::parts(std::span<const Entry> entries) const {
   std::map<std::size_t, std::vector<Entry>> by_block;
   for (const Entry& entry : entries) by_block[block_of_[entry.column]].push_back(entry);
-  if (by_block.size() == 1) return blocks_[by_block.begin()->first]->margin(offset, entries);
+  std::vector<Margin> result;
+  result.reserve(by_block.size());
+  for (const auto& [block, own] : by_block) result.push_back(blocks_[block]->margin(0, own));
+  return result;
+}
+
+Margin Joint::margin(double offset, std::span<const Entry> entries) const {
+  const auto block_of = [&](const Entry& entry) { return block_of_[entry.column]; };
+  const auto is_with_first = [&](const Entry& entry) { return block_of(entry) == block_of(entries[0]); };
+  if (!entries.empty() && std::ranges::all_of(entries, is_with_first))
+    return blocks_[block_of(entries[0])]->margin(offset, entries);
 
   // Independent parts add their means and their variances, and normal ones stay normal.
   Margin total{.mean = offset, .sd = 0};
   bool is_normal = !entries.empty();
-  for (const auto& [block, own] : by_block) {
-    const Margin part = blocks_[block]->margin(0, own);
+  for (const Margin& part : parts(entries)) {
     total.mean += part.mean;
     total.sd = std::hypot(total.sd, part.sd);
     total.has_moments = total.has_moments && part.has_moments;

@@ -15,6 +15,9 @@ class Joint {
   /// Of the offset plus the sum over the entries. With no entries it has no law, and an sd of 0.
   Margin margin(double offset, std::span<const Entry> entries) const;
 
+  /// The independent parts of that sum, one for each block that it reads.
+  std::vector<Margin> parts(std::span<const Entry> entries) const;
+
   /// Of one unknown; null if it has no closed form, or is discrete.
   LawPointer law(Column column) const;
 

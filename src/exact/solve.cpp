@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <unordered_set>
 
 #include "base/format.hpp"
 #include "exact/factorise.hpp"
 #include "exact/marginals.hpp"
 #include "exact/reasons.hpp"
 #include "exec/program.hpp"
+#include "graph/traverse.hpp"
 
 namespace bmi::exact {
 namespace {
@@ -39,6 +41,19 @@ double log_evidence_of(const model::Model& model, const Joint& joint) {
     }
   }
   return static_cast<double>(total);
+}
+
+/// The missing cells of an outcome need no prior of their own, since its likelihood gives them one.
+bool has_proper_priors(const model::Model& model) {
+  std::unordered_set<Expr> missing_cells;
+  for (const model::Site& site : model.sites) {
+    if (site.role != model::Site::Role::observed || site.distribution.family->event_rank == 0) continue;
+    for (const Expr input : graph::inputs_of(site.value)) missing_cells.insert(input);
+  }
+  return std::ranges::all_of(model.sites, [&](const model::Site& site) {
+    return site.role != model::Site::Role::latent || dist::is_normalised(site.distribution) ||
+           missing_cells.contains(site.value);
+  });
 }
 
 class ClosedForm : public Posterior {
@@ -87,10 +102,7 @@ std::variant<std::unique_ptr<const Posterior>, Declined> solve(const model::Mode
     Factorisation factors = factorise(model, unknowns);
     Joint joint(unknowns, std::move(factors.blocks));
     const double log_evidence = log_evidence_of(model, joint);
-    const auto is_normalised = [](const model::Site* site) {
-      return dist::is_normalised(site->distribution);
-    };
-    const bool has_evidence = !factors.cuts_a_prior && std::ranges::all_of(unknowns.sites(), is_normalised);
+    const bool has_evidence = !factors.cuts_a_prior && has_proper_priors(model);
     return std::make_unique<const ClosedForm>(std::move(joint), has_evidence ? log_evidence : undefined);
   } catch (const Mismatch& mismatch) {
     return explain(mismatch, model, unknowns);

@@ -287,3 +287,16 @@ TEST_CASE("a distant bound on a heavy tail leaves the moments exact") {
   CHECK(Solved("x ~ truncated(pareto(1, 2.01), lower = 2)")("x").sd == near(2 * std::sqrt(201.0) / 1.01));
   CHECK(Solved("x ~ truncated(inv_gamma(2.01, 1), lower = 0.01)")("x").sd == near(10 / 1.01));
 }
+
+TEST_CASE("the chance that one independent parameter exceeds another is exact") {
+  // The integral of 2a × a³, and the chance that three of four events in a race fall to one side.
+  CHECK(Solved("a ~ beta(2, 1)\nb ~ beta(3, 1)\nreport wins = a > b")("wins").mean == near(0.4));
+  CHECK(Solved("a ~ gamma(3, 1)\nb ~ gamma(2, 2)\nreport wins = a - 2 * b + 1 < 1")("wins").mean ==
+        near(5.0 / 16));
+}
+
+TEST_CASE("the evidence of a partly missing vector is that of the cells that are there") {
+  const Solved solved("data Y\nm ~ mv_normal(zeros(2), identity(2))\nY ~ mv_normal(m, [[2, 1], [1, 3]])",
+                      Data().set("Y", {undefined, 2}, {1, 2}));
+  CHECK(solved.posterior().log_evidence() == near(-std::log(8 * pi) / 2 - 0.5));
+}

@@ -12,15 +12,15 @@
 
 namespace bmi::test {
 
-/// A model whose data are inline, and what `solve` makes of it.
+/// A model, and what `solve` makes of it.
 struct Solved {
   syntax::Program program;
   model::Model model;
   std::variant<std::unique_ptr<const exact::Posterior>, exact::Declined> result;
 
-  explicit Solved(const std::string& text)
+  explicit Solved(const std::string& text, const Data& data = {})
       : program(syntax::parse({"m.bm", text})),
-        model(model::lower(program, Data().catalogue())),
+        model(model::lower(program, data.catalogue())),
         result(exact::solve(model)) {}
 
   /// Empty if it was solved.

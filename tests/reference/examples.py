@@ -85,18 +85,17 @@ def ab_test() -> Posterior:
     data = pd.DataFrame(read("ab_test")).groupby("page").sum()
     new, old = (stats.beta(2 + row.buyers, 38 + row.visitors - row.buyers) for row in data.itertuples())
     gain = {"mean": new.mean() - old.mean(), "sd": np.hypot(new.std(), old.std()), "error": 0.0}
-    # By quadrature. Each error is a generous bound on that of its rule.
     grid = np.linspace(0.01, 0.1, 3001)
     weights = np.outer(new.pdf(grid), old.pdf(grid)).ravel()
     gains = np.subtract.outer(grid, grid).ravel()
-    better = stats.bernoulli(old.expect(new.sf, lb=0.01, ub=0.1))
+    better = stats.bernoulli(old.expect(new.sf, lb=0.01, ub=0.1, epsabs=1e-12))
     loss = weighted_summary(np.maximum(-gains, 0), weights / weights.sum())
     return {
         "rate[new]": closed_form(new),
         "rate[old]": closed_form(old),
         "gain": gain,
-        "new_is_better": closed_form(better) | {"error": 1e-8},
-        "expected_loss": loss | {"error": 1e-7},
+        "new_is_better": closed_form(better),
+        "expected_loss": loss | {"error": 1e-7},  # A generous bound on the error of the grid.
     }
 
 

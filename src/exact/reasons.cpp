@@ -67,16 +67,18 @@ Declined explain(const Obstacle& obstacle, const Site& site, const Unknowns& unk
   return {format("{} {} {} in a way that is not conjugate", listed(names), verb, place), site.where};
 }
 
+void fail_not_pinned_down(const Site& site) {
+  fail(site.where,
+       format("the posterior is improper: the data do not pin {} down, so its total mass is infinite",
+              site.name),
+       format("give {} a proper prior, or add data that bear on it", site.name));
+}
+
 Declined explain(const Mismatch& mismatch, const model::Model& model, const Unknowns& unknowns) {
   const Site& own = unknowns.site_of(mismatch.column);
   switch (mismatch.cause) {
     case Mismatch::Cause::infinite_mass:
-      if (has_improper_prior(model)) {
-        fail(own.where,
-             format("the posterior is improper: the data do not pin {} down, so its total mass is infinite",
-                    own.name),
-             format("give {} a proper prior, or add data that bear on it", own.name));
-      }
+      if (has_improper_prior(model)) fail_not_pinned_down(own);
       return {
           format("the data and the prior say too little about {} for a closed form to be accurate", own.name),
           own.where};

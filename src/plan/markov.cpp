@@ -30,13 +30,13 @@ constexpr double unsettled_rhat = 1.1;
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
  public:
-  Run(const Problem& problem, target::Target& target, const discrete::Sum* summed, Method method, Fit& fit)
+  Run(const Problem& problem, target::Target& target, const Reduction& reduction, Method method, Fit& fit)
       : problem_(problem),
         options_(problem.options),
         target_(target),
         method_(method),
         fit_(fit),
-        readout_(problem, target, summed),
+        readout_(problem, target, reduction),
         pilot_(problem, target, method),
         target_accept_(options_.nuts.target_accept) {}
 
@@ -185,20 +185,7 @@ void report_certainty(const Problem& problem, target::Target& target, Fit& fit) 
   if (problem.options.draw_exact) fit.draws = table.release();
 }
 
-/// Null if nothing can be summed out, or if everything can, which would leave no chain to run.
-std::shared_ptr<const discrete::Collapse> collapse_of(const Problem& problem) {
-  if (!allows(problem.options, rewrite::summing)) return nullptr;
-  std::optional<discrete::Collapse> found = discrete::collapse(problem.model);
-  if (!found || target::total_size(found->model.unknowns()) == 0) return nullptr;
-  return std::make_shared<const discrete::Collapse>(std::move(*found));
-}
-
-void note_discrete(const discrete::Collapse* collapse, const target::Target& target, Fit& fit) {
-  if (collapse) {
-    fit.notes.push_back(
-        format("The rewrite 'summing' summed over every value of {}, and drew values afresh for each draw.",
-               join(collapse->names)));
-  }
+void note_discrete(const target::Target& target, Fit& fit) {
   std::vector<std::string> names;
   for (const model::Site& site : target.model().sites) {
     if (discrete::is_discrete(site) && std::ranges::count(names, site.name) == 0) names.push_back(site.name);
@@ -207,17 +194,18 @@ void note_discrete(const discrete::Collapse* collapse, const target::Target& tar
 }
 
 Plan sampling_plan(const Problem& problem, Method method) {
-  const auto collapse = collapse_of(problem);
+  const auto reduction = std::make_shared<const Reduction>(problem);
   const auto target = std::make_shared<target::Target>(
-      collapse ? collapse->model : problem.model, allows(problem.options, rewrite::centring), &problem.model);
+      reduction->model(), allows(problem.options, rewrite::centring), &problem.model);
   if (target->dimension() == 0) {
     return {Method::exact, "Nothing in the model is uncertain.",
-            [&problem, target](Fit& fit) { report_certainty(problem, *target, fit); }};
+            [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};
   }
-  return {method, "", [&problem, collapse, target, method](Fit& fit) {
-            note_discrete(collapse.get(), *target, fit);
+  return {method, "", [&problem, reduction, target, method](Fit& fit) {
+            reduction->add_notes(fit.notes);
+            note_discrete(*target, fit);
             fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
-            Run(problem, *target, collapse ? &collapse->sum : nullptr, method, fit).finish();
+            Run(problem, *target, *reduction, method, fit).finish();
           }};
 }
 

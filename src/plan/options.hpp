@@ -14,6 +14,8 @@ inline constexpr std::size_t default_draws = 1000;
 /// The rewrites that `Options::no_rewrite` can switch off.
 namespace rewrite {
 inline constexpr std::string_view centring = "centring";
+inline constexpr std::string_view compressing = "compressing";
+inline constexpr std::string_view integrating = "integrating";
 inline constexpr std::string_view summing = "summing";
 }  // namespace rewrite
 

@@ -44,11 +44,11 @@ TEST_CASE("a bound that the data set gives the Pareto posterior") {
 
 TEST_CASE("Neal's funnel is sampled into its neck, but not without centring") {
   const std::string text = "v ~ normal(0, 3)\nx[1..9] ~ normal(0, exp(v / 2))\nreport neck = v < -3";
-  const Fit result = fit(text);
+  const Fit result = fit(text, {.no_rewrite = {"integrating"}});
   check_mean(result, "neck", 0.5 * std::erfc(1 / std::numbers::sqrt2));
   CHECK(mentions(result.notes, "centring"));
 
-  const Fit plain = fit(text, {.draws = 1000, .no_rewrite = {"centring"}});
+  const Fit plain = fit(text, {.draws = 1000, .no_rewrite = {"integrating", "centring"}});
   CHECK(!mentions(plain.notes, "centring"));
   CHECK(!plain.trusted);
 }
@@ -70,12 +70,15 @@ TEST_CASE("a hierarchy of mixed precision agrees with quadrature") {
     log_tau += weight * v;
     first += weight * (0.3 + (y[1] - 0.3) * tau2 / (tau2 + se[1] * se[1]));
   }
-  const Fit result =
-      fit("data y = [0.31, 0.24, 0.38, 9, -6]\ndata se = [0.05, 0.08, 0.06, 12, 9]\ntau ~ lognormal(0, 2)\n"
-          "theta[1..5] ~ normal(0.3, tau)\ny ~ normal(theta, se)\nreport v = log(tau)");
-  check_mean(result, "v", log_tau / mass);
-  check_mean(result, "theta[2]", first / mass);
-  CHECK(result.draws.per_chain == 1000);
+  const std::string text =
+      "data y = [0.31, 0.24, 0.38, 9, -6]\ndata se = [0.05, 0.08, 0.06, 12, 9]\ntau ~ lognormal(0, 2)\n"
+      "theta[1..5] ~ normal(0.3, tau)\ny ~ normal(theta, se)\nreport v = log(tau)";
+  for (const char* off : {"centring", "integrating"}) {
+    const Fit result = fit(text, {.no_rewrite = {off}});
+    check_mean(result, "v", log_tau / mass);
+    check_mean(result, "theta[2]", first / mass);
+    CHECK(result.draws.per_chain == 1000);
+  }
 }
 
 TEST_CASE("a density that jumps is sampled by Metropolis-Hastings") {

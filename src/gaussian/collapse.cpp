@@ -1,0 +1,166 @@
+#include "gaussian/collapse.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "dist/multivariate/matrix.hpp"
+#include "exec/array_steps.hpp"
+#include "exec/program.hpp"
+#include "gaussian/plan_rotations.hpp"
+#include "graph/build.hpp"
+#include "graph/traverse.hpp"
+
+namespace bmi::gaussian {
+namespace {
+
+using graph::position;
+
+// A leapfrog step costs a gradient, which is a few times the density, and the sampler's own work.
+constexpr double gradient_ratio = 3;
+constexpr double operations_per_step = 3000;
+constexpr double operations_per_dimension = 80;
+
+// The steps for an effective draw grow as the fourth root of the dimension, once there are a few, and further
+// where a block's shape changes with the parameters that stay, since no metric can follow that. A rigid block
+// is no trouble to a dense metric, and NUTS mixes a lone scale better with it than without.
+constexpr double few_dimensions = 8;
+constexpr double gain_if_rigid = 0.6;
+constexpr double gain_if_hierarchical = 8;
+
+/// A slot takes at least this many operations, which bounds the search for rotations.
+constexpr double operations_per_slot = 8;
+constexpr double max_slots = 1 << 24;
+
+double dimension_of(const model::Model& model) {
+  double dimension = 0;
+  for (const Expr unknown : model.unknowns())
+    dimension += unknown->range.whole ? 0 : static_cast<double>(unknown->size);
+  return dimension;
+}
+
+double cost_of_step(const model::Model& model) {
+  std::vector<Expr> densities;
+  for (const Site& site : model.sites) densities.push_back(site.log_density);
+  double operations = 0;
+  for (const Expr node : graph::topological_order(densities))
+    operations += node->varies ? exec::operation_count(node) : 0;
+  return operations_per_step + operations_per_dimension * dimension_of(model) + gradient_ratio * operations;
+}
+
+/// How many times fewer steps an effective draw should take without the block.
+double gain_from(const Block& block, double dimension) {
+  const bool is_hierarchical = std::ranges::any_of(block.terms, [](const Block::Term& term) {
+    return term.residual.coefficients->varies ||
+           (term.site->role == Site::Role::latent && term.normal.scale->varies);
+  });
+  const double before = few_dimensions + dimension;
+  return (is_hierarchical ? gain_if_hierarchical : gain_if_rigid) *
+         std::pow(before / (before - static_cast<double>(block.size())), 0.25);
+}
+
+graph::Affine without_known_zeros(graph::Affine form) {
+  if (form.coefficients->varies) return form;
+  const Values all = exec::evaluate(form.coefficients);
+  graph::Affine kept{.offset = form.offset};
+  std::vector<double> coefficients;
+  for (std::size_t k = 0; k < all->size(); ++k) {
+    if ((*all)[k] == 0) continue;
+    kept.rows.push_back(form.rows[k]);
+    kept.columns.push_back(form.columns[k]);
+    coefficients.push_back((*all)[k]);
+  }
+  kept.coefficients = form.offset->graph->constant({kept.rows.size()}, std::move(coefficients));
+  return kept;
+}
+
+/// The residuals of a term in units of its scale, which are independent standard normals.
+std::optional<graph::Affine> standardised(const Block::Term& term, const Block& block, std::size_t most) {
+  const NormalSite& normal = term.normal;
+  if (normal.is_vector) {
+    const auto form = graph::affine_form(dist::Factor{normal.scale}.solve(normal.outcome - normal.mean),
+                                         block.inputs(), most);
+    return form ? std::optional(without_known_zeros(*form)) : form;
+  }
+  graph::Affine form = without_known_zeros(term.residual);
+  const Expr weights = 1 / normal.scale;
+  form.coefficients =
+      form.coefficients * (is_scalar(weights) ? weights : gather(weights, form.rows, {form.rows.size()}));
+  if (!is_number(form.offset, 0)) form.offset = form.offset * weights;
+  return form;
+}
+
+/// The log of a term's density where its residuals are 0.
+Expr log_peak(const Block::Term& term) {
+  const NormalSite& normal = term.normal;
+  const Expr log_scale = normal.is_vector ? dist::Factor{normal.scale}.log_determinant() : log(normal.scale);
+  const auto members = static_cast<double>(size_of(term.site->batch));
+  return normal.log_jacobian - (is_scalar(log_scale) ? members * log_scale : sum(log_scale)) -
+         static_cast<double>(normal.outcome->size) * log_root_two_pi();
+}
+
+/// The standardised residuals of all the terms as a `rotate` node; empty if it would be too large.
+Expr rotated_residuals(const Block& block, std::size_t most) {
+  Places places{.unknowns = block.size()};
+  std::vector<Expr> entries;
+  for (const Block::Term& term : block.terms) {
+    const std::optional<graph::Affine> form = standardised(term, block, most);
+    if (!form) return {};
+    const std::int32_t first_row = position(places.row_count);
+    places.row_count += form->offset->size;
+    for (const std::int32_t row : form->rows) places.rows.push_back(first_row + row);
+    places.columns.insert(places.columns.end(), form->columns.begin(), form->columns.end());
+    entries.push_back(form->coefficients);
+    if (is_number(form->offset, 0)) continue;
+    for (std::int32_t row = first_row; row < position(places.row_count); ++row) places.rows.push_back(row);
+    places.columns.resize(places.rows.size(), position(places.unknowns));
+    entries.push_back(form->offset);
+  }
+  std::optional<graph::Rotations> plan = plan_rotations(places, most);
+  if (!plan) return {};
+  return rotate(std::make_shared<const graph::Rotations>(std::move(*plan)), concat(entries));
+}
+
+}  // namespace
+
+std::optional<Collapse> integrate(const model::Model& model, const Block& block, std::size_t most_slots) {
+  const Expr rotated = rotated_residuals(block, most_slots);
+  if (!rotated) return {};
+  Collapse result{.model = {.graph = model.graph, .notes = model.notes},
+                  .conditional = {block.inputs(), rotated}};
+  std::vector<const Site*> absorbed = block.parameters;
+  for (const Block::Term& term : block.terms) absorbed.push_back(term.site);
+  std::ranges::sort(absorbed);
+  for (const Site& site : model.sites) {
+    if (!std::ranges::binary_search(absorbed, &site)) result.model.sites.push_back(site);
+  }
+
+  Expr log_density = log_gaussian_integral(rotated) + static_cast<double>(block.size()) * log_root_two_pi();
+  for (const Block::Term& term : block.terms) {
+    log_density = log_density + log_peak(term);
+    for (const Expr holds : conditions_of(*term.site))
+      result.model.sites.push_back(wall_for(*term.site, holds));
+  }
+  result.model.sites.push_back(factor_for(*absorbed.back(), log_density));
+  for (const Site* site : block.parameters) {
+    if (std::ranges::count(result.names, site->name) == 0) result.names.push_back(site->name);
+  }
+  return result;
+}
+
+std::optional<Collapse> collapse(const model::Model& model) {
+  const double dimension = dimension_of(model);
+  const double cost = cost_of_step(model);
+  const auto slots_within = [](double budget) {
+    return static_cast<std::size_t>(std::min(budget / operations_per_slot, max_slots));
+  };
+  const double most_gain = gain_if_hierarchical * std::pow(dimension, 0.25);
+  for (const Block& block : find_blocks(model, slots_within(most_gain * cost))) {
+    if (!is_pinned_down(block) || static_cast<double>(block.size()) == dimension) continue;
+    const double budget = gain_from(block, dimension) * cost;
+    std::optional<Collapse> result = integrate(model, block, slots_within(budget));
+    if (result && cost_of_step(result->model) <= budget) return result;
+  }
+  return {};
+}
+
+}  // namespace bmi::gaussian

@@ -1,0 +1,273 @@
+#include "gaussian/compress.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <unordered_set>
+
+#include "exec/program.hpp"
+#include "gaussian/likeness.hpp"
+#include "gaussian/triangle.hpp"
+#include "graph/affine.hpp"
+#include "graph/build.hpp"
+#include "graph/traverse.hpp"
+
+namespace bmi::gaussian {
+namespace {
+
+using graph::index;
+using graph::Op;
+using graph::position;
+using math::Fn;
+
+/// Fewer rows than this cost next to nothing as they are.
+constexpr std::size_t fewest_rows = 16;
+
+/// A matrix is stored whole if at least one entry in so many is not 0.
+constexpr std::size_t dense_ratio = 4;
+
+bool is_known_combination(Expr x) {
+  const Expr a = x->args.empty() ? x : x->args[0];
+  switch (x->op) {
+    case Op::broadcast:
+    case Op::reshape:
+    case Op::concat:
+    case Op::gather:
+    case Op::scatter_add:
+    case Op::sum_last: return true;
+    case Op::matmul: return !a->varies || !x->args[1]->varies;
+    default: break;
+  }
+  return is_call(x, Fn::add) || is_call(x, Fn::subtract) || is_call(x, Fn::negate) ||
+         (is_call(x, Fn::multiply) && (!a->varies || !x->args[1]->varies)) ||
+         (is_call(x, Fn::divide) && !x->args[1]->varies) || (is_call(x, Fn::select) && !a->varies);
+}
+
+/// The nodes that `mean` is a known combination of: the first on each path that are smaller than it is, or
+/// that are no such combination themselves.
+std::vector<Expr> terms_of(Expr mean) {
+  std::vector<Expr> terms;
+  std::unordered_set<Expr> seen;
+  for (std::vector<Expr> pending{mean}; !pending.empty();) {
+    const Expr node = pending.back();
+    pending.pop_back();
+    if (!node->varies || !seen.insert(node).second) continue;
+    if (node->size >= mean->size && is_known_combination(node)) {
+      pending.insert(pending.end(), node->args.rbegin(), node->args.rend());
+    } else {
+      terms.push_back(node);
+    }
+  }
+  return terms;
+}
+
+/// `mean`, with each long term such as tau * z[group] computed once for each kind of row.
+std::optional<Expr> with_short_terms(Expr mean) {
+  graph::Substitution shorter;
+  for (const Expr term : terms_of(mean)) {
+    if (term->size < mean->size) continue;
+    std::optional<Likeness> alike = likeness_of(term, mean->size / 2);
+    if (!alike) return {};
+    const Expr each = restrict_to(term, alike->examples, {alike->examples.size()});
+    shorter.replace(term, gather(each, std::move(alike->kinds), term->shape));
+  }
+  return shorter(mean);
+}
+
+/// A scale as `unknown / weights`.
+struct Scale {
+  Expr unknown;
+  Expr weights;
+};
+
+Scale split_scale(Expr scale) {
+  const Expr one = scale->graph->constant(1);
+  if (!scale->varies) return {one, 1 / scale};
+  if (is_scalar(scale) || (!is_call(scale, Fn::multiply) && !is_call(scale, Fn::divide))) return {scale, one};
+  const Expr a = scale->args[0];
+  const Expr b = scale->args[1];
+  if (!b->varies) return {a, is_call(scale, Fn::divide) ? b : 1 / b};
+  return !a->varies && is_call(scale, Fn::multiply) ? Scale{b, 1 / a} : Scale{scale, one};
+}
+
+/// Rows that each say that a target is normal around a known combination of the terms' elements.
+struct Rows {
+  Positions starts{0};
+  Positions columns;
+  std::vector<double> coefficients;
+  std::vector<double> targets;
+  Positions kinds;  ///< Which scale each has.
+
+  std::size_t size() const { return targets.size(); }
+  std::span<const std::int32_t> columns_of(std::size_t row) const {
+    return std::span(columns).subspan(index(starts[row]), index(starts[row + 1] - starts[row]));
+  }
+
+  void add(std::span<const std::int32_t> at, const double* values, double target, std::int32_t kind) {
+    for (std::size_t k = 0; k < at.size(); ++k) {
+      if (values[k] == 0) continue;
+      columns.push_back(at[k]);
+      coefficients.push_back(values[k]);
+    }
+    starts.push_back(position(columns.size()));
+    targets.push_back(target);
+    kinds.push_back(kind);
+  }
+};
+
+std::optional<Rows> weighted_rows(Expr outcome, Expr mean, std::span<const Expr> terms, Expr weights) {
+  std::optional<graph::Affine> form = graph::affine_form(mean, terms);
+  if (!form || form->offset->varies || form->coefficients->varies) return {};
+  const Values weight = exec::evaluate(broadcast(weights, mean->shape));
+  if (!std::ranges::all_of(*weight, [](double w) { return w > 0; })) return {};
+  Rows rows{.starts = Positions(mean->size + 1, 0),
+            .columns = std::move(form->columns),
+            .coefficients = *exec::evaluate(form->coefficients),
+            .targets = *exec::evaluate((outcome - form->offset) * weights)};
+  for (std::size_t k = 0; k < form->rows.size(); ++k) {
+    ++rows.starts[index(form->rows[k]) + 1];
+    rows.coefficients[k] *= (*weight)[index(form->rows[k])];
+  }
+  std::partial_sum(rows.starts.begin(), rows.starts.end(), rows.starts.begin());
+  // Sums of squares must neither overflow nor underflow.
+  const auto is_moderate = [](double x) { return x == 0 || (std::abs(x) > 1e-120 && std::abs(x) < 1e120); };
+  if (!std::ranges::all_of(rows.coefficients, is_moderate) || !std::ranges::all_of(rows.targets, is_moderate))
+    return {};
+  return rows;
+}
+
+/// The rows that have each scale and set of columns.
+using Groups = std::map<std::pair<std::int32_t, Positions>, Positions>;
+
+Groups groups_of(const Rows& rows) {
+  Groups groups;
+  Groups::key_type key{-1, {}};
+  Positions* members = nullptr;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const auto columns = rows.columns_of(row);
+    if (key.first != rows.kinds[row] || !std::ranges::equal(columns, key.second)) {
+      key.first = rows.kinds[row];
+      key.second.assign(columns.begin(), columns.end());
+      members = &groups[key];
+    }
+    members->push_back(position(row));
+  }
+  return groups;
+}
+
+/// Rows with the same sum of squares for each scale: each group's triangle, and then for each scale one row
+/// with no columns. Empty unless they are at most half as many.
+std::optional<Rows> fewer_rows(const Rows& rows, std::size_t kind_count) {
+  const Groups groups = groups_of(rows);
+  std::size_t count = kind_count;
+  for (const auto& [key, members] : groups) count += std::min(members.size(), key.second.size());
+  if (2 * count > rows.size()) return {};
+
+  Rows fewer;
+  std::vector<double> unexplained(kind_count);
+  std::vector<double> matrix;
+  for (const auto& [key, members] : groups) {
+    const auto& [kind, columns] = key;
+    const std::size_t width = columns.size();
+    const auto coefficients = [&](std::int32_t row) { return rows.coefficients.data() + rows.starts[row]; };
+    if (members.size() <= width) {
+      for (const std::int32_t row : members) fewer.add(columns, coefficients(row), rows.targets[row], kind);
+      continue;
+    }
+    matrix.resize(members.size() * (width + 1));
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      for (std::size_t j = 0; j < width; ++j) matrix[j * members.size() + i] = coefficients(members[i])[j];
+      matrix[width * members.size() + i] = rows.targets[members[i]];
+    }
+    const std::vector<double> triangle = triangle_of(matrix, width + 1);
+    for (std::size_t j = 0; j < width; ++j) {
+      const double* row = &triangle[j * (width + 1)];
+      if (row[j] != 0) fewer.add(columns, row, row[width], kind);
+    }
+    unexplained[kind] += triangle.back() * triangle.back();
+  }
+  for (std::size_t kind = 0; kind < kind_count; ++kind)
+    fewer.add({}, nullptr, std::sqrt(unexplained[kind]), position(kind));
+  return fewer;
+}
+
+Expr means_of(const Rows& rows, Expr elements) {
+  graph::Graph& graph = *elements->graph;
+  Positions owners;
+  for (std::size_t row = 0; row < rows.size(); ++row)
+    owners.resize(index(rows.starts[row + 1]), position(row));
+  if (rows.size() * elements->size > dense_ratio * owners.size()) {
+    const Shape shape{owners.size()};
+    return scatter_add(graph.constant(shape, rows.coefficients) * gather(elements, rows.columns, shape),
+                       owners, {rows.size()});
+  }
+  std::vector<double> matrix(rows.size() * elements->size);
+  for (std::size_t k = 0; k < owners.size(); ++k)
+    matrix[index(owners[k]) * elements->size + index(rows.columns[k])] = rows.coefficients[k];
+  return flatten(matmul(graph.constant({rows.size(), elements->size}, std::move(matrix)),
+                        reshape(elements, {elements->size, 1})));
+}
+
+/// A likelihood with fewer rows, and factors for the rest of the site's density. Empty if there is none.
+std::vector<Site> compressed(const Site& site) {
+  if (site.role != Site::Role::observed || site.value->varies || size_of(site.batch) < fewest_rows) return {};
+  const std::optional<NormalSite> normal = as_normal(site);
+  if (!normal || normal->is_vector || !site.log_density->varies || has_whole_input(site.log_density))
+    return {};
+  const std::size_t count = normal->mean->size;
+  const Scale scale = split_scale(normal->scale);
+  const Expr unknown_scale = broadcast(scale.unknown, site.batch);
+  const std::optional<Likeness> alike = likeness_of(unknown_scale, count / 2);
+  const std::optional<Expr> mean = alike ? with_short_terms(normal->mean) : std::nullopt;
+  if (!mean) return {};
+  const std::vector<Expr> terms = terms_of(*mean);
+  std::optional<Rows> rows = weighted_rows(normal->outcome, *mean, terms, scale.weights);
+  if (!rows) return {};
+  rows->kinds = alike->kinds;
+  const std::optional<Rows> fewer = fewer_rows(*rows, alike->examples.size());
+  if (!fewer) return {};
+
+  graph::Graph& graph = *site.value->graph;
+  const Shape kinds{alike->examples.size()};
+  const auto of_each_kind = [&](Expr x) { return is_scalar(x) ? x : restrict_to(x, alike->examples, kinds); };
+  const Expr scales = of_each_kind(scale.unknown);
+  Site shorter = site;
+  shorter.batch = {fewer->size()};
+  shorter.value = graph.constant(shorter.batch, fewer->targets);
+  shorter.distribution =
+      dist::named("normal", {terms.empty() ? graph.constant(0) : means_of(*fewer, concat(terms)),
+                             is_scalar(scales) ? scales : gather(scales, fewer->kinds, shorter.batch)});
+  shorter.log_density = dist::log_density(shorter.distribution, shorter.value);
+
+  std::vector<double> dropped(kinds[0]);
+  for (const std::int32_t kind : rows->kinds) ++dropped[kind];
+  for (const std::int32_t kind : fewer->kinds) --dropped[kind];
+  const Expr constant = normal->log_jacobian + sum(broadcast(log(scale.weights), site.batch));
+  std::vector<Site> sites{shorter, factor_for(site, graph.constant(exec::evaluate(constant)->front()) -
+                                                        sum(graph.constant(kinds, std::move(dropped)) *
+                                                            (log(scales) + log_root_two_pi())))};
+  for (const Expr holds : conditions_of(site)) sites.push_back(wall_for(site, of_each_kind(holds)));
+  return sites;
+}
+
+}  // namespace
+
+std::optional<Compression> compress(const model::Model& model) {
+  Compression result{.model = {.graph = model.graph, .notes = model.notes}};
+  for (const Site& site : model.sites) {
+    const std::vector<Site> sites = compressed(site);
+    if (sites.empty()) {
+      result.model.sites.push_back(site);
+      continue;
+    }
+    result.model.sites.insert(result.model.sites.end(), sites.begin(), sites.end());
+    if (std::ranges::count(result.names, site.name) == 0) result.names.push_back(site.name);
+    result.rows_before += size_of(site.batch);
+    result.rows_after += size_of(sites.front().batch);
+  }
+  if (result.names.empty()) return {};
+  return result;
+}
+
+}  // namespace bmi::gaussian

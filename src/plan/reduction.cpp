@@ -1,0 +1,39 @@
+#include "plan/reduction.hpp"
+
+#include "base/format.hpp"
+#include "plan/options.hpp"
+#include "target/flat.hpp"
+
+namespace bmi::plan {
+
+Reduction::Reduction(const Problem& problem) : model_(&problem.model) {
+  if (allows(problem.options, rewrite::summing)) summed_ = discrete::collapse(*model_);
+  // To sum out everything would leave no chain to run.
+  if (summed_ && target::total_size(summed_->model.unknowns()) == 0) summed_.reset();
+  if (summed_) model_ = &summed_->model;
+
+  if (allows(problem.options, rewrite::compressing)) compressed_ = gaussian::compress(*model_);
+  if (compressed_) model_ = &compressed_->model;
+
+  if (allows(problem.options, rewrite::integrating)) integrated_ = gaussian::collapse(*model_);
+  if (integrated_) model_ = &integrated_->model;
+}
+
+void Reduction::add_notes(std::vector<std::string>& notes) const {
+  if (summed_) {
+    notes.push_back(
+        format("The rewrite 'summing' summed over every value of {}, and drew values afresh for each draw.",
+               join(summed_->names)));
+  }
+  if (compressed_) {
+    notes.push_back(format("The rewrite 'compressing' replaced the {} rows of {} by {} that say the same.",
+                           compressed_->rows_before, join(compressed_->names), compressed_->rows_after));
+  }
+  if (integrated_) {
+    notes.push_back(
+        format("The rewrite 'integrating' integrated out {}, and drew values afresh for each draw.",
+               join(integrated_->names)));
+  }
+}
+
+}  // namespace bmi::plan

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "discrete/collapse.hpp"
+#include "gaussian/collapse.hpp"
+#include "gaussian/compress.hpp"
+#include "plan/backend.hpp"
+
+namespace bmi::plan {
+
+/// The smallest model that the allowed rewrites make of a problem's, and what they removed from it.
+class Reduction {
+ public:
+  explicit Reduction(const Problem& problem);
+  Reduction(const Reduction&) = delete;
+  Reduction& operator=(const Reduction&) = delete;
+
+  /// The density of the parameters that are left to sample.
+  const model::Model& model() const { return *model_; }
+
+  // Each is null if its rewrite removed nothing. Given the parameters that are left, the two are independent.
+  const discrete::Sum* summed() const { return summed_ ? &summed_->sum : nullptr; }
+  const gaussian::Conditional* integrated() const {
+    return integrated_ ? &integrated_->conditional : nullptr;
+  }
+
+  /// Adds a sentence for each rewrite that applied.
+  void add_notes(std::vector<std::string>& notes) const;
+
+ private:
+  const model::Model* model_;
+  std::optional<discrete::Collapse> summed_;
+  std::optional<gaussian::Compression> compressed_;
+  std::optional<gaussian::Collapse> integrated_;
+};
+
+}  // namespace bmi::plan

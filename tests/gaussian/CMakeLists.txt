@@ -1,0 +1,1 @@
+bmi_test(gaussian SOURCES collapse_test.cpp compress_test.cpp USES gaussian)

@@ -10,7 +10,7 @@
 namespace bmi::plan {
 namespace {
 
-/// The coordinates of a batch of draws are held only until it is recorded, and number at most this.
+/// The coordinates of a batch of draws number at most this.
 constexpr std::size_t batch_budget = std::size_t{1} << 21;
 
 /// Drawn even when the time is up, so that there is something to show.
@@ -57,6 +57,7 @@ void Chains::extend_to(std::size_t per_chain) {
     }
     record(traces, done);
     done += traces.front().size();
+    if (recent_.empty() || traces.front().size() >= recent_.front().size()) recent_ = std::move(traces);
     if (timed_out) break;
   }
   table_.resize(done);
@@ -76,10 +77,12 @@ void Chains::record(std::span<const sample::Trace> traces, std::size_t first) {
     for (const sample::Transition& transition : trace.transitions) {
       divergences_ += transition.divergent ? 1 : 0;
       walls_met_ += transition.met_wall ? 1 : 0;
+      renewals_ += transition.renewed ? 1 : 0;
     }
   }
-  typical_ = spread_over(traces);
 }
+
+std::vector<sample::Point> Chains::typical() const { return spread_over(recent_); }
 
 Quantity Chains::log_density() const {
   const Draws& draws = table_.draws();

@@ -22,6 +22,8 @@ class Chains {
   std::size_t length() const { return table_.draws().per_chain; }
   std::size_t divergences() const { return divergences_; }
   std::size_t walls_met() const { return walls_met_; }
+  std::size_t renewals() const { return renewals_; }
+  sample::Sampler& sampler() { return *sampler_; }
   DrawTable& table() { return table_; }
 
   /// The summary of lp__, which watches the variables that are not kept.
@@ -29,8 +31,9 @@ class Chains {
 
   std::vector<sample::Point> positions() const { return sampler_->positions(); }
 
-  /// The coordinates of a few recent draws.
-  const std::vector<sample::Point>& typical() const { return typical_; }
+  /// The longest batch of draws so far, by chain, and a few points from it.
+  std::span<const sample::Trace> recent() const { return recent_; }
+  std::vector<sample::Point> typical() const;
 
  private:
   void record(std::span<const sample::Trace> traces, std::size_t first);
@@ -43,7 +46,8 @@ class Chains {
   DrawTable table_;
   std::size_t divergences_ = 0;
   std::size_t walls_met_ = 0;
-  std::vector<sample::Point> typical_;
+  std::size_t renewals_ = 0;
+  std::vector<sample::Trace> recent_;
 };
 
 }  // namespace bmi::plan

@@ -22,6 +22,9 @@ class Mixing {
   double worst_rhat() const { return worst_rhat_; }
   double worst_ess() const { return worst_ess_; }
 
+  /// Whether the chains disagree by more than chance, as when warm-up ended too soon.
+  bool is_unsettled() const { return worst_rhat_ > 1.1; }
+
   /// By about what factor the chains must lengthen to pass, if they are mixing at all.
   double shortfall() const;
 

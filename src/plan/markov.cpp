@@ -5,6 +5,7 @@
 #include "base/diagnostic.hpp"
 #include "plan/chains.hpp"
 #include "plan/checks.hpp"
+#include "plan/modes.hpp"
 #include "plan/options.hpp"
 #include "plan/pilot.hpp"
 #include "target/jumps.hpp"
@@ -24,9 +25,6 @@ constexpr double stalled_ess_per_chain = 4;
 /// The acceptance rates that answer divergences, in turn.
 constexpr std::array cautious_accepts{0.95, 0.99};
 
-/// An R-hat above this at the first check says that warm-up ended too soon.
-constexpr double unsettled_rhat = 1.1;
-
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
  public:
@@ -38,6 +36,7 @@ class Run {
         fit_(fit),
         readout_(problem, target, reduction),
         pilot_(problem, target, method),
+        modes_(problem, target, pilot_, fit.notes),
         target_accept_(options_.nuts.target_accept) {}
 
   void finish() {
@@ -45,6 +44,8 @@ class Run {
     for (;;) {
       const Mixing mixing = check();
       const bool in_time = std::chrono::steady_clock::now() < problem_.deadline;
+      if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
+      if (modes_.is_stuck()) return conclude(mixing, "");
       if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;
       const std::string obstacle = mixing.passes() ? "" : why_not_longer(mixing, in_time);
       if (mixing.passes() || !obstacle.empty()) return conclude(mixing, obstacle);
@@ -72,28 +73,40 @@ class Run {
   std::size_t total_draws() const { return chains_->length() * static_cast<std::size_t>(options_.chains); }
   bool may_adapt() const { return options_.warmup != 0; }
 
+  bool answer_modes(const Mixing& mixing) {
+    std::unique_ptr<sample::Sampler> sampler = modes_.remedy(*chains_, mixing);
+    if (!sampler) return false;
+    start(std::move(sampler));
+    return true;
+  }
+
   bool answer_divergences(const Mixing& mixing) {
     if (!may_adapt() || !mixing.divergences_matter(chains_->divergences(), total_draws())) return false;
     const auto next = std::ranges::upper_bound(cautious_accepts, target_accept_);
     if (next == cautious_accepts.end()) return false;
     target_accept_ = *next;
-    fit_.notes.push_back(
-        format("After {} in {} draws, the chains were {}run again at a target acceptance of {}.",
-               count_of(chains_->divergences(), "divergence"), total_draws(),
-               target_.has_hierarchy() ? "centred afresh and " : "", target_accept_));
+    pilot_.aim_at(target_accept_);
+    const std::string remedy =
+        modes_.is_crossing() ? "run again with shorter steps"
+                             : format("{}run again at a target acceptance of {}",
+                                      target_.has_hierarchy() ? "centred afresh and " : "", target_accept_);
+    fit_.notes.push_back(format("After {} in {} draws, the chains were {}.",
+                                count_of(chains_->divergences(), "divergence"), total_draws(), remedy));
     restart();
     return true;
   }
 
   bool settle_again(const Mixing& mixing) {
-    if (settled_again_ || options_.warmup || !(mixing.worst_rhat() > unsettled_rhat)) return false;
+    if (settled_again_ || options_.warmup || modes_.is_crossing() || !mixing.is_unsettled()) return false;
     settled_again_ = true;
     fit_.notes.emplace_back("The chains disagreed after one warm-up, so they were given a second.");
     restart();
     return true;
   }
 
-  void restart() { start(pilot_.relaunch(chains_->positions(), chains_->typical(), target_accept_)); }
+  void restart() {
+    start(modes_.is_crossing() ? modes_.retune() : pilot_.relaunch(chains_->positions(), chains_->typical()));
+  }
 
   std::size_t longest() {
     const Draws& draws = chains_->table().draws();
@@ -120,6 +133,8 @@ class Run {
 
   void conclude(const Mixing& mixing, const std::string& obstacle) {
     std::vector<std::string> failures = mixing.warnings();
+    if (std::string doubt = modes_.failure(*chains_, mixing); !doubt.empty())
+      failures.push_back(std::move(doubt));
     if (!obstacle.empty()) failures.push_back(obstacle);
     // R-hat and ESS are undefined for chains that are very short or never moved, which must not pass.
     if (std::isinf(mixing.worst_ess()) && !is_moving()) {
@@ -160,6 +175,7 @@ class Run {
   Fit& fit_;
   Readout readout_;
   Pilot pilot_;
+  ModeWatch modes_;
   std::optional<Chains> chains_;
   double target_accept_;
   bool settled_again_ = false;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "plan/given.hpp"
-#include "sample/start.hpp"
 #include "target/improper.hpp"
+#include "target/ridge.hpp"
 #include "target/start.hpp"
 
 namespace bmi::plan {
@@ -30,10 +30,12 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
 std::unique_ptr<sample::Sampler> Pilot::launch() {
   std::vector<Point> starts = find_starts();
   target::require_proper_tails(target_, starts.front(), method_ == Method::nuts);
+  target::require_no_ridge(target_.model());
   recentre(std::vector(starts), starts);
   if (learner_ && problem_.options.warmup != 0) {
     const std::size_t draws = method_ == Method::nuts ? nuts_pilot_draws : metropolis_pilot_draws;
-    const auto pilot = make_sampler(starts, std::min(pilot_depth, problem_.options.nuts.max_depth));
+    const auto pilot =
+        sampler_of(*target_.density(), starts, std::min(pilot_depth, problem_.options.nuts.max_depth));
     const sample::WarmUpReport report =
         pilot->warm_up({.draws = draws, .keep = draws / 4, .deadline = problem_.deadline});
     warmup_draws_ += report.draws;
@@ -43,9 +45,7 @@ std::unique_ptr<sample::Sampler> Pilot::launch() {
   return warmed_up(starts);
 }
 
-std::unique_ptr<sample::Sampler> Pilot::relaunch(std::vector<Point> starts, std::span<const Point> typical,
-                                                 double target_accept) {
-  target_accept_ = target_accept;
+std::unique_ptr<sample::Sampler> Pilot::relaunch(std::vector<Point> starts, std::span<const Point> typical) {
   recentre(typical, starts);
   return warmed_up(starts);
 }
@@ -80,29 +80,29 @@ void Pilot::recentre(std::span<const Point> typical, std::vector<Point>& starts)
   learner_->learn(values_of(typical), rng);
 
   const auto density = target_.density();
-  const sample::Needs needs = method_ == Method::nuts ? sample::Needs::gradient : sample::Needs::value;
   for (Point& point : moved) point = target_.coordinates_of(point);
   if (std::ranges::all_of(moved,
-                          [&](const Point& point) { return sample::can_start(*density, point, needs); })) {
+                          [&](const Point& point) { return sample::can_start(*density, point, needs()); })) {
     starts = std::move(moved);
   } else {
     target_.set_settings(before);  // Some chain is so far out that its place did not survive rounding.
   }
 }
 
-std::unique_ptr<sample::Sampler> Pilot::make_sampler(std::span<const Point> starts, int max_depth) {
+std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& density,
+                                                   std::span<const Point> starts,
+                                                   std::optional<int> max_depth) {
   const sample::Settings settings{.seed = problem_.options.seed,
                                   .attempt = attempt_++,
                                   .threads = problem_.options.threads,
                                   .target_accept = target_accept_,
-                                  .max_depth = max_depth,
+                                  .max_depth = max_depth.value_or(problem_.options.nuts.max_depth),
                                   .whole = conditionals_.current()};
-  return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(*target_.density(), starts,
-                                                                                 settings);
+  return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(density, starts, settings);
 }
 
 std::unique_ptr<sample::Sampler> Pilot::warmed_up(std::span<const Point> starts) {
-  auto sampler = make_sampler(starts, problem_.options.nuts.max_depth);
+  auto sampler = sampler_of(*target_.density(), starts);
   warmup_draws_ += sampler->warm_up({.draws = problem_.options.warmup, .deadline = problem_.deadline}).draws;
   return sampler;
 }

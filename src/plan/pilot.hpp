@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "plan/backend.hpp"
+#include "sample/start.hpp"
 #include "target/curvature.hpp"
 #include "target/target.hpp"
 #include "target/whole.hpp"
@@ -23,8 +24,18 @@ class Pilot {
   std::unique_ptr<sample::Sampler> launch();
 
   /// A fresh sampler from `starts`, after centring again on `typical` coordinates of the posterior.
-  std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical,
-                                            double target_accept);
+  std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical);
+
+  /// A sampler of any density on the target's coordinates, yet to be warmed up.
+  std::unique_ptr<sample::Sampler> sampler_of(const math::LogDensity& density, std::span<const Point> starts,
+                                              std::optional<int> max_depth = {});
+
+  /// Sets the target acceptance of the samplers from now on.
+  void aim_at(double target_accept) { target_accept_ = target_accept; }
+
+  sample::Needs needs() const {
+    return method_ == Method::nuts ? sample::Needs::gradient : sample::Needs::value;
+  }
 
   /// Per chain, over all the samplers so far.
   std::size_t warmup_draws() const { return warmup_draws_; }
@@ -32,7 +43,6 @@ class Pilot {
  private:
   std::vector<Point> find_starts();
   void recentre(std::span<const Point> typical, std::vector<Point>& starts);
-  std::unique_ptr<sample::Sampler> make_sampler(std::span<const Point> starts, int max_depth);
   std::unique_ptr<sample::Sampler> warmed_up(std::span<const Point> starts);
 
   const Problem& problem_;

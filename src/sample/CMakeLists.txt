@@ -1,6 +1,8 @@
 bmi_layer(sample
   SOURCES chain.cpp climb.cpp ensemble.cpp gibbs.cpp learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
           start.cpp state.cpp trajectory.cpp warm_up.cpp window.cpp
+          modes/jumping.cpp modes/mode.cpp modes/peaks.cpp modes/survey.cpp modes/tempering.cpp
+          modes/valley.cpp
   USES base math stats
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_sample PRIVATE -ftree-vectorize)

@@ -31,7 +31,7 @@ class Chain {
   /// Finds a first metric and step size, and if it may, a better start.
   virtual void prepare(bool may_move) = 0;
 
-  /// The next draw, by the kernel as it is.
+  /// The next draw, by the kernel as it is, which is reversible.
   virtual Transition advance() = 0;
 
   /// Starts a round of warm-up, which makes draws with `tune` and ends with `end_round`.

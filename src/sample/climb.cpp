@@ -14,8 +14,6 @@ namespace {
 using stats::add_scaled;
 using stats::dot;
 
-bool is_usable(const State& state) { return std::isfinite(state.log_density) && all_finite(state.gradient); }
-
 /// For each coordinate, by what factor its scale is too large; nothing if a probe leaves the support.
 std::optional<Point> overshoot(Evaluator& evaluate, const State& state, const Point& scales, Rng& rng) {
   constexpr int probes = 3;
@@ -36,10 +34,10 @@ std::optional<Point> overshoot(Evaluator& evaluate, const State& state, const Po
   return bends;
 }
 
-/// The L-BFGS estimate of the inverse curvature, built on a diagonal (Nocedal and Wright 2006, section 7.2).
+/// The L-BFGS estimate of the inverse curvature, built on a metric (Nocedal and Wright 2006, section 7.2).
 class Curvature {
  public:
-  explicit Curvature(const Point& scales) : scales_(scales) {}
+  explicit Curvature(const Metric& metric) : metric_(metric) {}
 
   void learn(const State& from, const State& to) {
     Secant secant{to.position, from.gradient};
@@ -51,13 +49,21 @@ class Curvature {
     if (secants_.size() > memory) secants_.pop_back();
   }
 
+  /// Fits the metric's overall size to the latest step, for a metric that was learnt somewhere else.
+  void resize() {
+    if (secants_.empty()) return;
+    const Point round = pulled_back(secants_.front().slope_lost);
+    if (const double size = secants_.front().bend / dot(round, round); std::isnormal(size)) size_ = size;
+  }
+
   Point newton_step(Point direction) const {
     std::vector<double> weights;
     for (const Secant& secant : secants_) {
       weights.push_back(dot(secant.step, direction) / secant.bend);
       add_scaled(direction, -weights.back(), secant.slope_lost);
     }
-    for (std::size_t i = 0; i < direction.size(); ++i) direction[i] = direction[i] * scales_[i] * scales_[i];
+    metric_.stretch(pulled_back(direction), direction);
+    for (double& element : direction) element *= size_;
     for (std::size_t k = secants_.size(); k-- > 0;) {
       const Secant& secant = secants_[k];
       add_scaled(direction, weights[k] - dot(secant.slope_lost, direction) / secant.bend, secant.step);
@@ -73,7 +79,15 @@ class Curvature {
   };
   static constexpr std::size_t memory = 6;
 
-  const Point& scales_;
+  Point pulled_back(const Point& gradient) const {
+    Point round(gradient.size());
+    Point scratch(gradient.size());
+    metric_.pull_back(gradient, round, scratch);
+    return round;
+  }
+
+  const Metric& metric_;
+  double size_ = 1;
   std::deque<Secant> secants_;
 };
 
@@ -105,7 +119,8 @@ std::optional<State> search_line(Evaluator& evaluate, const State& from, const P
 bool ascend(Evaluator& evaluate, State& state, const Point& scales, double worthwhile) {
   constexpr int most_steps = 30;
   constexpr int patience = 3;
-  Curvature curvature(scales);
+  const Metric metric(scales);
+  Curvature curvature(metric);
   State current = state;
   bool moved = false;
   for (int step = 0, idle = 0; step < most_steps && idle < patience; ++step, ++idle) {
@@ -122,7 +137,54 @@ bool ascend(Evaluator& evaluate, State& state, const Point& scales, double worth
   return moved;
 }
 
+/// A step that gains less than this has all but arrived.
+constexpr double slight_gain = 1e-3;
+
+bool follow_gradient(Evaluator& evaluate, State& state, const Metric& metric, const Stop& stop) {
+  constexpr int most_steps = 80;
+  Curvature curvature(metric);
+  for (int step = 0, idle = 0; step < most_steps && !stop(state); ++step) {
+    const Point direction = curvature.newton_step(state.gradient);
+    if (dot(direction, state.gradient) < slight_gain * slight_gain) return true;
+    std::optional<State> next = search_line(evaluate, state, direction);
+    if (!next) return true;
+    curvature.learn(state, *next);
+    curvature.resize();
+    idle = next->log_density - state.log_density < slight_gain ? idle + 1 : 0;
+    state = std::move(*next);
+    if (idle == 2) return true;
+  }
+  return false;
+}
+
+/// Tries each coordinate in turn, with a step that grows where it gains, and turns and shrinks where not.
+bool feel_way(Evaluator& evaluate, State& state, const Metric& metric, const Stop& stop) {
+  constexpr int most_sweeps = 100;
+  constexpr int patience = 8;
+  Point steps(metric.scales().begin(), metric.scales().end());
+  State trial = state;
+  for (int sweep = 0, idle = 0; sweep < most_sweeps && !stop(state); ++sweep) {
+    const double before = state.log_density;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      trial.position = state.position;
+      trial.position[i] += steps[i];
+      evaluate(trial);
+      const bool gained = is_usable(trial) && trial.log_density > state.log_density;
+      if (gained) std::swap(state, trial);
+      steps[i] *= gained ? 3 : -0.5;
+    }
+    idle = state.log_density - before < 10 * slight_gain ? idle + 1 : 0;
+    if (idle == patience) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool climb_to_peak(Evaluator& evaluate, State& state, const Metric& metric, const Stop& stop) {
+  return is_usable(state) &&
+         (state.gradient.empty() ? feel_way : follow_gradient)(evaluate, state, metric, stop);
+}
 
 Point probe_scales(Evaluator& evaluate, const State& state, Point scales, Rng& rng) {
   constexpr int most_rounds = 60;

@@ -35,11 +35,15 @@ class StillChain final : public Chain {
 
 }  // namespace
 
+double cost_of_step(const math::LogDensity& density) {
+  return density.cost() + step_overhead +
+         step_overhead_per_dimension * static_cast<double>(density.dimension());
+}
+
 Ensemble::Ensemble(const math::LogDensity& density, std::span<const Point> starts, const Settings& settings,
                    std::string_view kernel, const MakeChain& make_chain, std::size_t pace)
     : dimension_(density.dimension() - settings.whole.list.size()),
-      step_cost_(density.cost() + step_overhead +
-                 step_overhead_per_dimension * static_cast<double>(dimension_)),
+      step_cost_(cost_of_step(density)),
       threads_(settings.threads),
       pace_(pace) {
   for (const Point& start : starts) {
@@ -92,7 +96,7 @@ std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
       Trace trace = std::move(traces[i]);  // Neighbours in `traces` share a cache line.
       for (std::size_t k = 0; k < slice && !has_passed(deadline); ++k) {
         chains_[i]->sweep(false);
-        trace.transitions.push_back(chains_[i]->advance());
+        trace.transitions.push_back(move_ ? move_(i, *chains_[i]) : chains_[i]->advance());
         const Point& position = chains_[i]->position();
         trace.positions.insert(trace.positions.end(), position.begin(), position.end());
       }

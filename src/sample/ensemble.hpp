@@ -23,17 +23,16 @@ class Ensemble final : public Sampler {
   WarmUpReport warm_up(const WarmUp& request) override;
   std::vector<Trace> draw(std::size_t count, Deadline deadline) override;
   std::vector<Point> positions() const override;
+  std::size_t evaluations() const override;
+  Chain& chain(std::size_t which) override { return *chains_[which]; }
+  void move_by(Move move) override { move_ = std::move(move); }
 
   std::size_t size() const { return chains_.size(); }
   Chain& operator[](std::size_t chain) { return *chains_[chain]; }
   std::size_t dimension() const { return dimension_; }  ///< Of the continuous coordinates.
   std::size_t pace() const { return pace_; }
 
-  /// Arithmetic operations in one evaluation of the density and the sampler's work around it.
   double step_cost() const { return step_cost_; }
-
-  /// Evaluations of the density so far, by all chains.
-  std::size_t evaluations() const;
 
   /// Runs `task` on each chain, side by side if `draws` draws are work enough to repay starting threads.
   void for_each_chain(std::size_t draws, const std::function<void(std::size_t)>& task);
@@ -44,8 +43,12 @@ class Ensemble final : public Sampler {
   double step_cost_;
   int threads_;
   std::size_t pace_;
+  Move move_;
   bool prepared_ = false;
 };
+
+/// Arithmetic operations in one evaluation of the density and a sampler's work around it.
+double cost_of_step(const math::LogDensity& density);
 
 inline bool has_passed(Deadline deadline) {
   return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;

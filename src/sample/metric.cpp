@@ -76,6 +76,13 @@ void Metric::shrink(std::span<const double> step, std::span<double> round) const
   amplify(axes_, gains, scaled, round);
 }
 
+Point Metric::offset(std::span<const double> point, std::span<const double> origin) const {
+  Point round(point.begin(), point.end());
+  add_scaled(round, -1, origin);
+  shrink(round, round);
+  return round;
+}
+
 double Metric::log_volume() const {
   double result = 0;
   for (const double scale : scales_) result += std::log(scale);

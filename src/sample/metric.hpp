@@ -30,8 +30,11 @@ class Metric {
   /// round = L' gradient. It overwrites `scratch`, which has the same size.
   void pull_back(std::span<const double> gradient, std::span<double> round, std::span<double> scratch) const;
 
-  /// round = L⁻¹ step
+  /// round = L⁻¹ step. The two may be one array.
   void shrink(std::span<const double> step, std::span<double> round) const;
+
+  /// L⁻¹ (point - origin)
+  Point offset(std::span<const double> point, std::span<const double> origin) const;
 
   /// log det L
   double log_volume() const;

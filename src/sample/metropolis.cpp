@@ -66,10 +66,18 @@ class MetropolisChain final : public Chain {
   /// One draw, in which the coordinates' own steps adapt at the rate `gain`.
   Transition run(double gain) {
     double accepted = 0;
-    for (std::size_t k = 0; k < joint_proposals_; ++k) {
-      accepted += move_all();
-      if (k % 3 == 0) move_one(std::exchange(next_coordinate_, (next_coordinate_ + 1) % dimension_), gain);
+    const std::size_t singles = (joint_proposals_ + 2) / 3;
+    const std::size_t proposals = joint_proposals_ + singles;
+    const bool backwards = rng.uniform() < 0.5;  // A fixed order would not be reversible.
+    for (std::size_t step = 0; step < proposals; ++step) {
+      const std::size_t k = backwards ? proposals - 1 - step : step;
+      if (k % 4 == 1) {
+        move_one((next_coordinate_ + k / 4) % dimension_, gain);
+      } else {
+        accepted += move_all();
+      }
     }
+    next_coordinate_ = (next_coordinate_ + singles) % dimension_;
     return {.log_density = state.log_density,
             .acceptance = accepted / static_cast<double>(joint_proposals_),
             .step_size = step_size};

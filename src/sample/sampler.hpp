@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -12,6 +13,8 @@
 #include "math/whole_coordinates.hpp"
 
 namespace bmi::sample {
+
+class Chain;
 
 using Point = std::vector<double>;
 using Deadline = std::chrono::steady_clock::time_point;
@@ -27,6 +30,7 @@ struct Transition {
   int leapfrogs = 0;       ///< n_leapfrog__
   bool divergent = false;  ///< divergent__
   bool met_wall = false;   ///< It stopped where the density is zero, which is no fault of the integrator.
+  bool renewed = false;    ///< Under tempering, a state has come all the way up the ladder.
 };
 
 /// Successive draws of one chain, on unconstrained space.
@@ -82,6 +86,17 @@ class Sampler {
 
   /// Where each chain is now.
   virtual std::vector<Point> positions() const = 0;
+
+  /// Evaluations of the density so far, by all chains.
+  virtual std::size_t evaluations() const = 0;
+
+  // For building samplers on top of this one.
+
+  virtual Chain& chain(std::size_t which) = 0;
+
+  /// Makes each later draw by `move`, in place of the chain's kernel. Chains call it side by side.
+  using Move = std::function<Transition(std::size_t which, Chain& chain)>;
+  virtual void move_by(Move move) = 0;
 };
 
 /// The no-U-turn sampler, with one chain for each start. The density is cloned, and has at least one

@@ -17,6 +17,8 @@ bool all_finite(std::span<const double> values) {
          std::all_of(values.begin(), values.end(), [](double value) { return std::isfinite(value); });
 }
 
+bool is_usable(const State& state) { return std::isfinite(state.log_density) && all_finite(state.gradient); }
+
 void Evaluator::operator()(State& state) {
   ++count_;
   state.log_density = state.gradient.empty() ? density_->value(state.position)

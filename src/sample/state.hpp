@@ -18,6 +18,9 @@ struct State {
 
 bool all_finite(std::span<const double> values);
 
+/// Whether a chain can be there: the density and any gradient are finite.
+bool is_usable(const State& state);
+
 /// One chain's own copy of the density, which counts its uses.
 class Evaluator {
  public:

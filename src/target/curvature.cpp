@@ -25,6 +25,9 @@ constexpr double max_reach = 4;
 /// A chain of elements is learnt by iteration, since each one's children include the next.
 constexpr int passes_for_chains = 3;
 
+/// Layers are learnt in turn, the lowest first. Each turn runs the whole model, so many layers share turns.
+constexpr std::size_t most_turns = 8;
+
 /// What the children say of each element at one point.
 struct Reading {
   Point value;
@@ -32,10 +35,16 @@ struct Reading {
   Point curvature;
 };
 
-Reading read_children(exec::Machine& machine, std::size_t nudge_input, std::size_t first_output, Rng& rng) {
+/// Reads the layers from `first` up to `end` as one, with their elements laid end to end.
+Reading read_children(exec::Machine& machine, std::size_t first_nudge, std::size_t first, std::size_t end,
+                      Rng& rng) {
   const auto copy_of = [&](std::size_t which) {
-    const std::span<const double> output = machine.output(first_output + which);
-    return Point(output.begin(), output.end());
+    Point all;
+    for (std::size_t layer = first; layer < end; ++layer) {
+      const std::span<const double> output = machine.output(3 * layer + which);
+      all.insert(all.end(), output.begin(), output.end());
+    }
+    return all;
   };
   machine.run();
   Reading reading{.value = copy_of(1), .slope = copy_of(0)};
@@ -44,16 +53,18 @@ Reading read_children(exec::Machine& machine, std::size_t nudge_input, std::size
 
   const std::size_t size = steps.size();
   reading.curvature.resize(size);
-  for (std::size_t first = 0; first < std::min(size, probe_stride); ++first) {
-    const std::span<double> nudge = machine.input(nudge_input);
-    for (std::size_t i = first; i < size; i += probe_stride) nudge[i] = steps[i];
+  Point nudges(size);
+  for (std::size_t probe = 0; probe < std::min(size, probe_stride); ++probe) {
+    for (std::size_t i = probe; i < size; i += probe_stride) nudges[i] = steps[i];
+    load(machine, nudges, first_nudge + first);
     machine.run();
-    const std::span<const double> slope = machine.output(first_output);
-    for (std::size_t i = first; i < size; i += probe_stride) {
+    const Point slope = copy_of(0);
+    for (std::size_t i = probe; i < size; i += probe_stride) {
       reading.curvature[i] = (reading.slope[i] - slope[i]) / steps[i];
-      nudge[i] = 0;
+      nudges[i] = 0;
     }
   }
+  load(machine, nudges, first_nudge + first);
   return reading;
 }
 
@@ -70,10 +81,11 @@ double median_of(std::span<const Reading> readings, Point& scratch, Figure figur
   return *middle;
 }
 
-bool follows_itself(const model::Site& site) {
+/// Whether a site has a parent among the unknowns from `oldest` on.
+bool follows(const model::Site& site, Expr oldest) {
   return std::ranges::any_of(site.distribution.args, [&](Expr arg) {
     const std::vector<Expr> parents = graph::inputs_of(arg);
-    return !parents.empty() && parents.back()->id >= site.value->id;
+    return !parents.empty() && parents.back()->id >= oldest->id;
   });
 }
 
@@ -89,9 +101,13 @@ CentringLearner::CentringLearner(Target& target) : target_(target) {
       const Expr nudge = nudges.emplace_back(graph.input(value->shape));
       value = block.centring->of_log ? exp(log(value) + nudge) : value + nudge;
       layers_.push_back(&block);
-      if (follows_itself(*block.site)) passes_ = passes_for_chains;
     }
     definitions.push_back(value);
+  }
+
+  turn_size_ = (layers_.size() + most_turns - 1) / most_turns;
+  for (std::size_t i = 0; i < layers_.size() && passes_ == 1; ++i) {
+    if (follows(*layers_[i]->site, layers_[i - i % turn_size_]->site->value)) passes_ = passes_for_chains;
   }
 
   graph::Substitution nudged = target.substitution(definitions);
@@ -110,32 +126,39 @@ CentringLearner::CentringLearner(Target& target) : target_(target) {
 
 void CentringLearner::learn(std::span<const Point> values, Rng& rng) {
   for (int pass = 0; pass < passes_; ++pass) {
-    for (std::size_t layer = layers_.size(); layer-- > 0;) learn_layer(layer, values, rng);
+    for (std::size_t end = layers_.size(); end > 0;) {
+      const std::size_t first = (end - 1) / turn_size_ * turn_size_;
+      learn_layers(first, end, values, rng);
+      end = first;
+    }
   }
 }
 
-void CentringLearner::learn_layer(std::size_t layer, std::span<const Point> values, Rng& rng) {
+void CentringLearner::learn_layers(std::size_t first, std::size_t end, std::span<const Point> values,
+                                   Rng& rng) {
   exec::Machine machine = target_.machine(*probe_);
   for (std::size_t i = 0; i < layers_.size(); ++i) std::ranges::fill(machine.input(first_nudge_ + i), 0.0);
   std::vector<Reading> readings;
   for (const Point& point : values) {
     load(machine, target_.coordinates_of(point));
-    readings.push_back(read_children(machine, first_nudge_ + layer, 3 * layer, rng));
+    readings.push_back(read_children(machine, first_nudge_, first, end, rng));
   }
 
-  const Block& block = *layers_[layer];
-  const std::size_t size = block.site->value->size;
   Point settings = target_.settings();
   Point scratch;
-  for (std::size_t i = 0; i < size; ++i) {
-    const double precision = median_of(readings, scratch, [&](const Reading& r) { return r.curvature[i]; });
-    const double reach = max_reach / std::sqrt(std::abs(precision));
-    const double estimate = median_of(readings, scratch, [&](const Reading& r) {
-      return r.value[i] + std::min(std::max(r.slope[i] / precision, -reach), reach);
-    });
-    const bool informed = precision > 0 && std::isfinite(estimate);
-    settings[block.first_setting + i] = informed ? precision : 0;
-    settings[block.first_setting + size + i] = informed ? estimate : 0;
+  std::size_t i = 0;
+  for (const Block* block : std::span(layers_).subspan(first, end - first)) {
+    const std::size_t size = block->site->value->size;
+    for (std::size_t element = 0; element < size; ++element, ++i) {
+      const double precision = median_of(readings, scratch, [&](const Reading& r) { return r.curvature[i]; });
+      const double reach = max_reach / std::sqrt(std::abs(precision));
+      const double estimate = median_of(readings, scratch, [&](const Reading& r) {
+        return r.value[i] + std::min(std::max(r.slope[i] / precision, -reach), reach);
+      });
+      const bool informed = precision > 0 && std::isfinite(estimate);
+      settings[block->first_setting + element] = informed ? precision : 0;
+      settings[block->first_setting + size + element] = informed ? estimate : 0;
+    }
   }
   target_.set_settings(std::move(settings));
 }

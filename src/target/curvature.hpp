@@ -15,11 +15,12 @@ class CentringLearner {
   void learn(std::span<const Point> values, Rng& rng);
 
  private:
-  void learn_layer(std::size_t layer, std::span<const Point> values, Rng& rng);
+  void learn_layers(std::size_t first, std::size_t end, std::span<const Point> values, Rng& rng);
 
   Target& target_;
   std::vector<const Block*> layers_;
   std::size_t first_nudge_ = 0;
+  std::size_t turn_size_ = 1;  ///< How many neighbouring layers are learnt at once.
   int passes_ = 1;
   std::optional<exec::Program> probe_;  ///< Gives each layer's gradient in its nudge, value and spread.
 };

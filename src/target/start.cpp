@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "model/sites.hpp"
 #include "target/whole.hpp"
 
 namespace bmi::target {
@@ -27,13 +28,56 @@ bool all_finite(std::span<const double> x) {
   return std::ranges::all_of(x, [](double element) { return std::isfinite(element); });
 }
 
-dist::Distribution substituted(dist::Distribution d, graph::Substitution& substitution) {
-  for (Expr& arg : d.args) arg = substitution(arg);
-  for (dist::Distribution& part : d.parts) part = substituted(part, substitution);
-  return d;
+/// The prior of `site`, when the unknowns have these `values`.
+dist::Distribution prior_given(const Target& target, const model::Site& site,
+                               std::span<const double> values) {
+  const std::vector<Expr> mentioned = graph::inputs_of(site.log_density);
+  graph::Substitution known;
+  for (const Block& parent : target.blocks()) {
+    const Expr unknown = parent.site->value;
+    if (std::ranges::find(mentioned, unknown) == mentioned.end()) continue;
+    const auto part = values.subspan(parent.first_value, unknown->size);
+    known.replace(unknown, unknown->graph->constant(unknown->shape, Point(part.begin(), part.end())));
+  }
+  dist::Distribution prior = site.distribution;
+  model::for_each_argument(prior, [&](Expr& arg, std::size_t) { arg = known(arg); });
+  return prior;
 }
 
 }  // namespace
+
+std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng) {
+  const Point centre = target.values_at(typical);
+  std::vector<Point> points(count, centre);
+  std::vector<bool> is_drawn(target.dimension());
+  for (const Block& block : target.blocks()) {
+    const model::Site& site = *block.site;
+    if (!dist::is_normalised(site.distribution)) continue;
+    dist::Distribution prior = prior_given(target, site, centre);
+    model::for_each_argument(prior, [&](Expr& arg, std::size_t rank) {
+      if (arg->shape.size() > rank) arg = repeat_before(arg, {count});
+    });
+    Shape batch = site.batch;
+    batch.insert(batch.begin(), count);
+    const std::vector<double> draws = dist::draw(prior, batch, rng);
+    const std::size_t size = site.value->size;
+    for (std::size_t k = 0; k < count; ++k)
+      std::copy_n(draws.data() + k * size, size, points[k].data() + block.first_value);
+    for (std::size_t i = 0; i < block.transform.coordinates->size; ++i)
+      is_drawn[block.first_coordinate + i] = true;
+  }
+
+  for (std::size_t k = 0; k < count; ++k) {
+    Point& point = points[k] = target.coordinates_of(points[k]);
+    // A vague prior seldom comes near the origin, where modes often are.
+    const bool near_origin = k % 5 == 4;
+    for (std::size_t i = 0; i < point.size(); ++i) {
+      if (is_drawn[i] && std::isfinite(point[i]) && !near_origin) continue;
+      fill_box({&point[i], 1}, near_origin ? 2 : 2 * std::max(1.0, std::abs(typical[i])), rng);
+    }
+  }
+  return points;
+}
 
 StartFinder::StartFinder(Target& target, bool needs_gradient, Point given)
     : target_(target),
@@ -50,7 +94,9 @@ Point StartFinder::find(Rng& rng) {
 
   // A prior knows its parameter's scale unless it is vague, and the density tells which is the case.
   for (const Block& block : target_.blocks()) {
-    Candidate drawn = assess(with_prior_draw(start.coordinates, block, rng));
+    Point coordinates = with_prior_draw(start.coordinates, block, rng);
+    if (coordinates == start.coordinates) continue;
+    Candidate drawn = assess(std::move(coordinates));
     if (drawn.log_density > start.log_density) start = std::move(drawn);
   }
   return start.coordinates;
@@ -88,15 +134,7 @@ Point StartFinder::with_prior_draw(Point coordinates, const Block& block, Rng& r
 
   make_whole(target_, coordinates);
   Point values = target_.values_at(coordinates);
-  const std::vector<Expr> mentioned = graph::inputs_of(site.log_density);
-  graph::Substitution known;
-  for (const Block& parent : target_.blocks()) {
-    const Expr unknown = parent.site->value;
-    if (std::ranges::find(mentioned, unknown) == mentioned.end()) continue;
-    const auto part = std::span(values).subspan(parent.first_value, unknown->size);
-    known.replace(unknown, unknown->graph->constant(unknown->shape, Point(part.begin(), part.end())));
-  }
-  const dist::Distribution prior = substituted(site.distribution, known);
+  const dist::Distribution prior = prior_given(target_, site, values);
   std::ranges::copy(dist::draw(prior, site.batch, rng), std::span(values).subspan(block.first_value).begin());
   Point drawn = target_.coordinates_of(values);
   const std::span<const double> from = coordinates_in(drawn, block);

@@ -5,6 +5,10 @@
 
 namespace bmi::target {
 
+/// Points to look for modes from, most of them drawn from the priors. Each prior takes its parents from the
+/// coordinates `typical`, and is stood in for by a box if it is improper.
+std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng);
+
 /// Finds dispersed points to start chains from, at whatever scale the parameters have.
 class StartFinder {
  public:

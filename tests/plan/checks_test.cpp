@@ -27,14 +27,6 @@ TEST_CASE("too few draws are not trusted") {
   CHECK(mentions(hurried.warnings, "time limit"));
 }
 
-TEST_CASE("chains in separate modes are given up on early, even if what differs is not kept") {
-  const std::string text = "data y = 16\nx ~ normal(1, 3)\ny ~ normal(x^2, 0.1)\nreport square = x^2";
-  const Fit result = fit(text, {.chains = 8, .keep = {"square"}});
-  CHECK(!result.trusted);
-  CHECK(mentions(result.warnings, "several modes"));
-  CHECK(result.draws.per_chain < 100'000);
-}
-
 TEST_CASE("constant and undefined reports do not fail the checks") {
   const Fit result = fit(robust_mean + "report always = mu < 1000\nreport root = sqrt(mu - 2)");
   CHECK(result.trusted);
@@ -51,6 +43,23 @@ TEST_CASE("a tail with infinite mass is refused, and a heavy one is not") {
                     doctest::Contains("m.bm:2:1: the posterior is improper"));
   check_mean(fit("data y = 3\nm ~ flat()\ny ~ cauchy(m, 2)\nreport near = 1 < m < 5"), "near", 0.5);
   check_mean(fit("m ~ ordered(normal([1e6, 9e6], 1e5))"), "m[1]", 1e6);
+}
+
+TEST_CASE("flat priors along a ridge are refused, naming the parameters on it") {
+  const std::string data = "data y = [4.1, 5.3, 4.8, 5.9, 4.4, 5.1]\ndata x = [1, 2, 3, 4, 6, 9]\n";
+  const std::string flat = data + "a ~ flat()\nb ~ flat()\nc ~ flat()\n";
+  CHECK_THROWS_WITH(fit(flat + "y ~ student_t(5, a + b * x + c, 1)"),
+                    doctest::Contains("improper: a and c have"));
+  CHECK_THROWS_WITH(fit(flat + "y ~ student_t(5, a + b * x + c * (0.1 * x + 0.3), 1)"),
+                    doctest::Contains("improper: a, b and c have"));
+  CHECK_THROWS_WITH(
+      fit(data + "u[1..3] ~ flat()\ny ~ logistic(u[[1, 1, 2, 2, 3, 3]] - u[[2, 3, 1, 3, 1, 2]], 1)"),
+      doctest::Contains("improper: elements of u have"));
+
+  // Columns that are nearly collinear, or that a curve tells apart, are of full rank.
+  CHECK_NOTHROW(
+      fit(data + "a ~ flat()\nb ~ flat()\ny ~ logistic(a + b * (4e9 + x), 1)", {.draws = 10, .warmup = 0}));
+  CHECK(fit(data + "a ~ flat()\nb ~ flat()\ny ~ logistic(a + b, 1)\nfactor -b^4").trusted);
 }
 
 TEST_CASE("with no possible start, the statement to blame is named") {

@@ -39,7 +39,9 @@ TEST_CASE("keeping fewer variables leaves their draws as they were") {
 
 TEST_CASE("starting values choose where the chains begin") {
   const std::string two_modes = "data y = 16\nx ~ normal(0, 3)\ns ~ gamma(2, 1)\ny ~ normal(x^2, 0.1)";
-  const auto from = [&](std::string_view values) { return fit(two_modes, {.init = Data().assign(values)}); };
+  const auto from = [&](std::string_view values) {
+    return fit(two_modes, {.method = Method::nuts, .init = Data().assign(values)});
+  };
   CHECK(from("x=-4").quantity("x").upper < 0);
   CHECK(from("x=4,s=1").quantity("x").lower > 0);
   CHECK_THROWS_WITH(from("s=-1"), doctest::Contains("m.bm:3:1: the value given for s"));

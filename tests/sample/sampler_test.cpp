@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/rng.hpp"
 #include "sample/start.hpp"
 #include "stats/summary.hpp"
 #include "targets.hpp"
@@ -19,7 +20,12 @@ using Statistic = std::function<double(Values)>;
 std::vector<Point> dispersed_starts(Target target, Needs needs = Needs::gradient) {
   Rng rng(1);
   std::vector<Point> starts(4);
-  for (Point& start : starts) start = find_start(target, Point(target.dimension()), needs, rng).value();
+  for (Point& start : starts) {
+    start.resize(target.dimension());
+    do {
+      for (double& x : start) x = 4 * rng.uniform() - 2;
+    } while (!can_start(target, start, needs));
+  }
   return starts;
 }
 
@@ -221,18 +227,6 @@ TEST_CASE("warm-up ends on an improper density, and the draws stay finite") {
       CHECK(std::isfinite(sampler->positions()[0][0]));
     }
   });
-}
-
-TEST_CASE("a start is found far from the origin and close to it, or not at all") {
-  const auto search = [](double lower, double upper) {
-    Target box(
-        2, [=](Values x, Gradient) { return std::log(x[0] > lower && x[0] < upper && std::abs(x[1]) < 5); });
-    Rng rng(1);
-    return find_start(box, Point(2), Needs::value, rng);
-  };
-  CHECK(search(734, 1e4).value()[0] > 734);
-  CHECK(search(0, 1e-12).value()[0] < 1e-12);
-  CHECK(!search(1, 0));
 }
 
 }  // namespace

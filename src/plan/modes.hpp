@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "plan/chains.hpp"
+#include "plan/checks.hpp"
+#include "plan/pilot.hpp"
+#include "sample/modes/survey.hpp"
+
+namespace bmi::plan {
+
+/// Watches a fit for modes that its chains have missed or cannot cross between, and makes samplers that can.
+class ModeWatch {
+ public:
+  ModeWatch(const Problem& problem, target::Target& target, Pilot& pilot, std::vector<std::string>& notes)
+      : problem_(problem), target_(target), pilot_(pilot), notes_(notes) {}
+
+  /// A sampler to replace that of `chains`, or null if there is no call for one. The first call searches.
+  std::unique_ptr<sample::Sampler> remedy(Chains& chains, const Mixing& mixing);
+
+  /// Whether the chains are crossing between modes, and so cannot be warmed up in the ordinary way.
+  bool is_crossing() const { return crossing_ != Crossing::none; }
+
+  /// The present remedy again, with shorter steps.
+  std::unique_ptr<sample::Sampler> retune();
+
+  /// Whether modes are known that no more draws will weigh.
+  bool is_stuck() const { return stuck_; }
+
+  /// Why the modes' weights are in doubt and what to try; empty if they are not.
+  std::string failure(const Chains& chains, const Mixing& mixing) const;
+
+ private:
+  enum class Crossing { none, jumps, tempering };
+
+  std::unique_ptr<sample::Sampler> search(Chains& chains, const Mixing& mixing);
+  std::unique_ptr<sample::Sampler> cross_by(Crossing crossing);
+  std::unique_ptr<sample::Sampler> crossing_sampler();
+  std::string finding() const;
+
+  const Problem& problem_;
+  target::Target& target_;
+  Pilot& pilot_;
+  std::vector<std::string>& notes_;
+  std::unique_ptr<math::LogDensity> density_;
+  std::optional<sample::Terrain> terrain_;  ///< Set by the search.
+  sample::Survey survey_;
+  Crossing crossing_ = Crossing::none;
+  bool stuck_ = false;
+};
+
+}  // namespace bmi::plan

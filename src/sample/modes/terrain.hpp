@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/rng.hpp"
+#include "sample/sampler.hpp"
+#include "sample/start.hpp"
+#include "sample/state.hpp"
+
+namespace bmi::sample {
+
+/// A density whose modes are sought, with the means of moving over it.
+struct Terrain {
+  const math::LogDensity& density;
+  Needs needs;
+
+  /// A sampler of this density or of a relative, yet to be warmed up. Each has its own random streams.
+  std::function<std::unique_ptr<Sampler>(const math::LogDensity&, std::span<const Point> starts)> launch;
+
+  /// So many points, spread as widely as the prior. Some may have no density.
+  std::function<std::vector<Point>(std::size_t count, Rng&)> disperse;
+
+  std::uint64_t seed = 1;
+  int threads = 0;
+  Deadline deadline = no_deadline;
+
+  State state_at(Point position) const {
+    const std::size_t slopes = needs == Needs::gradient ? position.size() : 0;
+    return {std::move(position), Point(slopes)};
+  }
+};
+
+}  // namespace bmi::sample

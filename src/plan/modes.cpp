@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "graph/traverse.hpp"
 #include "sample/modes/jumping.hpp"
 #include "sample/modes/tempering.hpp"
 #include "target/start.hpp"
@@ -34,6 +35,21 @@ const model::Site* unordered_mixture(const model::Model& model) {
   return mixture;
 }
 
+std::vector<std::size_t> scales_of_layers(const target::Target& target) {
+  std::vector<graph::Expr> scales;
+  for (const target::Block& block : target.blocks()) {
+    if (block.centring) scales.push_back(dist::location_scale(block.site->distribution)->scale);
+  }
+  const std::vector<graph::Expr> nodes = graph::topological_order(scales);
+  std::vector<std::size_t> coordinates;
+  for (const target::Block& block : target.blocks()) {
+    if (block.centring || std::ranges::find(nodes, block.site->value) == nodes.end()) continue;
+    for (std::size_t i = 0; i < block.transform.coordinates->size; ++i)
+      coordinates.push_back(block.first_coordinate + i);
+  }
+  return coordinates;
+}
+
 }  // namespace
 
 std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing& mixing) {
@@ -52,6 +68,7 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
       .launch = [this](const auto& density, auto starts) { return pilot_.sampler_of(density, starts); },
       .disperse = [this, typical = chains.typical().front()](
                       std::size_t count, Rng& rng) { return target::disperse(target_, typical, count, rng); },
+      .scales_of_layers = scales_of_layers(target_),
       .seed = options.seed,
       .threads = options.threads,
       .deadline = problem_.deadline});

@@ -19,11 +19,8 @@ constexpr std::size_t most_idle_scouts = 16;
 
 // Before any scout is sent, a few peaks are tried with much shorter chains.
 constexpr std::size_t most_trials = 5;
-constexpr std::size_t trial_draws = 6;
-
-/// In so many dimensions, peaks are seldom spurious and chains can slip over valleys. In more, a hierarchy
-/// has peaks that are no modes, and a valley cannot be told from the bend of a ridge.
-constexpr std::size_t few_dimensions = 12;
+constexpr std::size_t trial_rounds = 8;
+constexpr std::size_t trial_draws = 3;
 
 /// Two scouts are in one mode if this share of the draws of each could pass for the other's.
 constexpr double overlap = 0.3;
@@ -42,16 +39,19 @@ bool rivals(const Peak& peak, double promise) {
 
 const Point& start_under(const Peak& peak) { return peak.foot.empty() ? peak.top.position : peak.foot; }
 
-/// Whether a chain from `peak` soon runs downhill into `home`, under the kernel of home or else under its
+/// Whether a chain from `peak` soon runs downhill into `home`, under the metric of home or else under its
 /// own.
 bool drains_into(const Terrain& terrain, const Peak& peak, const Mode& home) {
   const auto trial = terrain.launch(terrain.density, {&start_under(peak), 1});
-  trial->chain(0).metric = home.metric;
-  trial->chain(0).step_size = home.step_size / 2;
-  for (int round = 0; round < 3; ++round) {
+  Chain& chain = trial->chain(0);
+  chain.metric = home.metric;
+  for (std::size_t round = 0; round < trial_rounds; ++round) {
+    chain.begin_round({.round = round, .travelling = true});
+    for (std::size_t k = 0; k < trial_draws; ++k) chain.tune();
+    chain.end_round();
     if (home.share_of(trial->draw(trial_draws).front()) > 0) return true;
   }
-  return home.share_of(trial->warm_up({.keep = trial_draws}).recent.front()) > 0;
+  return home.share_of(trial->warm_up({.keep = trial_rounds * trial_draws}).recent.front()) > 0;
 }
 
 bool suggests_another_mode(const Terrain& terrain, std::vector<Peak> peaks, const Trace& first,

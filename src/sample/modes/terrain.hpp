@@ -12,6 +12,10 @@
 
 namespace bmi::sample {
 
+/// In so many dimensions, peaks are seldom spurious and chains can slip over valleys. In more, a hierarchy
+/// has peaks that are no modes, and a valley cannot be told from the bend of a ridge.
+inline constexpr std::size_t few_dimensions = 12;
+
 /// A density whose modes are sought, with the means of moving over it.
 struct Terrain {
   const math::LogDensity& density;
@@ -22,6 +26,10 @@ struct Terrain {
 
   /// So many points, spread as widely as the prior. Some may have no density.
   std::function<std::vector<Point>(std::size_t count, Rng&)> disperse;
+
+  /// The coordinates that scale a hierarchy. In more than a few dimensions, climbs hold them where the first
+  /// chain has them, since they lead to peaks that are far from any mass.
+  std::vector<std::size_t> scales_of_layers;
 
   std::uint64_t seed = 1;
   int threads = 0;

@@ -2,25 +2,97 @@
 
 #include <algorithm>
 #include <cmath>
+#include <experimental/simd>
 #include <limits>
-#include <type_traits>
 
 namespace bmi::exec {
 namespace {
 
 using graph::Rotations;
 
+constexpr std::size_t header = Rotations::header;
+
 /// Below this a sum of squares has lost digits to underflow, and its terms count as zero.
 constexpr double least_square = 1e-290;
 
-/// Calls `body` with the width as a constant where it is small, so that the loop over it is unrolled.
-void with_width(std::int32_t width, auto body) {
-  switch (width) {
-    case 1: return body(std::integral_constant<std::int32_t, 1>());
-    case 2: return body(std::integral_constant<std::int32_t, 2>());
-    case 3: return body(std::integral_constant<std::int32_t, 3>());
-    default: return body(width);
+namespace simd = std::experimental;
+
+/// One number from each of the rotations that go together.
+template <std::size_t Lanes>
+struct Packet {
+  using Numbers = simd::simd<double, simd::simd_abi::deduce_t<double, Lanes>>;
+
+  static Numbers load(const double* first, std::size_t k) {
+    return {first + k * Lanes, simd::element_aligned};
   }
+  static void store(const Numbers& x, double* first, std::size_t k) {
+    x.copy_to(first + k * Lanes, simd::element_aligned);
+  }
+  static Numbers gather(const double* slots, const std::int32_t* operands, std::size_t k) {
+    return Numbers([&](auto lane) { return slots[operands[k * Lanes + lane]]; });
+  }
+  static void scatter(const Numbers& x, double* slots, const std::int32_t* operands, std::size_t k) {
+#pragma GCC unroll 4
+    for (std::size_t lane = 0; lane < Lanes; ++lane) slots[operands[k * Lanes + lane]] = x[lane];
+  }
+
+  [[gnu::flatten]] static void rotate(std::size_t width, const std::int32_t* operands, const double* slots,
+                                      double* made) {
+    Numbers kept = gather(slots, operands, 0);
+    const Numbers lost = gather(slots, operands, 1);
+    Numbers square = kept * kept + lost * lost;
+    const auto vanishes = square < least_square;
+    where(vanishes, square) = 1;
+    where(vanishes, kept) = 1;
+    Numbers length = sqrt(square);
+    const Numbers inverse = 1 / length;
+    const Numbers cosine = kept * inverse;
+    const Numbers sine = lost * inverse;
+    where(vanishes, length) = 0;
+    store(length, made, 0);
+    store(cosine, made, 1);
+    store(sine, made, 2);
+    for (std::size_t k = 0; k < 2 * width; k += 2) {
+      const Numbers upper = gather(slots, operands, 2 + k);
+      const Numbers lower = gather(slots, operands, 3 + k);
+      store(cosine * upper + sine * lower, made, header + k);
+      store(cosine * lower - sine * upper, made, header + k + 1);
+    }
+  }
+
+  /// Hands `pulls`, the adjoints of what was `made`, on to those of the operands.
+  [[gnu::flatten]] static void pull(std::size_t width, const std::int32_t* operands, const double* made,
+                                    const double* pulls, double* adjoints) {
+    const Numbers cosine = load(made, 1);
+    const Numbers sine = load(made, 2);
+    Numbers torque = 0;
+    for (std::size_t k = 0; k < 2 * width; k += 2) {
+      const Numbers upper = load(pulls, header + k);
+      const Numbers lower = load(pulls, header + k + 1);
+      torque += upper * load(made, header + k + 1) - lower * load(made, header + k);
+      scatter(cosine * upper - sine * lower, adjoints, operands, 2 + k);
+      scatter(sine * upper + cosine * lower, adjoints, operands, 3 + k);
+    }
+    const Numbers length = load(made, 0);
+    const Numbers along = load(pulls, 0);
+    Numbers across = torque / length;
+    where(length == 0, across) = 0;
+    scatter(cosine * along - sine * across, adjoints, operands, 0);
+    scatter(sine * along + cosine * across, adjoints, operands, 1);
+  }
+};
+
+/// Calls `body(packet, width, slots, operands)` for each packet of a run, with how many of the last two it
+/// has.
+void for_each_packet(Rotations::Run run, auto body) {
+  const auto width = static_cast<std::size_t>(run.width);
+  const auto lanes = static_cast<std::size_t>(run.lanes);
+  const auto repeat = [&](auto packet) {
+    for (std::int32_t i = 0; i < run.count; ++i)
+      body(packet, width, lanes * (header + 2 * width), lanes * (2 + 2 * width));
+  };
+  if (lanes == 1) return repeat(Packet<1>());
+  repeat(Packet<Rotations::full_lanes>());
 }
 
 }  // namespace
@@ -29,36 +101,14 @@ void rotate(const Rotations& plan, const double* entries, double* slots) {
   std::copy_n(entries, plan.entries, slots);
   slots[plan.entries] = 0;
   double* made = slots + plan.entries + 1;
-  const std::int32_t* read = plan.operands.data();
+  const std::int32_t* operands = plan.operands.data();
   for (const Rotations::Run run : plan.runs) {
-    with_width(run.width, [&](auto known_width) {
-      const std::int32_t width = known_width;
-      for (std::int32_t i = 0; i < run.count; ++i) {
-        const double kept = slots[read[0]];
-        const double lost = slots[read[1]];
-        const double square = kept * kept + lost * lost;
-        double length = 0;
-        double cosine = 1;
-        double sine = 0;
-        if (!(square < least_square)) {
-          length = std::sqrt(square);
-          cosine = kept / length;
-          sine = lost / length;
-        }
-        made[0] = length;
-        made[1] = cosine;
-        made[2] = sine;
-        read += 2;
-        made += Rotations::header;
-#pragma GCC unroll 3
-        for (std::int32_t k = 0; k < width; ++k, read += 2, made += 2) {
-          const double upper = slots[read[0]];
-          const double lower = slots[read[1]];
-          made[0] = cosine * upper + sine * lower;
-          made[1] = cosine * lower - sine * upper;
-        }
-      }
-    });
+    for_each_packet(run,
+                    [&](auto packet, std::size_t width, std::size_t slot_count, std::size_t operand_count) {
+                      packet.rotate(width, operands, slots, made);
+                      made += slot_count;
+                      operands += operand_count;
+                    });
   }
 }
 
@@ -94,32 +144,14 @@ void gaussian_integral_slope(const Rotations& plan, const double* slots, double*
   for (const std::int32_t slot : plan.residuals) scratch[slot] = -slots[slot];
 
   std::size_t first = plan.slots;
-  const std::int32_t* read = plan.operands.data() + plan.operands.size();
+  const std::int32_t* operands = plan.operands.data() + plan.operands.size();
   for (auto run = plan.runs.rbegin(); run != plan.runs.rend(); ++run) {
-    with_width(run->width, [&](auto known_width) {
-      const std::int32_t width = known_width;
-      for (std::int32_t i = 0; i < run->count; ++i) {
-        first -= static_cast<std::size_t>(Rotations::header + 2 * width);
-        read -= 2 + 2 * width;
-        const double* made = slots + first;
-        const double* pulls = scratch + first;
-        const double cosine = made[1];
-        const double sine = made[2];
-        double torque = 0;
-#pragma GCC unroll 3
-        for (std::int32_t k = 0; k < 2 * width; k += 2) {
-          const double upper = pulls[Rotations::header + k];
-          const double lower = pulls[Rotations::header + k + 1];
-          torque += upper * made[Rotations::header + k + 1] - lower * made[Rotations::header + k];
-          scratch[read[2 + k]] = cosine * upper - sine * lower;
-          scratch[read[3 + k]] = sine * upper + cosine * lower;
-        }
-        const double along = pulls[0];
-        const double across = made[0] == 0 ? 0 : torque / made[0];
-        scratch[read[0]] = cosine * along - sine * across;
-        scratch[read[1]] = sine * along + cosine * across;
-      }
-    });
+    for_each_packet(*run,
+                    [&](auto packet, std::size_t width, std::size_t slot_count, std::size_t operand_count) {
+                      first -= slot_count;
+                      operands -= operand_count;
+                      packet.pull(width, operands, slots + first, scratch + first, scratch);
+                    });
   }
   std::copy_n(scratch, plan.entries, out);
 }

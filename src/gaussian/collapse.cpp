@@ -25,7 +25,10 @@ constexpr double operations_per_dimension = 80;
 // is no trouble to a dense metric, and NUTS mixes a lone scale better with it than without.
 constexpr double few_dimensions = 8;
 constexpr double gain_if_rigid = 0.6;
-constexpr double gain_if_hierarchical = 8;
+constexpr double gain_if_hierarchical = 2.5;
+
+/// Correlated effects are dearer to centre than their density shows, and centre less well.
+constexpr double gain_if_correlated = 5;
 
 /// A slot takes at least this many operations, which bounds the search for rotations.
 constexpr double operations_per_slot = 8;
@@ -53,9 +56,14 @@ double gain_from(const Block& block, double dimension) {
     return term.residual.coefficients->varies ||
            (term.site->role == Site::Role::latent && term.normal.scale->varies);
   });
+  const bool is_correlated = std::ranges::any_of(block.terms, [](const Block::Term& term) {
+    return term.site->role == Site::Role::latent && term.normal.is_vector && term.normal.scale->varies;
+  });
+  const double gain = is_correlated     ? gain_if_correlated
+                      : is_hierarchical ? gain_if_hierarchical
+                                        : gain_if_rigid;
   const double before = few_dimensions + dimension;
-  return (is_hierarchical ? gain_if_hierarchical : gain_if_rigid) *
-         std::pow(before / (before - static_cast<double>(block.size())), 0.25);
+  return gain * std::pow(before / (before - static_cast<double>(block.size())), 0.25);
 }
 
 graph::Affine without_known_zeros(graph::Affine form) {
@@ -153,7 +161,7 @@ std::optional<Collapse> collapse(const model::Model& model) {
   const auto slots_within = [](double budget) {
     return static_cast<std::size_t>(std::min(budget / operations_per_slot, max_slots));
   };
-  const double most_gain = gain_if_hierarchical * std::pow(dimension, 0.25);
+  const double most_gain = gain_if_correlated * std::pow(dimension, 0.25);
   for (const Block& block : find_blocks(model, slots_within(most_gain * cost))) {
     if (!is_pinned_down(block) || static_cast<double>(block.size()) == dimension) continue;
     const double budget = gain_from(block, dimension) * cost;

@@ -122,21 +122,28 @@ class Planner {
     return kept;
   }
 
-  /// Puts independent rotations side by side, so that a processor can overlap their roots and divisions.
+  /// Puts independent rotations side by side, so that they can share vector instructions.
   void sort_into_runs() {
     const auto key = [](const Rotation& rotation) { return std::pair(rotation.depth, rotation.width); };
     std::ranges::stable_sort(rotations_, {}, key);
     Positions moved(plan_.slots);
     std::iota(moved.begin(), moved.end(), 0);
     std::int32_t next = position(plan_.entries + 1);
-    for (std::size_t i = 0; i < rotations_.size(); ++i) {
-      const Rotation& rotation = rotations_[i];
-      if (i == 0 || key(rotation) != key(rotations_[i - 1])) plan_.runs.push_back({0, rotation.width});
-      ++plan_.runs.back().count;
-      for (std::size_t k = 0; k < index(Rotations::header + 2 * rotation.width); ++k)
-        moved[rotation.first_slot + k] = next++;
-      for (std::size_t k = 0; k < index(2 + 2 * rotation.width); ++k)
-        plan_.operands.push_back(moved[operands_[rotation.first_operand + k]]);
+    for (std::span<const Rotation> rest = rotations_; !rest.empty();) {
+      const auto alike =
+          static_cast<std::size_t>(std::ranges::upper_bound(rest, key(rest[0]), {}, key) - rest.begin());
+      const std::size_t lanes = alike < Rotations::full_lanes ? 1 : Rotations::full_lanes;
+      const Rotations::Run run{position(alike / lanes), rest[0].width, position(lanes)};
+      plan_.runs.push_back(run);
+      for (std::int32_t i = 0; i < run.count; ++i, rest = rest.subspan(lanes)) {
+        for (std::size_t k = 0; k < index(Rotations::header + 2 * run.width); ++k) {
+          for (const Rotation& rotation : rest.first(lanes)) moved[rotation.first_slot + k] = next++;
+        }
+        for (std::size_t k = 0; k < index(2 + 2 * run.width); ++k) {
+          for (const Rotation& rotation : rest.first(lanes))
+            plan_.operands.push_back(moved[operands_[rotation.first_operand + k]]);
+        }
+      }
     }
     for (std::int32_t& slot : plan_.places) slot = moved[slot];
     for (std::int32_t& slot : plan_.residuals) slot = moved[slot];

@@ -11,11 +11,14 @@ namespace bmi::graph {
 /// Every number has a *slot* that is written once. The entries come first, then a zero, then what each
 /// rotation makes: the length of its two leading entries, its cosine, its sine, and its turned pairs.
 struct Rotations {
-  /// Rotations that each turn `width` pairs besides the leading one. None reads what another makes.
+  /// Rotations that each turn `width` pairs besides the leading one. None reads what another makes. They go
+  /// `lanes` at a time, `count` times, and the slots and operands of those that go together are interleaved.
   struct Run {
     std::int32_t count = 0;
     std::int32_t width = 0;
+    std::int32_t lanes = 1;  ///< 1 or `full_lanes`.
   };
+  static constexpr std::int32_t full_lanes = 4;
   static constexpr std::int32_t header = 3;  ///< The slots of a rotation before its pairs.
 
   std::size_t entries = 0;

@@ -67,6 +67,11 @@ def hidden_markov(rng: Random) -> Rows:
         working ^= rng.random() < (0.2 if working else 0.1)
 
 
+def power_law(rng: Random) -> Rows:
+    for _ in range(50):
+        yield {"flux": (1 - rng.random()) ** (-1 / 1.5)}
+
+
 def write(simulate: Callable[[Random], Rows]) -> None:
     rows = [
         {name: value if isinstance(value, str) else round(value, 2) for name, value in row.items()}
@@ -80,5 +85,5 @@ def write(simulate: Callable[[Random], Rows]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (normal_mean, ab_test, noisy_line, smoothing, change_point, hidden_markov):
+    for example in (normal_mean, ab_test, noisy_line, smoothing, change_point, hidden_markov, power_law):
         write(example)

@@ -13,6 +13,7 @@ add_subdirectory(gaussian)
 add_subdirectory(target)
 add_subdirectory(stats)
 add_subdirectory(sample)
+add_subdirectory(predict)
 add_subdirectory(plan)
 add_subdirectory(output)
 

@@ -32,6 +32,9 @@ struct Quantity {
   double sd = undefined;
   double mode = undefined;
   double median = undefined;
+  double estimate =
+      undefined;          ///< Under `map` and `mle`, whose only other figures are `se`, `lower` and `upper`.
+  double se = undefined;  ///< Undefined where the maximum is on a boundary or a kink.
   double lower = undefined;
   double upper = undefined;
   double mcse = undefined;  ///< The Monte Carlo standard error of the mean; 0 when it is exact.
@@ -68,7 +71,8 @@ struct Fit {
   std::vector<std::string> notes;  ///< What bmi did that a reader should know: missing values, rewrites.
   double log_evidence = undefined;
   double log_evidence_error = undefined;
-  std::vector<Quantity> quantities;  ///< Every element of every kept parameter, then of every kept report.
+  double log_likelihood = undefined;  ///< At the estimates of `map` or `mle`.
+  std::vector<Quantity> quantities;   ///< Every element of every kept parameter, then of every kept report.
   Draws draws;
 
   std::uint64_t seed = 1;

@@ -11,9 +11,12 @@ namespace bmi {
 
 enum class Method {
   automatic,  ///< A closed form where there is one; else NUTS where there is a gradient; else `mh`.
-  exact,      ///< A closed form, or an error that says why there is none.
+  exact,      ///< A closed form or, with no data, forward simulation; else an error that says why.
   nuts,       ///< The no-U-turn sampler.
   mh,         ///< Adaptive random-walk Metropolis-Hastings.
+  laplace,    ///< A normal approximation about the posterior's mode, on an unconstrained scale.
+  map,        ///< The maximum of the posterior density, on the parameters' own scale.
+  mle,        ///< The maximum of the likelihood, within the range of each prior.
 };
 
 struct NutsOptions {
@@ -32,7 +35,8 @@ struct Options {
   double max_seconds = 300;             ///< When to stop drawing more.
   double interval = 0.95;               ///< The mass between each quantity's `lower` and `upper`.
   bool hdi = false;                     ///< The shortest such interval, in place of equal tails.
-  bool draw_exact = false;              ///< Fill `Fit::draws` from a closed form too.
+  bool evidence = false;                ///< Throw if there is no log evidence to give.
+  bool draw_exact = false;              ///< Fill `Fit::draws` where no Markov chain runs, too.
   std::vector<std::string> keep;        ///< Store and summarise these variables only; empty is all.
   std::vector<std::string> no_rewrite;  ///< Rewrites to switch off, by name, or "all".
   std::optional<Data> init;             ///< Starting values, by parameter.

@@ -61,7 +61,11 @@ Method method_named(const std::string& name) {
   if (name == "exact") return Method::exact;
   if (name == "nuts") return Method::nuts;
   if (name == "mh") return Method::mh;
-  refuse("there is no method called '" + name + "'", "--method takes auto, exact, nuts or mh");
+  if (name == "laplace") return Method::laplace;
+  if (name == "map") return Method::map;
+  if (name == "mle") return Method::mle;
+  refuse("there is no method called '" + name + "'",
+         "--method takes auto, exact, nuts, mh, laplace, map or mle");
 }
 
 /// Declares options under one heading of a command's help.
@@ -135,13 +139,14 @@ void add_run_options(CLI::App& command, Request& request) {
   Group results = add_result_options(command, request);
   results.numeric<double>("--interval", "P", options.interval, "The probability inside each interval [0.95]");
   results.flag("--hdi", options.hdi, "Give the shortest intervals, not equal tails");
+  results.flag("--evidence", options.evidence, "Give the log evidence, or say why there is none");
   results.text("--out", "FILE", "Write the draws as CSV",
                [&](const std::string& path) { request.out = path; });
   results.list("--keep", "NAME,...", options.keep, "Store and show these variables only [all]")
       ->delimiter(',');
 
   Group fitting(command, "Fitting");
-  fitting.text("--method", "NAME", "auto, exact, nuts or mh [auto]",
+  fitting.text("--method", "NAME", "auto, exact, nuts, mh, laplace, map or mle [auto]",
                [&](const std::string& name) { options.method = method_named(name); });
   fitting.numeric<int>("--chains", "N", options.chains, "The number of chains [4]");
   fitting.numeric<int>("--draws", "N", options.draws, "Draws per chain [1000, then until the checks pass]");

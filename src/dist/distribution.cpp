@@ -1,5 +1,7 @@
 #include "dist/distribution.hpp"
 
+#include <algorithm>
+
 #include "base/diagnostic.hpp"
 #include "dist/batch.hpp"
 #include "dist/conditions.hpp"
@@ -138,6 +140,20 @@ Expr quantile(const Distribution& d, Expr p) { return cdf_function(d, guarded_qu
 
 std::optional<LocationScale> location_scale(const Distribution& d) {
   return ask(d, [](const Law& law) { return law.location_scale(); });
+}
+
+// The location is a family's first real parameter, and the scale its next.
+Distribution standardised(Distribution d) {
+  const auto& parameters = d.family->parameters;
+  const auto found = std::ranges::find_if(parameters, [](const Parameter& parameter) {
+    return parameter.domain == Domain::real || parameter.domain == Domain::real_vector;
+  });
+  const auto location = static_cast<std::size_t>(found - parameters.begin());
+  Graph& graph = *d.args[location]->graph;
+  const Shape event = event_shape(d);
+  d.args[location] = filled(graph, 0, event);
+  d.args[location + 1] = event.empty() ? graph.constant(1) : diagonal_matrix(filled(graph, 1, event));
+  return d;
 }
 
 bool is_normalised(const Distribution& d) {

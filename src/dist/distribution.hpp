@@ -92,6 +92,9 @@ struct LocationScale {
 /// Empty unless `d` is of a location-scale family with no bounds.
 std::optional<LocationScale> location_scale(const Distribution& d);
 
+/// Such a `d` with location 0 and scale 1.
+Distribution standardised(Distribution d);
+
 /// Whether the density is known to integrate to 1.
 bool is_normalised(const Distribution& d);
 

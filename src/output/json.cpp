@@ -76,14 +76,21 @@ Object result() {
   return top;
 }
 
-std::string quantity_json(const Quantity& quantity) {
+std::string quantity_json(const Quantity& quantity, bool is_estimate) {
   Object object;
   object.add("name", quote(quantity.name))
       .add("variable", quote(quantity.variable))
       .add("index", array(quantity.index, inline_array, quote))
       .add("report", boolean(quantity.is_report))
-      .add("condition", boolean(quantity.is_condition))
-      .add("distribution", quantity.distribution.empty() ? "null" : quote(quantity.distribution))
+      .add("condition", boolean(quantity.is_condition));
+  if (is_estimate) {
+    return object.add("estimate", number(quantity.estimate))
+        .add("se", number(quantity.se))
+        .add("lower", number(quantity.lower))
+        .add("upper", number(quantity.upper))
+        .close();
+  }
+  object.add("distribution", quantity.distribution.empty() ? "null" : quote(quantity.distribution))
       .add("mean", number(quantity.mean))
       .add("sd", number(quantity.sd))
       .add("mode", number(quantity.mode))
@@ -117,16 +124,18 @@ std::string element_json(const Evaluation::Element& element) {
 }  // namespace
 
 std::string to_json(const Fit& fit) {
-  return result()
-      .add("method", quote(output::names_of(fit.method).key))
+  const bool is_estimate = output::gives_point_estimates(fit.method);
+  Object top = result();
+  top.add("method", quote(output::names_of(fit.method).key))
       .add("reason", quote(fit.reason))
       .add("trusted", boolean(fit.trusted))
       .add("prior_only", boolean(fit.prior_only))
       .add("warnings", array(fit.warnings, long_array, quote))
       .add("notes", array(fit.notes, long_array, quote))
       .add("log_evidence", number(fit.log_evidence))
-      .add("log_evidence_error", number(fit.log_evidence_error))
-      .add("seed", std::to_string(fit.seed))
+      .add("log_evidence_error", number(fit.log_evidence_error));
+  if (is_estimate) top.add("log_likelihood", number(fit.log_likelihood));
+  return top.add("seed", std::to_string(fit.seed))
       .add("chains", std::to_string(fit.draws.chains))
       .add("draws", std::to_string(fit.draws.per_chain))
       .add("warmup", std::to_string(fit.warmup))
@@ -134,7 +143,9 @@ std::string to_json(const Fit& fit) {
       .add("interval", number(fit.interval))
       .add("hdi", boolean(fit.hdi))
       .add("inputs", array(fit.inputs, long_array, input_json))
-      .add("quantities", array(fit.quantities, long_array, quantity_json))
+      .add("quantities",
+           array(fit.quantities, long_array,
+                 [&](const Quantity& quantity) { return quantity_json(quantity, is_estimate); }))
       .close();
 }
 

@@ -12,6 +12,9 @@ output::MethodNames output::names_of(Method method) {
     case Method::exact: return {"exact", "exact"};
     case Method::nuts: return {"nuts", "NUTS"};
     case Method::mh: return {"mh", "Metropolis-Hastings"};
+    case Method::laplace: return {"laplace", "Laplace's approximation"};
+    case Method::map: return {"map", "maximum a posteriori"};
+    case Method::mle: return {"mle", "maximum likelihood"};
     case Method::automatic: break;
   }
   fail_internal("a fit does not say which method ran");

@@ -13,4 +13,6 @@ struct MethodNames {
 
 MethodNames names_of(Method method);
 
+inline bool gives_point_estimates(Method method) { return method == Method::map || method == Method::mle; }
+
 }  // namespace bmi::output

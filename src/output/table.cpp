@@ -76,7 +76,7 @@ std::string cautions(const Fit& fit) {
 
 std::string method(const Fit& fit) {
   std::string line(output::names_of(fit.method).title);
-  if (fit.method != Method::exact) {
+  if (fit.method == Method::nuts || fit.method == Method::mh) {
     line += format(", {} of {} after {} of warm-up, seed {}", count_of(fit.draws.chains, "chain"),
                    count_of(fit.draws.per_chain, "draw"), fit.warmup, fit.seed);
     if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
@@ -131,8 +131,23 @@ std::vector<std::string> summary_row(const Quantity& quantity) {
   return cells;
 }
 
+std::string percent(double share) { return plain(100 * share, 10) + "%"; }
+
+std::string estimates(const Fit& fit, const TableOptions& options) {
+  const double tail = (1 - fit.interval) / 2;
+  Grid grid({{"", Grid::Align::left}, {"estimate"}, {"se"}, {percent(tail)}, {percent(1 - tail)}});
+  add_shortened(grid, those(fit.quantities, [](const Quantity&) { return true; }), options,
+                [&](const Quantity* quantity) {
+                  const auto cell = [&](double value) { return figure(value, *quantity, quantity->se); };
+                  grid.add_row({quantity->name, cell(quantity->estimate), cell(quantity->se),
+                                cell(quantity->lower), cell(quantity->upper)});
+                });
+  return sections(
+      {grid.text(),
+       fit.prior_only ? "" : format("Log likelihood: {}\n", output::rounded(fit.log_likelihood, -4))});
+}
+
 std::string summaries(const Fit& fit, const TableOptions& options) {
-  const auto percent = [](double share) { return plain(100 * share, 10) + "%"; };
   const double tail = (1 - fit.interval) / 2;
   Grid grid(with_checks({{"", Grid::Align::left},
                          {"mean"},
@@ -199,7 +214,8 @@ std::string probabilities(const Fit& fit, const TableOptions& options) {
 std::string evidence(const Fit& fit) {
   if (std::isnan(fit.log_evidence)) return {};
   if (!is_spread(fit.log_evidence_error)) {
-    return format("Log evidence: {}\n", output::rounded(fit.log_evidence, -4));
+    return format("Log evidence: {}{}\n", output::rounded(fit.log_evidence, -4),
+                  fit.method == Method::laplace ? " (approximate)" : "");
   }
   const int place = output::leading_place(fit.log_evidence_error) - 1;
   return format("Log evidence: {} ± {}\n", output::rounded(fit.log_evidence, place),
@@ -209,8 +225,11 @@ std::string evidence(const Fit& fit) {
 }  // namespace
 
 std::string to_table(const Fit& fit, const TableOptions& options) {
-  return sections({cautions(fit), method(fit), summaries(fit, options), probabilities(fit, options),
-                   evidence(fit), fit.trusted ? paragraphs(fit.warnings, "Warning: ") : "",
+  const std::string figures = output::gives_point_estimates(fit.method)
+                                  ? estimates(fit, options)
+                                  : sections({summaries(fit, options), probabilities(fit, options)});
+  return sections({cautions(fit), method(fit), figures, evidence(fit),
+                   fit.trusted ? paragraphs(fit.warnings, "Warning: ") : "",
                    paragraphs(fit.notes, "Note: ")});
 }
 

@@ -33,10 +33,15 @@ struct Plan {
 using exact::Declined;
 using Proposal = std::variant<Plan, Declined>;
 
-// The back ends. Each decides and prepares in one call, so that the two cannot disagree.
+// The back ends. Each decides and prepares in one call, so that the two cannot disagree. One that is plainly
+// meant for other models declines with no reason.
 
 Proposal propose_closed_form(const Problem& problem);
+Proposal propose_simulation(const Problem& problem);
 Proposal propose_nuts(const Problem& problem);
 Proposal propose_metropolis(const Problem& problem);
+Proposal propose_laplace(const Problem& problem);
+Proposal propose_map(const Problem& problem);
+Proposal propose_mle(const Problem& problem);
 
 }  // namespace bmi::plan

@@ -32,6 +32,15 @@ void name_quantity(Quantity& quantity, const model::Variable& variable, std::siz
   quantity.is_condition = variable.value->range.is_condition() && variable.value->varies;
 }
 
+std::vector<Quantity> named_quantities(Variables variables) {
+  std::vector<Quantity> quantities;
+  for (const model::Variable* variable : variables) {
+    for (std::size_t i = 0; i < variable->value->size; ++i)
+      name_quantity(quantities.emplace_back(), *variable, i);
+  }
+  return quantities;
+}
+
 DrawTable::DrawTable(Variables variables, std::size_t chains, std::span<const std::string> sampler_columns)
     : variables_(variables), draws_{.chains = chains} {
   for (const model::Variable* variable : variables) {
@@ -80,13 +89,10 @@ std::span<double> DrawTable::sampler_column(std::size_t which, std::size_t chain
 }
 
 std::vector<Quantity> DrawTable::summarise(const Options& options, bool independent) const {
-  std::vector<Quantity> quantities;
+  std::vector<Quantity> quantities = named_quantities(variables_);
   std::vector<stats::Values> kinds;
-  quantities.reserve(elements_);
   for (const model::Variable* variable : variables_) {
-    for (std::size_t i = 0; i < variable->value->size; ++i)
-      name_quantity(quantities.emplace_back(), *variable, i);
-    kinds.resize(quantities.size(), kind_of(variable->value->range));
+    kinds.resize(kinds.size() + variable->value->size, kind_of(variable->value->range));
   }
 
   const stats::Summariser shared(

@@ -18,6 +18,9 @@ std::vector<graph::Expr> values_of(Variables variables);
 /// Fills in what identifies `quantity` as one element of `variable`.
 void name_quantity(Quantity& quantity, const model::Variable& variable, std::size_t element);
 
+/// One for each element of each variable, with no figures yet.
+std::vector<Quantity> named_quantities(Variables variables);
+
 /// The draws of some variables, a column for each element, and then any columns of the sampler's own.
 class DrawTable {
  public:

@@ -177,4 +177,12 @@ void GivenValues::require_possible() const {
   }
 }
 
+target::Point initial_values(const model::Model& model, const Options& options,
+                             std::span<const graph::Expr> unknowns) {
+  if (!options.init) return {};
+  const GivenValues init(model, *options.init);
+  init.require_possible();
+  return init.of(unknowns);
+}
+
 }  // namespace bmi::plan

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bmi/data.hpp"
+#include "bmi/options.hpp"
 #include "data/column.hpp"
 #include "model/model.hpp"
 #include "target/flat.hpp"
@@ -42,5 +43,9 @@ class GivenValues {
   target::Point unknowns_;
   std::vector<Positions> places_;  ///< By variable and element: its place among the unknowns, or -1.
 };
+
+/// The elements of `unknowns` in `Options::init`, once checked; empty if it is unset.
+target::Point initial_values(const model::Model& model, const Options& options,
+                             std::span<const graph::Expr> unknowns);
 
 }  // namespace bmi::plan

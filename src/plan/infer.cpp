@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 #include "model/lower.hpp"
 #include "plan/backend.hpp"
+#include "plan/evidence.hpp"
 #include "plan/options.hpp"
 
 namespace bmi {
@@ -23,8 +24,13 @@ struct Backend {
 /// In the order that they are tried: the most exact first, and the most general last.
 constexpr std::array backends{
     Backend{Method::exact, plan::propose_closed_form, "no closed form was found"},
+    Backend{Method::exact, plan::propose_simulation, "the prior cannot be simulated forward"},
     Backend{Method::nuts, plan::propose_nuts, "there is no usable gradient"},
     Backend{Method::mh, plan::propose_metropolis, "there is no density to sample"},
+    // These run only when they are asked for, and never decline.
+    Backend{Method::laplace, plan::propose_laplace},
+    Backend{Method::map, plan::propose_map},
+    Backend{Method::mle, plan::propose_mle},
 };
 
 std::string as_sentence(std::string text) {
@@ -35,6 +41,7 @@ std::string as_sentence(std::string text) {
 plan::Plan choose(const plan::Problem& problem) {
   const Method asked = problem.options.method;
   std::vector<std::string> reasons;
+  std::optional<plan::Declined> first_refusal;
   for (const Backend& backend : backends) {
     if (asked != Method::automatic && asked != backend.method) continue;
     Proposal proposal = backend.propose(problem);
@@ -44,9 +51,13 @@ plan::Plan choose(const plan::Problem& problem) {
       return std::move(*chosen);
     }
     const auto& declined = std::get<plan::Declined>(proposal);
+    if (declined.reason.empty()) continue;
     const std::string why = format("{}: {}", backend.refusal, declined.reason);
-    if (asked != Method::automatic) fail(declined.where, why, "leave the method to bmi, and it will sample");
+    if (!first_refusal) first_refusal = {why, declined.where};
     reasons.push_back(as_sentence(why));
+  }
+  if (first_refusal && asked != Method::automatic) {
+    fail(first_refusal->where, first_refusal->reason, "leave the method to bmi, and it will sample");
   }
   fail_internal("every method declined");
 }
@@ -72,7 +83,9 @@ Fit infer(const Model& model, const Data& data, const Options& options) {
   const sample::Deadline deadline = options.draws ? sample::no_deadline : deadline_after(options.max_seconds);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
+  if (!lowered.has_likelihood() && options.method != Method::map) plan::require_proper_priors(lowered);
   const plan::Plan chosen = choose(problem);
+  if (options.evidence) plan::require_evidence(lowered, chosen.method);
 
   Fit fit{.method = chosen.method,
           .reason = chosen.reason,

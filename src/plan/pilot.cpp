@@ -52,13 +52,8 @@ std::unique_ptr<sample::Sampler> Pilot::relaunch(std::vector<Point> starts, std:
 
 std::vector<Point> Pilot::find_starts() {
   const Options& options = problem_.options;
-  Point given;
-  if (options.init) {
-    const GivenValues init(problem_.model, *options.init);
-    init.require_possible();
-    given = init.of(target_.model().unknowns());
-  }
-  target::StartFinder finder(target_, method_ == Method::nuts, std::move(given));
+  target::StartFinder finder(target_, method_ == Method::nuts,
+                             initial_values(problem_.model, options, target_.model().unknowns()));
   std::vector<Point> starts;
   for (int chain = 0; chain < options.chains; ++chain) {
     Rng rng(options.seed, "start", static_cast<std::uint64_t>(chain));

@@ -3,6 +3,8 @@ bmi_layer(sample
           start.cpp state.cpp trajectory.cpp warm_up.cpp window.cpp
           modes/jumping.cpp modes/mode.cpp modes/peaks.cpp modes/survey.cpp modes/tempering.cpp
           modes/valley.cpp
+          optimise/frame.cpp optimise/kinked.cpp optimise/maximise.cpp optimise/newton.cpp optimise/landscape.cpp
+          optimise/verdict.cpp
   USES base math stats
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_sample PRIVATE -ftree-vectorize)

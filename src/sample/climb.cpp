@@ -212,8 +212,12 @@ Point probe_scales(Evaluator& evaluate, const State& state, Point scales, Rng& r
 }
 
 Point climb(Evaluator& evaluate, State& state, Point scales, Rng& rng) {
-  constexpr int most_ascents = 20;
   const double worthwhile = 10 + 2 * static_cast<double>(scales.size());
+  return climb_while(evaluate, state, std::move(scales), worthwhile, rng);
+}
+
+Point climb_while(Evaluator& evaluate, State& state, Point scales, double worthwhile, Rng& rng) {
+  constexpr int most_ascents = 20;
   for (int ascent = 0;; ++ascent) {
     scales = probe_scales(evaluate, state, std::move(scales), rng);
     if (ascent == most_ascents || !ascend(evaluate, state, scales, worthwhile)) return scales;

@@ -20,19 +20,6 @@ Expr identity(graph::Graph& graph, std::size_t order) {
   return diagonal_matrix(graph::broadcast(graph.constant(1), {order}));
 }
 
-/// `d` with location 0 and scale 1. The location is a family's first real parameter, and the scale its next.
-dist::Distribution standard(graph::Graph& graph, dist::Distribution d) {
-  const auto& parameters = d.family->parameters;
-  const auto found = std::ranges::find_if(parameters, [](const dist::Parameter& parameter) {
-    return parameter.domain == dist::Domain::real || parameter.domain == dist::Domain::real_vector;
-  });
-  const auto location = static_cast<std::size_t>(found - parameters.begin());
-  const Shape event = dist::event_shape(d);
-  d.args[location] = graph::broadcast(graph.constant(0), event);
-  d.args[location + 1] = event.empty() ? graph.constant(1) : identity(graph, event[0]);
-  return d;
-}
-
 /// The share of the prior's standard deviation that is left once the children are heard.
 Expr shrinkage(Expr scale, Expr precision) { return 1.0 / sqrt(1.0 + precision * square(scale)); }
 
@@ -92,7 +79,7 @@ std::optional<Centring> centring_for(const model::Site& site, const dist::Suppor
 
   // The scale cancels between the density and the Jacobian, and leaving it out of both keeps the digits that
   // (z - location) / scale would lose in the neck of a funnel. Its requirements must then be restated.
-  centring.prior = dist::log_density(standard(graph, site.distribution), outcome(e.residual));
+  centring.prior = dist::log_density(dist::standardised(site.distribution), outcome(e.residual));
   for (const dist::Requirement& need : dist::requirements(site.distribution)) {
     if (need.holds->varies) centring.prior = select(need.holds, centring.prior, -graph::infinity);
   }

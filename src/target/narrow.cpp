@@ -98,6 +98,7 @@ class Narrowing {
       if (unknown.lower.narrowed) support.lower = unknown.lower.bound(unknown.site->value);
       if (unknown.upper.narrowed) support.upper = unknown.upper.bound(unknown.site->value);
       if (const Cause& cause = unknown.domain_cause; cause.site) {
+        if (!result.overreaching) result.overreaching = unknown.site;
         result.notes.push_back(
             format("The prior of {} reaches values that line {} rules out ({}); the density "
                    "is zero there.",

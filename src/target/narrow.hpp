@@ -12,6 +12,7 @@ namespace bmi::target {
 struct Supports {
   std::vector<dist::Support> of_unknowns;  ///< In the order of `Model::unknowns`.
   std::vector<std::string> notes;          ///< One for each prior that reaches outside an argument's domain.
+  const model::Site* overreaching = nullptr;  ///< The first such prior.
 };
 
 /// The priors' supports, narrowed by what the data allow and by the domains of the arguments that the

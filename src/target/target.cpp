@@ -39,6 +39,7 @@ Target::Target(const model::Model& model, bool centre_hierarchies, const model::
 
 void Target::add_block(const model::Site& site, const dist::Support& support, bool may_centre) {
   Block block{.site = &site,
+              .support = support,
               .centring = may_centre ? centring_for(site, support) : std::nullopt,
               .first_value = value_count_,
               .first_coordinate = dimension_,

@@ -18,6 +18,7 @@ namespace bmi::target {
 /// How one latent site is sampled.
 struct Block {
   const model::Site* site = nullptr;
+  dist::Support support;  ///< Its prior's, narrowed.
   Transform transform;
   std::optional<Centring> centring;
   std::size_t first_value = 0;       ///< Where its elements start among the values of all the unknowns.

@@ -1,13 +1,19 @@
 """Every model in models/, against posteriors computed without bmi."""
 
+import itertools
 import json
 import math
 import unittest
+from pathlib import Path
 
 from program import ROOT, ProgramTest, quoted
 
 MODELS = sorted(path for path in (ROOT / "models").iterdir() if path.suffix in (".bm", ".model"))
 REFERENCE = json.loads((ROOT / "tests/reference/examples.json").read_text())
+
+
+def command_for(model: Path) -> str:
+    return "bmi run " + " ".join(quoted(path) for path in (model, model.with_suffix(".csv")) if path.exists())
 
 
 class ExamplesTest(ProgramTest):
@@ -18,15 +24,27 @@ class ExamplesTest(ProgramTest):
 
     def test_posteriors(self) -> None:
         for model in MODELS:
-            files = [path for path in (model, model.with_suffix(".csv")) if path.exists()]
             with self.subTest(model.name):
-                result = self.result("bmi run " + " ".join(map(quoted, files)))
+                result = self.result(command_for(model))
                 self.assertTrue(result["trusted"])
                 for name, expected in REFERENCE[model.stem].items():
                     self.assert_agrees(name, result["quantities"][name], expected)
 
+    def test_point_estimates(self) -> None:
+        for model, method in itertools.product(MODELS, ("map", "mle")):
+            for name, expected in REFERENCE[model.stem].items():
+                if method not in expected:
+                    continue
+                with self.subTest(model.name, method=method):
+                    result = self.result(f"{command_for(model)} --method {method}")
+                    self.assertEqual(result["method"], method)
+                    self.assertAlmostEqual(result["quantities"][name]["estimate"], expected[method], places=8)
+                    self.assertAlmostEqual(
+                        result["quantities"][name]["se"], expected[f"{method}_se"], places=8
+                    )
+
     def assert_agrees(self, name: str, found: dict[str, float], expected: dict[str, float]) -> None:
-        if expected["error"] == 0:
+        if expected["error"] == 0 and found["mcse"] == 0:
             mean_tolerance = sd_tolerance = 1e-9
         else:
             mean_tolerance = 4.5 * math.hypot(found["mcse"], expected["error"])

@@ -11,7 +11,10 @@ from pathlib import Path
 
 from program import ROOT, shell
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs" / name for name in ("tutorial.md", "commands.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *(ROOT / "docs" / name for name in ("tutorial.md", "commands.md", "estimates.md")),
+]
 BLOCK = re.compile(r"(?<=^```console\n).*?(?=^```$)", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n", re.MULTILINE)
 CHANCE_REMARKS = re.compile(r", \d+ divergences?|^(Warning:|Note:|  -) .*\n( +.*\n)*", re.MULTILINE)

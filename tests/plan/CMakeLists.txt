@@ -1,2 +1,4 @@
-bmi_test(plan SOURCES checks_test.cpp discrete_test.cpp evaluate_test.cpp modes_test.cpp
-  options_test.cpp posterior_test.cpp rewrites_test.cpp USES plan)
+bmi_test(plan
+  SOURCES checks_test.cpp discrete_test.cpp estimates_test.cpp evaluate_test.cpp modes_test.cpp
+          options_test.cpp posterior_test.cpp rewrites_test.cpp simulation_test.cpp
+  USES plan)

@@ -27,9 +27,8 @@ TEST_CASE("a mixture has one posterior, summed or not, by either kernel") {
 
 TEST_CASE("unbounded counts start above the data and are thinned correctly") {
   // What was missed is Poisson, with the rate times the chance of a miss.
-  const Fit result =
-      fit("data seen = [3, 900, 0]\nn[1..3] ~ poisson([10, 2000, 1])\nseen ~ binomial(n, 0.4)");
-  CHECK(result.method == Method::mh);
+  const Fit result = fit("data seen = [3, 900, 0]\nn[1..3] ~ poisson([10, 2000, 1])\nseen ~ binomial(n, 0.4)",
+                         {.method = Method::mh});
   check_mean(result, "n[1]", 3 + 6);
   check_mean(result, "n[2]", 900 + 1200);
   check_mean(result, "n[3]", 0.6);

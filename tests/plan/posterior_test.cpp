@@ -44,11 +44,12 @@ TEST_CASE("a bound that the data set gives the Pareto posterior") {
 
 TEST_CASE("Neal's funnel is sampled into its neck, but not without centring") {
   const std::string text = "v ~ normal(0, 3)\nx[1..9] ~ normal(0, exp(v / 2))\nreport neck = v < -3";
-  const Fit result = fit(text, {.no_rewrite = {"integrating"}});
+  const Fit result = fit(text, {.method = Method::nuts, .no_rewrite = {"integrating"}});
   check_mean(result, "neck", 0.5 * std::erfc(1 / std::numbers::sqrt2));
   CHECK(mentions(result.notes, "centring"));
 
-  const Fit plain = fit(text, {.draws = 1000, .no_rewrite = {"integrating", "centring"}});
+  const Fit plain =
+      fit(text, {.method = Method::nuts, .draws = 1000, .no_rewrite = {"integrating", "centring"}});
   CHECK(!mentions(plain.notes, "centring"));
   CHECK(!plain.trusted);
 }

@@ -186,6 +186,26 @@ def remission() -> Posterior:
     return importance_sample(density, [0.3, 3.5, 2.2])
 
 
+def power_law() -> Posterior:
+    flux = read("power_law")["flux"]
+    alpha = stats.pareto.fit(flux, floc=0, fscale=1)[0]
+    posterior = stats.gamma(len(flux) + 1, scale=1 / np.log(flux).sum())
+    return {"alpha": closed_form(posterior) | {"mle": alpha, "mle_se": alpha / np.sqrt(len(flux))}}
+
+
+def normal_map() -> Posterior:
+    y = np.array([4.1, 6.3, 5.2, 7.0])
+    sd = (1 / 2**2 + len(y) / 3**2) ** -0.5
+    mean = sd**2 * y.sum() / 3**2
+    estimates = {"map": mean, "map_se": sd, "mle": y.mean(), "mle_se": 3 / np.sqrt(len(y))}
+    return {"mu": closed_form(stats.norm(mean, sd)) | estimates}
+
+
+def ball() -> Posterior:
+    volume = np.pi**2.5 / special.gamma(3.5)
+    return {"volume": {"mean": volume, "sd": np.sqrt(volume * (32 - volume)), "error": 0.0}}
+
+
 def monty_hall() -> Posterior:
     prize = stats.rv_discrete(values=([1, 3], [1 / 3, 2 / 3]))
     return {"prize": closed_form(prize), "switching_wins": closed_form(stats.bernoulli(2 / 3))}
@@ -246,7 +266,7 @@ if __name__ == "__main__":
         smoothing,
         remission,
     )
-    examples += (monty_hall, change_point, hidden_markov)
+    examples += (monty_hall, change_point, hidden_markov, power_law, normal_map, ball)
     with np.errstate(over="ignore"):  # Far out in the proposal's tails, where the weight is zero.
         posteriors = {example.__name__: example() for example in examples}
     Path(__file__).with_suffix(".json").write_text(json.dumps(posteriors, indent=1) + "\n")

@@ -14,7 +14,7 @@ bool is_constant_along_batch(Expr x, std::size_t rank) {
   Positions firsts(x->size);
   for (std::size_t i = 0; i < x->size; ++i) firsts[i] = static_cast<std::int32_t>(i - i % run + i % stride);
   const Expr repeated = gather(x, firsts, x->shape);
-  if (repeated == x || is_always(equal(repeated, x))) return true;
+  if (repeated == x || is_always(logical_or(equal(repeated, x), not_equal(x, x)))) return true;
   return x->op == graph::Op::elementwise && std::ranges::all_of(x->args, [&](Expr arg) {
            return arg->shape.empty() || is_constant_along_batch(arg, rank);
          });

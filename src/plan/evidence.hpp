@@ -1,0 +1,17 @@
+#pragma once
+
+#include "bmi/fit.hpp"
+#include "model/model.hpp"
+
+namespace bmi::plan {
+
+/// For a model with no data, where nothing can make up for it: throws at a prior that spreads without limit.
+void require_proper_priors(const model::Model& model);
+
+/// The first prior whose total mass is infinite or unknown, under which there is no evidence; else null.
+const model::Site* find_unnormalised_prior(const model::Model& model);
+
+/// Throws unless the model has an evidence, and `method` gives it.
+void require_evidence(const model::Model& model, Method method);
+
+}  // namespace bmi::plan

@@ -1,0 +1,155 @@
+#include "predict/simulator.hpp"
+
+#include <algorithm>
+
+#include "base/diagnostic.hpp"
+#include "graph/ops.hpp"
+
+namespace bmi::predict {
+namespace {
+
+using Group = std::vector<std::size_t>;
+
+/// Groups of outcomes that depend on one another, each after those that it depends on.
+class Ordering {
+ public:
+  explicit Ordering(std::span<const Outcomes> all) : parents_(all.size()), children_(all.size()) {
+    std::unordered_map<Expr, std::size_t> places;
+    for (std::size_t i = 0; i < all.size(); ++i) places[all[i].value] = i;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      for (const Expr input : inputs_of(arguments_of(all[i].distribution))) {
+        const auto parent = places.find(input);
+        if (parent == places.end()) continue;
+        parents_[i].push_back(parent->second);
+        children_[parent->second].push_back(i);
+      }
+    }
+  }
+
+  // Kosaraju's method.
+  std::vector<Group> groups() const {
+    std::vector<bool> seen(parents_.size());
+    Group finished;
+    for (std::size_t i = parents_.size(); i-- > 0;) visit(i, children_, seen, finished);
+    seen.assign(seen.size(), false);
+    std::vector<Group> found;
+    for (auto i = finished.rbegin(); i != finished.rend(); ++i) {
+      if (!seen[*i]) visit(*i, parents_, seen, found.emplace_back());
+    }
+    return found;
+  }
+
+  bool is_cycle(const Group& group) const {
+    return group.size() > 1 || std::ranges::count(parents_[group.front()], group.front()) > 0;
+  }
+
+ private:
+  /// Appends what can be reached from `root` and is new, each after all that it leads to.
+  static void visit(std::size_t root, const std::vector<Group>& edges, std::vector<bool>& seen,
+                    Group& order) {
+    if (seen[root]) return;
+    seen[root] = true;
+    std::vector<std::pair<std::size_t, std::size_t>> path{{root, 0}};
+    while (!path.empty()) {
+      auto& [node, followed] = path.back();
+      if (followed == edges[node].size()) {
+        order.push_back(node);
+        path.pop_back();
+      } else if (const std::size_t next = edges[node][followed++]; !seen[next]) {
+        seen[next] = true;
+        path.emplace_back(next, 0);
+      }
+    }
+  }
+
+  std::vector<Group> parents_;
+  std::vector<Group> children_;
+};
+
+std::size_t width_of(std::span<const Expr> arrays) {
+  std::size_t width = 0;
+  for (const Expr array : arrays) width += array->size;
+  return width;
+}
+
+}  // namespace
+
+std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
+                                                     std::span<const model::Site* const> sites) {
+  Simulator simulator;
+  simulator.given_ = model.unknowns();
+  std::vector<Outcomes> all;
+  for (const model::Site* site : sites) {
+    ensure(site->role != model::Site::Role::factor, "a factor has no outcomes to draw");
+    const dist::Distribution& d = site->distribution;
+    if (!dist::is_normalised(d)) {
+      return Obstacle{site, format("the distribution of {} is not normalised", site->name)};
+    }
+    const bool is_latent = site->role == model::Site::Role::latent;
+    const bool has_total = dist::support(*model.graph, d).kind == dist::Support::Kind::counts;
+    if (has_total && site->value->varies) {
+      return Obstacle{site, format("the total of the counts in {} is not known", site->name)};
+    }
+    all.push_back({is_latent ? site->value : model.graph->input(site->value->shape), site->batch, d,
+                   has_total ? sum_last(site->value) : Expr()});
+    simulator.drawn_.push_back(all.back().value);
+    std::erase(simulator.given_, site->value);
+  }
+
+  const Ordering ordering(all);
+  for (const Group& group : ordering.groups()) {
+    if (!ordering.is_cycle(group)) {
+      simulator.steps_.push_back(direct_step(all[group.front()]));
+      continue;
+    }
+    std::vector<Outcomes> cycle;
+    std::vector<Expr> unknowns;
+    for (const std::size_t i : group) unknowns.push_back(cycle.emplace_back(all[i]).value);
+    for (const std::size_t i : group) {
+      if (can_recur(all[i].distribution, unknowns)) continue;
+      return Obstacle{sites[i], format("{} is a {} that depends on its own earlier values", sites[i]->name,
+                                       all[i].distribution.family->name)};
+    }
+    std::ranges::move(recurrence_steps(cycle), std::back_inserter(simulator.steps_));
+  }
+  return simulator;
+}
+
+std::size_t Simulator::block_size() const {
+  constexpr std::size_t numbers_per_step = 8192;
+  std::size_t widest = 1;
+  for (const Step& step : steps_) widest = std::max(widest, step.size);
+  return std::max<std::size_t>(numbers_per_step / widest, 1);
+}
+
+double Simulator::cost() const {
+  double total = 0;
+  for (const Step& step : steps_) total += step.cost;
+  return total;
+}
+
+std::vector<double> Simulator::draw(std::size_t count, std::span<const double> given, Rng& rng) const {
+  ensure(given.size() == count * width_of(given_), "each row that is drawn has a given row");
+  Block block{.draws = count};
+  for (std::size_t row = 0; row < count; ++row) {
+    for (const Expr input : given_) {
+      std::ranges::copy(given.first(input->size), std::back_inserter(block.values[input]));
+      given = given.subspan(input->size);
+    }
+  }
+  for (const Step& step : steps_) step.run(block, rng);
+
+  const std::size_t width = width_of(drawn_);
+  std::vector<double> rows(count * width);
+  std::size_t offset = 0;
+  for (const Expr value : drawn_) {
+    const double* elements = block.values.at(value).data();
+    for (std::size_t row = 0; row < count; ++row) {
+      std::copy_n(elements + row * value->size, value->size, rows.data() + row * width + offset);
+    }
+    offset += value->size;
+  }
+  return rows;
+}
+
+}  // namespace bmi::predict

@@ -1,0 +1,1 @@
+bmi_test(predict SOURCES simulator_test.cpp USES predict data syntax)

@@ -131,7 +131,7 @@ std::vector<Block> find_blocks(const model::Model& model, std::size_t max_entrie
   return Search(model, max_entries).blocks();
 }
 
-// Scales cannot change the rank, so every row has a weight of 1.
+// Scales cannot change the rank, so they are left out.
 bool is_pinned_down(const Block& block) {
   const auto flat = std::ranges::find_if(block.parameters, [](const Site* site) { return is_flat(*site); });
   if (flat == block.parameters.end()) return true;
@@ -150,6 +150,15 @@ bool is_pinned_down(const Block& block) {
   }
   const auto solved = exact::LeastSquares::solve(rows, std::vector<double>(rows.size(), 1), block.size());
   if (!solved || !solved->undetermined()) return solved.has_value();
+
+  // Rows in tiny units can be lost beside the others, so a refusal needs them to agree at equal lengths too.
+  std::vector<double> weights(rows.size());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const exact::Entry& entry : rows.entries(row)) weights[row] += entry.coefficient * entry.coefficient;
+    weights[row] = 1 / weights[row];
+  }
+  const auto evened = exact::LeastSquares::solve(rows, weights, block.size());
+  if (!evened || !evened->undetermined()) return false;
 
   auto owner = block.parameters.begin();
   for (std::size_t column = *solved->undetermined(); column >= (*owner)->value->size; ++owner)

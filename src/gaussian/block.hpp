@@ -25,8 +25,8 @@ struct Block {
 /// greedy search can make it; any second is the largest array in that, with what depends on it.
 std::vector<Block> find_blocks(const model::Model& model, std::size_t max_entries);
 
-/// Throws, at a flat prior, if the block has a direction that nothing pins down. False if that is too costly
-/// to find out.
+/// Throws, at a flat prior, if the block has a direction that nothing pins down. False if that cannot be
+/// settled.
 bool is_pinned_down(const Block& block);
 
 }  // namespace bmi::gaussian

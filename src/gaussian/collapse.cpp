@@ -34,6 +34,16 @@ constexpr double gain_if_correlated = 5;
 constexpr double operations_per_slot = 8;
 constexpr double max_slots = 1 << 24;
 
+/// A block that stays is still checked for an improper posterior, if that costs no more than so many steps.
+constexpr double steps_for_a_check = 300;
+
+/// The most that factoring the block could take.
+double dense_work(const Block& block) {
+  double rows = 0;
+  for (const Block::Term& term : block.terms) rows += static_cast<double>(term.normal.outcome->size);
+  return rows * std::pow(static_cast<double>(block.size()), 2);
+}
+
 double dimension_of(const model::Model& model) {
   double dimension = 0;
   for (const Expr unknown : model.unknowns())
@@ -163,10 +173,14 @@ std::optional<Collapse> collapse(const model::Model& model) {
   };
   const double most_gain = gain_if_correlated * std::pow(dimension, 0.25);
   for (const Block& block : find_blocks(model, slots_within(most_gain * cost))) {
-    if (!is_pinned_down(block) || static_cast<double>(block.size()) == dimension) continue;
-    const double budget = gain_from(block, dimension) * cost;
-    std::optional<Collapse> result = integrate(model, block, slots_within(budget));
-    if (result && cost_of_step(result->model) <= budget) return result;
+    std::optional<Collapse> result;
+    if (static_cast<double>(block.size()) < dimension) {
+      const double budget = gain_from(block, dimension) * cost;
+      result = integrate(model, block, slots_within(budget));
+      if (result && cost_of_step(result->model) > budget) result.reset();
+    }
+    const bool is_worth_checking = result || dense_work(block) <= steps_for_a_check * cost;
+    if (is_worth_checking && is_pinned_down(block) && result) return result;
   }
   return {};
 }

@@ -163,6 +163,12 @@ TEST_CASE("under flat priors, moving a predictor far from 0 changes nothing") {
   }
 }
 
+TEST_CASE("a predictor in tiny units still pins down a flat parameter") {
+  Rng rng(5);
+  CHECK_NOTHROW(Reduced(scales + "m ~ flat()\nu[g] ~ normal(m, t)\ny ~ normal(1e-20 * u[g], s)",
+                        {random_table(rng, 40)}));
+}
+
 TEST_CASE("flat parameters that can offset one another are refused by name") {
   Rng rng(4);
   for (const std::size_t rows : {8, 5000}) {

@@ -12,8 +12,9 @@ from pathlib import Path
 from program import ROOT, shell
 
 PAGES = [
-    ROOT / "README.md",
-    *(ROOT / "docs" / name for name in ("tutorial.md", "commands.md", "estimates.md")),
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if "```console" in page.read_text("utf-8")
 ]
 BLOCK = re.compile(r"(?<=^```console\n).*?(?=^```$)", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n", re.MULTILINE)

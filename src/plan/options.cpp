@@ -51,8 +51,8 @@ void validate(const Options& options) {
   if (!(options.max_seconds > 0)) {
     fail_usage(format("max_seconds must be positive, but is {}", options.max_seconds));
   }
-  const std::string rewrites[] = {std::string(rewrite::centring), std::string(rewrite::compressing),
-                                  std::string(rewrite::integrating), std::string(rewrite::summing), "all"};
+  std::vector<std::string> rewrites(std::begin(rewrite::all), std::end(rewrite::all));
+  rewrites.emplace_back("all");
   require_known("no_rewrite", options.no_rewrite, "a rewrite", rewrites);
 }
 

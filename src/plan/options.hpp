@@ -16,7 +16,9 @@ namespace rewrite {
 inline constexpr std::string_view centring = "centring";
 inline constexpr std::string_view compressing = "compressing";
 inline constexpr std::string_view integrating = "integrating";
+inline constexpr std::string_view merging = "merging";
 inline constexpr std::string_view summing = "summing";
+inline constexpr std::string_view all[] = {centring, compressing, integrating, merging, summing};
 }  // namespace rewrite
 
 /// Throws a usage error that names the first bad option.

@@ -17,6 +17,10 @@ Reduction::Reduction(const Problem& problem) : model_(&problem.model) {
 
   if (allows(problem.options, rewrite::integrating)) integrated_ = gaussian::collapse(*model_);
   if (integrated_) model_ = &integrated_->model;
+
+  // Last, since the others read a likelihood's distribution, which does not show the weights.
+  if (allows(problem.options, rewrite::merging)) merged_ = target::merge_equal_rows(*model_);
+  if (merged_) model_ = &merged_->model;
 }
 
 void Reduction::add_notes(std::vector<std::string>& notes) const {
@@ -33,6 +37,10 @@ void Reduction::add_notes(std::vector<std::string>& notes) const {
     notes.push_back(
         format("The rewrite 'integrating' integrated out {}, and drew values afresh for each draw.",
                join(integrated_->names)));
+  }
+  if (merged_) {
+    notes.push_back(format("The rewrite 'merging' found {} distinct rows among the {} of {}.",
+                           merged_->rows_after, merged_->rows_before, join(merged_->names)));
   }
 }
 

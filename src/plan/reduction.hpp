@@ -4,6 +4,7 @@
 #include "gaussian/collapse.hpp"
 #include "gaussian/compress.hpp"
 #include "plan/backend.hpp"
+#include "target/merge.hpp"
 
 namespace bmi::plan {
 
@@ -31,6 +32,7 @@ class Reduction {
   std::optional<discrete::Collapse> summed_;
   std::optional<gaussian::Compression> compressed_;
   std::optional<gaussian::Collapse> integrated_;
+  std::optional<target::Merger> merged_;
 };
 
 }  // namespace bmi::plan

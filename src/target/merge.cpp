@@ -1,0 +1,123 @@
+#include "target/merge.hpp"
+
+#include <bit>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/hash.hpp"
+#include "exec/program.hpp"
+#include "graph/build.hpp"
+#include "model/sites.hpp"
+
+namespace bmi::target {
+namespace {
+
+using graph::Expr;
+using graph::Op;
+
+constexpr std::size_t fewest_rows = 64;
+constexpr double largest_share_kept = 0.7;
+
+/// Rows in classes, which split as more of what the rows depend on is seen.
+class Classes {
+ public:
+  explicit Classes(std::size_t rows) : class_of_(rows, 0) {}
+
+  /// Splits by everything that the rows of `root` depend on. False once there are too many classes.
+  bool split_by(Expr root) {
+    for (std::vector<Expr> waiting{root}; !waiting.empty();) {
+      const Expr x = waiting.back();
+      waiting.pop_back();
+      if (x->size == 1 || x->op == Op::broadcast || !seen_.insert(x).second) continue;
+      const bool is_by_row = !x->shape.empty() && x->shape[0] % class_of_.size() == 0;
+      if (!x->varies) {
+        if (!split_by_elements(*exec::evaluate(x))) return false;
+      } else if (x->op == Op::gather) {
+        if (!split_by_elements(*x->positions)) return false;
+      } else if (x->op == Op::elementwise || x->op == Op::reshape || x->op == Op::sum_last ||
+                 x->op == Op::max_last) {
+        waiting.insert(waiting.end(), x->args.begin(), x->args.end());
+      } else if (x->op == Op::matmul && x->shape.size() == 2 && !x->transpose_left && is_by_row) {
+        waiting.push_back(x->args[0]);
+      } else {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /// The first row of each class, and how many rows it has.
+  std::pair<Positions, std::vector<double>> census() const {
+    Positions firsts;
+    std::vector<double> counts;
+    for (std::size_t row = 0; row < class_of_.size(); ++row) {
+      if (class_of_[row] == counts.size()) {
+        firsts.push_back(graph::position(row));
+        counts.push_back(0);
+      }
+      ++counts[class_of_[row]];
+    }
+    return {std::move(firsts), std::move(counts)};
+  }
+
+ private:
+  using Key = std::pair<std::size_t, std::uint64_t>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const { return hash_mix(key.first, key.second); }
+  };
+
+  template <typename Element>
+  bool split_by_elements(const std::vector<Element>& elements) {
+    const std::size_t rows = class_of_.size();
+    const std::size_t width = elements.size() / rows;
+    for (std::size_t column = 0; column < width; ++column) {
+      std::unordered_map<Key, std::size_t, KeyHash> classes;
+      for (std::size_t row = 0; row < rows; ++row) {
+        const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(elements[row * width + column]));
+        class_of_[row] = classes.try_emplace({class_of_[row], bits}, classes.size()).first->second;
+        if (static_cast<double>(classes.size()) > largest_share_kept * static_cast<double>(rows))
+          return false;
+      }
+    }
+    return true;
+  }
+
+  std::vector<std::size_t> class_of_;  ///< Classes are numbered in the order of their first rows.
+  std::unordered_set<Expr> seen_;
+};
+
+std::optional<model::Site> merged(model::Site site) {
+  const std::size_t rows = size_of(site.batch);
+  if (site.role != model::Site::Role::observed || rows < fewest_rows) return {};
+  Classes classes(rows);
+  bool repeats = classes.split_by(site.value);
+  model::for_each_argument(site.distribution, [&](Expr& arg, std::size_t rank) {
+    if (arg->shape.size() > rank) repeats = repeats && classes.split_by(arg);
+  });
+  if (!repeats) return {};
+
+  auto [firsts, counts] = classes.census();
+  site = model::restrict_to(std::move(site), firsts);
+  // Built afresh, since a restriction does not reach inside the sums of a density.
+  site.log_density = site.value->graph->constant(site.batch, std::move(counts)) *
+                     dist::log_density(site.distribution, site.value);
+  return site;
+}
+
+}  // namespace
+
+std::optional<Merger> merge_equal_rows(const model::Model& model) {
+  Merger merger{{model.graph, model.sites}};
+  for (model::Site& site : merger.model.sites) {
+    std::optional<model::Site> fewer = merged(site);
+    if (!fewer) continue;
+    merger.names.push_back(site.name);
+    merger.rows_before += size_of(site.batch);
+    merger.rows_after += size_of(fewer->batch);
+    site = std::move(*fewer);
+  }
+  if (merger.names.empty()) return {};
+  return merger;
+}
+
+}  // namespace bmi::target

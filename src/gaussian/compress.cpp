@@ -11,6 +11,7 @@
 #include "gaussian/triangle.hpp"
 #include "graph/affine.hpp"
 #include "graph/build.hpp"
+#include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::gaussian {
@@ -26,23 +27,6 @@ constexpr std::size_t fewest_rows = 16;
 
 /// A matrix is stored whole if at least one entry in so many is not 0.
 constexpr std::size_t dense_ratio = 4;
-
-bool is_known_combination(Expr x) {
-  const Expr a = x->args.empty() ? x : x->args[0];
-  switch (x->op) {
-    case Op::broadcast:
-    case Op::reshape:
-    case Op::concat:
-    case Op::gather:
-    case Op::scatter_add:
-    case Op::sum_last: return true;
-    case Op::matmul: return !a->varies || !x->args[1]->varies;
-    default: break;
-  }
-  return is_call(x, Fn::add) || is_call(x, Fn::subtract) || is_call(x, Fn::negate) ||
-         (is_call(x, Fn::multiply) && (!a->varies || !x->args[1]->varies)) ||
-         (is_call(x, Fn::divide) && !x->args[1]->varies) || (is_call(x, Fn::select) && !a->varies);
-}
 
 /// The nodes that `mean` is a known combination of: the first on each path that are smaller than it is, or
 /// that are no such combination themselves.

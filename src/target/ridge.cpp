@@ -10,6 +10,7 @@
 #include "exec/program.hpp"
 #include "graph/affine.hpp"
 #include "graph/ops.hpp"
+#include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "target/flat.hpp"
 
@@ -18,7 +19,6 @@ namespace {
 
 using graph::Expr;
 using graph::Op;
-using math::Fn;
 
 constexpr std::size_t most_columns = 500;
 constexpr std::size_t most_entries = std::size_t{1} << 24;
@@ -27,26 +27,6 @@ constexpr std::size_t most_entries = std::size_t{1} << 24;
 /// cancel to within `rounding`.
 constexpr double suspect = 1e-9;
 constexpr double rounding = 1e-13;
-
-/// Whether a node is affine in its arguments that vary, with known coefficients.
-bool is_linear(Expr node) {
-  const auto is_known = [&](std::size_t which) { return !node->args[which]->varies; };
-  switch (node->op) {
-    case Op::input:
-    case Op::broadcast:
-    case Op::reshape:
-    case Op::concat:
-    case Op::gather:
-    case Op::scatter_add:
-    case Op::sum_last: return true;
-    case Op::matmul: return is_known(0) || is_known(1);
-    case Op::elementwise:
-      return node->fn == Fn::add || node->fn == Fn::subtract || node->fn == Fn::negate ||
-             (node->fn == Fn::multiply && (is_known(0) || is_known(1))) ||
-             (node->fn == Fn::divide && is_known(1));
-    default: return false;
-  }
-}
 
 /// The linear combinations of `unknowns` through which alone the density depends on them.
 std::vector<Expr> combinations_of(const model::Model& model, std::span<const Expr> unknowns) {
@@ -60,7 +40,8 @@ std::vector<Expr> combinations_of(const model::Model& model, std::span<const Exp
       combinations.push_back(node);
   };
   for (const Expr node : graph::dependents(roots, unknowns)) {
-    if (is_linear(node) && std::ranges::none_of(node->args, [&](Expr arg) { return curved.contains(arg); })) {
+    const bool is_linear = node->op == Op::input || is_known_combination(node);
+    if (is_linear && std::ranges::none_of(node->args, [&](Expr arg) { return curved.contains(arg); })) {
       linear.insert(node);
     } else {
       curved.insert(node);

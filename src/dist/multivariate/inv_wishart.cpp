@@ -1,17 +1,11 @@
-#include "dist/multivariate/matrix.hpp"
+#include "dist/multivariate/wishart_kind.hpp"
 
 namespace bmi::dist {
 namespace {
 
 /// The inverse of a Wishart matrix whose scale is the inverse of `scale`.
-struct InvWishart : LawWithoutCdf {
-  using LawWithoutCdf::LawWithoutCdf;
-  Expr df = args["df"];
-  Factor scale{cholesky(args["scale"])};
-  std::size_t size = scale.matrix->shape.back();
-
-  Support support() const override { return outcomes(Support::Kind::positive_definite); }
-  Requirements requirements() const override { return {enough_df(*this, df, size)}; }
+struct InvWishart : WishartKind {
+  using WishartKind::WishartKind;
 
   Expr log_density(Expr x) const override {
     const Factor outcome{cholesky(x)};
@@ -24,11 +18,6 @@ struct InvWishart : LawWithoutCdf {
     const Expr standard = draw_wishart_factor(noise, df, size);
     const Expr root = solve_lower(standard, for_batch(transpose(scale.matrix), standard->shape));
     return matmul(root, root, true);
-  }
-
-  Squares information(const Differential& d) const override {
-    if (d.moves(df)) return {};
-    return {{for_elements(log(0.5 * df), event_shape()), scale.relative_change(d), 2}};
   }
 };
 

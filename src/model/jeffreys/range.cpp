@@ -6,6 +6,7 @@
 #include "exec/program.hpp"
 #include "graph/affine.hpp"
 #include "graph/build.hpp"
+#include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "model/lowering/cells.hpp"
 #include "model/sites.hpp"
@@ -106,9 +107,7 @@ class Inversion {
     if (++steps_ > most_steps) return false;
     if (limit_affine(x, bound, side)) return true;
     if (x->op == Op::elementwise) return limit_function(x, bound, side);
-    const bool only_moves =
-        x->op == Op::gather || x->op == Op::reshape || x->op == Op::broadcast || x->op == Op::concat;
-    return only_moves && is_scalar(bound) && limit_all(x->args, bound, side);
+    return rearranges(x) && is_scalar(bound) && limit_all(x->args, bound, side);
   }
 
   bool limit_all(std::span<const Expr> parts, Expr bound, Side side) {

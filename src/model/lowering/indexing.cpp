@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
@@ -32,9 +33,7 @@ std::vector<const Site*> sites_behind(const Scope& at, Expr index, bool must_kno
   const std::vector<Site>& sites = at.context.model.sites;
   std::vector<const Site*> found;
   for (const Expr node : graph::topological_order({&index, 1})) {
-    const bool only_moves = node->op == Op::gather || node->op == Op::reshape || node->op == Op::concat ||
-                            node->op == Op::broadcast;
-    if (!node->varies || only_moves) continue;
+    if (!node->varies || rearranges(node)) continue;
     if (node->op != Op::input) return {};
     auto site = std::ranges::find(sites, node, &Site::value);
     if (site == sites.end()) {

@@ -72,6 +72,8 @@ void add_density(Cells& cells, Site& site) {
 }  // namespace
 
 Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
+  if (program.statements.empty())
+    fail(Location{.file = program.source->name}, "this model has no statements");
   Context context{program, catalogue, {std::make_shared<graph::Graph>()}};
   const Scope top{context};
   bind_columns(context);

@@ -31,6 +31,9 @@ struct Site {
 
   /// For each member of the batch, unsummed, with all its constants. Missing outcomes are left out.
   Expr log_density;
+
+  /// A latent site that stands for missing cells of the data, and not for a parameter.
+  bool is_missing_data = false;
 };
 
 /// The names of the elements along one axis.

@@ -21,7 +21,7 @@ void check_collapse(const std::string& text, const Numbers& point, const Names& 
   const std::optional<discrete::Collapse> collapse = discrete::collapse(whole.model);
   REQUIRE(collapse);
   REQUIRE(std::ranges::none_of(collapse->model.sites, discrete::is_discrete));
-  Lowered rest = Lowered("");
+  Lowered rest(text, files);
   rest.model = collapse->model;
 
   const BruteForce brute(whole, graph::concat(graph::gradient(whole.joint(), rest.model.unknowns())), point);

@@ -40,6 +40,13 @@ TEST_CASE("an index on a level axis is a label") {
   CHECK(long_ids.last({5, 6}) == Numbers{0, 6});
 }
 
+TEST_CASE("labels that differ only in letter case stay apart, and the result says so") {
+  const Lowered model("data g\nm[g] ~ flat()", {"g\nnorth\nNorth\n"});
+  CHECK(model.names() == Names{"m[North]", "m[north]"});
+  CHECK(model.model.notes ==
+        Names{"'North' and 'north' are separate levels of g. If they mean the same, write them alike."});
+}
+
 TEST_CASE("two columns pair up row by row") {
   CHECK(Lowered("data region, age\nc[region, age] ~ flat()\nreport r = c[region, age]", {homes})
             .last({1, 2, 3, 4}) == Numbers{2, 3, 1, 2});

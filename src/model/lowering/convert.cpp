@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
+#include "data/text.hpp"
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
 
@@ -52,6 +53,20 @@ Coded coded_and_present(const Scope& at, const Value& value, Span where) {
   if (std::ranges::count(labels.codes, -1) > 0)
     fail(where, "this is not a number everywhere, so it cannot be a label");
   return labels;
+}
+
+/// Labels are compared as written, so the reader is told of any that look like one label typed in two ways.
+void note_lookalikes(Context& context, const Levels& levels) {
+  if (levels.are_numbers()) return;
+  std::unordered_map<std::string, const std::string*> by_look;
+  for (const std::string& label : levels.names()) {
+    const std::string look = lower_case(label.substr(0, label.find_last_not_of(". ") + 1));
+    if (const auto [first, is_new] = by_look.emplace(look, &label); !is_new) {
+      return context.note(
+          format("{} and {} are separate levels of {}. If they mean the same, write them alike.",
+                 data::in_quotes(*first->second), data::in_quotes(label), levels.source()));
+    }
+  }
 }
 
 /// `labels` as a constant of codes in `levels`, with -1 for any that is not there.
@@ -157,6 +172,7 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
   std::vector<std::string> sources;
   for (const Value& value : values) {
     const auto [levels, codes] = coded(at, value, where);
+    note_lookalikes(at.context, *levels);
     std::vector<bool> occurs(levels->size());
     for (const std::int32_t code : codes) {
       if (code >= 0) occurs[code] = true;

@@ -161,6 +161,7 @@ class Imputation {
                            parameter_range(*leaf_->graph, site.distribution, site.where));
     site.role = Site::Role::latent;
     site.name = name();
+    site.is_missing_data = true;
     return site;
   }
 
@@ -177,8 +178,13 @@ class Imputation {
     dist::Distribution flat{dist::families_named("flat")[0]};
     for (const dist::Parameter& bound : flat.family->parameters)
       flat.args.push_back(graph.constant(*bound.otherwise));
-    return {
-        Site::Role::latent, name(), site.where, {cells.size()}, stand_for(cells, {cells.size()}, {}), flat};
+    return {.role = Site::Role::latent,
+            .name = name(),
+            .where = site.where,
+            .batch = {cells.size()},
+            .value = stand_for(cells, {cells.size()}, {}),
+            .distribution = flat,
+            .is_missing_data = true};
   }
 
   void add_variable(Expr filled, Span where) {

@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
+#include "graph/traverse.hpp"
 
 namespace bmi::model {
 namespace {
@@ -69,9 +70,25 @@ View underlying(Expr x) {
   return view;
 }
 
+/// A continuous parameter is a whole number with probability 0, though rounding would let a sampler find one.
+void refuse_continuous_counts(const dist::Distribution& d, Span where) {
+  for (std::size_t i = 0; i < d.args.size(); ++i) {
+    const dist::Parameter& parameter = d.family->parameters[i];
+    if (parameter.domain != dist::Domain::count && parameter.domain != dist::Domain::integer) continue;
+    const auto is_whole = [](Expr x) { return x->range.whole; };
+    if (is_whole(d.args[i]) || std::ranges::all_of(graph::inputs_of(d.args[i]), is_whole)) continue;
+    fail(where,
+         format("the {} of {} must be a whole number, and this depends on a continuous parameter",
+                parameter.name, d.family->name),
+         "give that parameter a discrete prior, such as discrete_uniform or poisson, or use round(…)");
+  }
+  for (const dist::Distribution& part : d.parts) refuse_continuous_counts(part, where);
+}
+
 }  // namespace
 
 void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
+  refuse_continuous_counts(d, where);
   for (const dist::Requirement& requirement : dist::requirements(d)) {
     const std::optional<Failure> failure = first_failure(cells, requirement);
     if (!failure) continue;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "exact/laws/families.hpp"
 
@@ -34,9 +33,7 @@ Margin Joint::margin(double offset, std::span<const Entry> entries) const {
   Margin total{.mean = offset, .sd = 0};
   bool is_normal = !entries.empty();
   for (const Margin& part : parts(entries)) {
-    total.mean += part.mean;
-    total.sd = std::hypot(total.sd, part.sd);
-    total.has_moments = total.has_moments && part.has_moments;
+    total = Margin::of_sum(total, part);
     is_normal = is_normal && part.law && part.law->family() == "normal";
   }
   return is_normal ? Margin::of(normal_law(total.mean, total.sd)) : total;

@@ -300,3 +300,25 @@ TEST_CASE("the evidence of a partly missing vector is that of the cells that are
                       Data().set("Y", {undefined, 2}, {1, 2}));
   CHECK(solved.posterior().log_evidence() == near(-std::log(8 * pi) / 2 - 0.5));
 }
+
+TEST_CASE("a sum lacks the moments that its terms lack") {
+  const auto sum = [](const std::string& y, const std::string& prior = "log_flat()") {
+    return Solved("data y = " + y + "\nm ~ flat()\ns ~ " + prior + "\ny ~ normal(m, s)\nreport d = m + s")
+        .marginal("d")
+        .figures;
+  };
+  // 1 / s² is gamma(1, 1), so s has a mean of √π and no sd.
+  const Quantity three = sum("[1, 2, 3]");
+  CHECK(three.mcse == 0);
+  CHECK(three.mean == near(2 + std::sqrt(pi)));
+  CHECK(std::isnan(three.sd));
+
+  // 1 / s² is gamma(2, 5), so E[s²] = 5, and m has a fifth of that variance.
+  const Quantity five = sum("[1, 2, 3, 4, 5]");
+  CHECK(five.mean == near(3 + std::sqrt(5 * pi) / 2));
+  CHECK(five.sd == near(std::sqrt(1 + 5 - 5 * pi / 4)));
+
+  const Quantity bounded = sum("[1, 2]", "truncated(pareto(0.5, 0.001), lower = 1)");
+  CHECK(bounded.mcse == 0);
+  CHECK(std::isnan(bounded.sd));
+}

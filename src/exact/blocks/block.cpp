@@ -36,6 +36,17 @@ Margin Margin::of(LawPointer law, double offset, double factor) {
   return {std::move(law), offset, factor, mean, sd};
 }
 
+Margin Margin::of_sum(const Margin& a, const Margin& b) {
+  const auto lacks_sd = [](const Margin& term) { return term.has_moments && std::isnan(term.sd); };
+  if (lacks_sd(a) || lacks_sd(b)) return {.mean = a.mean + b.mean};
+  return {
+      .mean = a.mean + b.mean, .sd = std::hypot(a.sd, b.sd), .has_moments = a.has_moments && b.has_moments};
+}
+
+Margin heavy_tailed_margin(double centre, double df) {
+  return {.mean = df > 1 ? centre : math::not_a_number, .has_moments = df <= 2};
+}
+
 std::vector<Column> columns_from(Column first, std::size_t count) {
   std::vector<Column> columns(count);
   std::iota(columns.begin(), columns.end(), first);

@@ -12,10 +12,17 @@ struct Margin {
   double factor = 1;
   double mean = math::not_a_number;
   double sd = math::not_a_number;
-  bool has_moments = true;  ///< They are known, or known not to exist.
+  bool has_moments = true;  ///< They are known, or known not to exist. If not, only the mean is known.
 
   static Margin of(LawPointer law, double offset = 0, double factor = 1);
+
+  /// Of the sum of two terms, where the mean of one does not depend on the other. So they cannot cancel, and
+  /// the sum lacks any moment that either lacks.
+  static Margin of_sum(const Margin& a, const Margin& b);
 };
+
+/// Symmetric about `centre`, with no closed form, and with the tails of a t with `df` degrees of freedom.
+Margin heavy_tailed_margin(double centre, double df);
 
 /// Some unknowns that the posterior makes independent of all the others.
 class Block {

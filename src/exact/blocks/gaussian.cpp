@@ -24,12 +24,17 @@ class Gaussian : public Block {
     kernel.add_power(fit_.sum_of_squares() / 2, scale.exponent);
     scale_law_ = require_law(kernel, scale.column);
 
+    const double shape = (kernel.log + 1) / scale.exponent;
+    const bool sd_is_unbounded = scale.exponent < 0 ? kernel.upper == math::infinity : kernel.lower == 0;
+    const bool tail_is_a_power =
+        scale.exponent > 0 || (kernel.precision == 0 && (kernel.rate == 0 || kernel.exponent < 0));
+    if (sd_is_unbounded && tail_is_a_power) tail_df_ = 2 * shape;
+
     // Bounds on the scale spoil the t, unless they are so far out that no moment can feel them.
     const LawPointer whole = kernel.exponent == scale.exponent ? match_gamma(kernel) : nullptr;
     if (!whole) return;
     const double cut =
         std::max(whole->log_mass({0, kernel.lower}), whole->log_mass({kernel.upper, math::infinity}));
-    const double shape = (kernel.log + 1) / kernel.exponent;
     if (cut == -math::infinity || (cut < -60 && shape > 2)) t_ = StudentT{2 * shape, kernel.rate / shape};
   }
 
@@ -37,20 +42,20 @@ class Gaussian : public Block {
 
   Margin margin(double offset, std::span<const Entry> entries) const override {
     std::vector<Entry> own;
+    std::optional<Margin> of_scale;
     long double total = offset;
     for (const auto [column, coefficient] : entries) {
       if (scale_law_ && column == scale_.column) {
-        return entries.size() == 1 ? Margin::of(scale_law_, offset, coefficient)
-                                   : Margin{.has_moments = false};
+        if (entries.size() == 1) return Margin::of(scale_law_, offset, coefficient);
+        of_scale = Margin::of(scale_law_, 0, coefficient);
+        continue;
       }
       own.push_back({static_cast<Column>(std::ranges::lower_bound(locations_, column) - locations_.begin()),
                      coefficient});
       total += coefficient * static_cast<long double>(fit_.solution(own.back().column));
     }
-    const auto centre = static_cast<double>(total);
-    if (!scale_law_) return Margin::of(normal_law(centre, std::sqrt(fit_.variance(own))));
-    if (!t_) return {.has_moments = false};
-    return Margin::of(student_t_law(t_->df, centre, std::sqrt(t_->variance * fit_.variance(own))));
+    const Margin of_locations = location_margin(static_cast<double>(total), fit_.variance(own));
+    return of_scale ? Margin::of_sum(of_locations, *of_scale) : of_locations;
   }
 
   void draw(Rng& rng, std::span<double> unknowns) const override {
@@ -77,6 +82,13 @@ class Gaussian : public Block {
     double variance;  ///< 1 / E[τ]
   };
 
+  /// `variance` is that given a τ of 1.
+  Margin location_margin(double centre, double variance) const {
+    if (!scale_law_) return Margin::of(normal_law(centre, std::sqrt(variance)));
+    if (!t_) return heavy_tailed_margin(centre, tail_df_);
+    return Margin::of(student_t_law(t_->df, centre, std::sqrt(t_->variance * variance)));
+  }
+
   double count() const { return static_cast<double>(locations_.size()); }
 
   std::vector<Column> locations_;
@@ -84,6 +96,7 @@ class Gaussian : public Block {
   Scale scale_;
   LawPointer scale_law_;
   std::optional<StudentT> t_;
+  double tail_df_ = math::infinity;  ///< Of the t whose tails the locations have.
 };
 
 /// Unknowns that squares tie together, and those squares.

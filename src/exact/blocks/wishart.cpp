@@ -136,7 +136,12 @@ class NormalWishart : public Block {
   Margin margin(double offset, std::span<const Entry> entries) const override {
     const auto is_location = [&](const Entry& entry) { return fit_.places.contains(entry.column); };
     if (std::ranges::none_of(entries, is_location)) return matrix_.margin(offset, entries);
-    if (!std::ranges::all_of(entries, is_location)) return {.has_moments = false};
+    if (!std::ranges::all_of(entries, is_location)) {
+      std::vector<Entry> of_locations;
+      std::vector<Entry> of_matrix;
+      for (const Entry& entry : entries) (is_location(entry) ? of_locations : of_matrix).push_back(entry);
+      return Margin::of_sum(margin(offset, of_locations), matrix_.margin(0, of_matrix));
+    }
 
     // It is a t if it reads one vector, or one component of several.
     const VectorFit::Place first = fit_.places.at(entries[0].column);
@@ -149,7 +154,8 @@ class NormalWishart : public Block {
       if (place.vector == first.vector)
         over_components.push_back({place.component, coefficient / entries[0].coefficient});
     }
-    if (std::max(over_vectors.size(), over_components.size()) < entries.size()) return {.has_moments = false};
+    if (std::max(over_vectors.size(), over_components.size()) < entries.size())
+      return heavy_tailed_margin(offset, t_df_);
     double spread = 0;
     for (const Entry& a : over_components) {
       for (const Entry& b : over_components)

@@ -1,9 +1,22 @@
+#include <algorithm>
+#include <cmath>
+
 #include "dist/composite/limited_law.hpp"
 #include "dist/conditions.hpp"
 #include "dist/guarded.hpp"
+#include "exec/program.hpp"
 
 namespace bmi::dist {
 namespace {
+
+/// Whether each argument is one number throughout the batch.
+bool are_all_alike(const Distribution& d) {
+  const auto is_one_number = [](Expr arg) {
+    const Values values = exec::evaluate(arg);
+    return std::ranges::adjacent_find(*values, std::not_equal_to{}) == values->end();
+  };
+  return std::ranges::all_of(d.args, is_one_number) && std::ranges::all_of(d.parts, are_all_alike);
+}
 
 /// A part, given that its outcome lies between the bounds or on one.
 struct Truncated : LimitedLaw {
@@ -31,14 +44,34 @@ struct Truncated : LimitedLaw {
 
   /// Rejection is far cheaper than inversion, which is left for draws that keep missing.
   Expr draw(const Noise& noise) const override {
-    constexpr int tries = 30;
-    const auto is_inside = [&](Expr x) { return logical_and(x >= lower, x <= upper); };
+    constexpr int few_tries = 30;
+    constexpr int many_tries = 400;
+    constexpr double large_mass = 0.05;
     Expr x = part.draw(noise);
     for (int tried = 1; !is_always(is_inside(x)); ++tried) {
-      if (tried == tries) return select(is_inside(x), x, Law::draw(noise));
-      x = noise.array(*noise.values(select(is_inside(x), x, part.draw(noise))));
+      if (tried == many_tries || (tried == few_tries && !is_always(log_mass() > std::log(large_mass)))) {
+        return select(is_inside(x), x, Law::draw(noise));
+      }
+      x = replace_misses(x, part.draw(noise), noise);
     }
     return x;
+  }
+
+  Expr is_inside(Expr x) const { return logical_and(x >= lower, x <= upper); }
+
+  /// Where the members are all alike, any candidate can stand in for any miss.
+  Expr replace_misses(Expr x, Expr candidates, const Noise& noise) const {
+    if (!are_all_alike(args.distribution))
+      return noise.array(*noise.values(select(is_inside(x), x, candidates)));
+    const double least = noise.values(lower)->front();
+    const double most = noise.values(upper)->front();
+    std::vector<double> hits = *noise.values(x);
+    const std::size_t count = hits.size();
+    const Values more = noise.values(candidates);
+    hits.insert(hits.end(), more->begin(), more->end());
+    std::erase_if(hits, [&](double value) { return !(value >= least && value <= most); });
+    hits.resize(count, not_a_number);
+    return noise.array(std::move(hits));
   }
 
   Expr start() const { return has_lower() ? just_below(part, lower) : Expr(); }

@@ -132,11 +132,23 @@ class Estimates {
   std::vector<std::string> on_kink_;
 };
 
+/// The likelihood integrates over missing cells. Maximising over them would fit each perfectly, and so bias
+/// the rest.
+void require_complete_data(const model::Model& model) {
+  const auto site = std::ranges::find_if(model.sites, &model::Site::is_missing_data);
+  if (site == model.sites.end()) return;
+  fail(site->where,
+       format("{} has missing cells that the model needs, and maximising over them would bias the estimates",
+              site->name),
+       "leave the method to bmi, which integrates over them, or remove the incomplete rows");
+}
+
 Plan estimating_plan(const Problem& problem, Method method, target::Criterion criterion) {
   if (problem.options.draw_exact) {
     fail_usage("a point estimate has no draws to write",
                "the method 'laplace' draws from a normal approximation");
   }
+  require_complete_data(problem.model);
   require_maximisable(problem.model, criterion);
   return {method, "", [&problem, criterion](Fit& fit) { Estimates(problem, criterion, fit).report(); }};
 }

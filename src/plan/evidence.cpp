@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "plan/maximum.hpp"
 #include "target/narrow.hpp"
 
 namespace bmi::plan {
@@ -42,10 +43,15 @@ void require_evidence(const model::Model& model, Method method) {
                 site->name),
          format("give {} a proper prior that keeps to the values that its uses allow", site->name));
   }
-  if (method != Method::exact && method != Method::laplace) {
-    fail_usage("only a closed form or the method 'laplace' gives the evidence",
-               "ask for the method 'laplace', which approximates it");
+  if (method == Method::exact || method == Method::laplace) return;
+  constexpr std::string_view only = "only a closed form or the method 'laplace' gives the evidence";
+  try {
+    require_maximisable(model, target::Criterion::posterior);
+  } catch (const Error& refusal) {
+    fail_usage(format("{}, and 'laplace' refuses this model: {}", only, refusal.diagnostic().message),
+               "run it without asking for the evidence");
   }
+  fail_usage(std::string(only), "ask for the method 'laplace', which approximates it");
 }
 
 }  // namespace bmi::plan

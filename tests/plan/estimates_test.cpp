@@ -190,5 +190,27 @@ TEST_CASE("there is no evidence under a prior that is not normalised") {
   }
 }
 
+TEST_CASE("missing cells are never maximised over") {
+  const Data data = Data().set("y", {1, undefined, 2, 4}, {4}).set("Y", {1, 2, -1, undefined}, {2, 2});
+  const auto estimate = [&](const std::string& text, Method method) {
+    return infer(Model::compile(text, "m.bm"), data, {.method = method});
+  };
+  const std::string series = "data y\nr ~ flat()\ny[2..4] ~ normal(r * y[1..3], 1)";
+  const std::string vectors = "data Y\nv ~ flat(lower = 0)\nY ~ mv_normal(zeros(2), v * identity(2))";
+  for (const Method method : {Method::mle, Method::map}) {
+    CHECK_THROWS_WITH_AS(estimate(series, method), doctest::Contains("y has missing cells"), Error);
+    CHECK_THROWS_WITH_AS(estimate(vectors, method), doctest::Contains("Y has missing cells"), Error);
+    // An outcome that nothing else needs is left out, which is the same as integrating over it.
+    check_close(
+        estimate("data y\nv ~ flat(lower = 0)\ny ~ normal(0, var = v)", method).quantity("v").estimate, 7);
+  }
+}
+
+TEST_CASE("Laplace's approximation is not recommended where it would refuse") {
+  CHECK_THROWS_WITH_AS(
+      fit("data y = 1\nz ~ bernoulli(0.5)\nm ~ normal(0, 1)\ny ~ cauchy(z * m, 1)", {.evidence = true}),
+      doctest::Contains("'laplace' refuses this model: z is a discrete"), Error);
+}
+
 }  // namespace
 }  // namespace bmi::test

@@ -116,7 +116,7 @@ std::vector<dist::BatchSquare> information_in(const Model& model, std::span<cons
       refuse(*used->site,
              *why == dist::NoInformation::support_moves
                  ? format("the support of {} moves with it, so there is no Fisher information", family)
-                 : format("the expected information of this {} in it is not known", family),
+                 : format("bmi has no formula for the Fisher information of {}(…)", family),
              other_prior, used_at(user.where));
     }
     std::ranges::copy(std::get<0>(found), std::back_inserter(squares));

@@ -37,8 +37,13 @@ double draw_log_gamma(Rng& rng, double shape) {
   while (true) {
     const double z = rng.normal();
     if (c * z <= -1) continue;
+    const double level = rng.exponential();
+    // Their squeeze, which spares most draws the full test.
+    const double gap = 0.0331 * (z * z) * (z * z);
+    if (const double root = 1 + c * z; level * (1 - gap) > gap && d < 1e300)
+      return std::log(d * root * root * root);
     const double log_v = 3 * std::log1p(c * z);
-    if (-rng.exponential() < 0.5 * z * z + d * (log_v - std::expm1(log_v))) return std::log(d) + log_v;
+    if (-level < 0.5 * z * z + d * (log_v - std::expm1(log_v))) return std::log(d) + log_v;
   }
 }
 

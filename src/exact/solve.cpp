@@ -56,6 +56,26 @@ bool has_proper_priors(const model::Model& model) {
   });
 }
 
+/// Whether `values` read each of the unknowns.
+std::vector<bool> columns_read_by(std::span<const Expr> values, const Unknowns& unknowns) {
+  std::vector<bool> is_read(unknowns.size());
+  const auto read_whole = [&](Expr x) {
+    if (x->op != graph::Op::input) return;
+    std::fill_n(is_read.begin() + static_cast<std::ptrdiff_t>(unknowns.first_column(x)), x->size, true);
+  };
+  std::ranges::for_each(values, read_whole);
+  for (const Expr node : graph::topological_order(values)) {
+    if (node->op == graph::Op::gather && node->args[0]->op == graph::Op::input) {
+      const Column first = unknowns.first_column(node->args[0]);
+      for (const std::int32_t position : *node->positions)
+        is_read[first + static_cast<Column>(position)] = true;
+    } else {
+      std::ranges::for_each(node->args, read_whole);
+    }
+  }
+  return is_read;
+}
+
 class ClosedForm : public Posterior {
  public:
   ClosedForm(Joint joint, double log_evidence) : joint_(std::move(joint)), log_evidence_(log_evidence) {}
@@ -87,6 +107,21 @@ class ClosedForm : public Posterior {
 
   void draw(Rng& rng, std::span<double> unknowns) const override {
     for (const BlockPointer& block : joint_.blocks()) block->draw(rng, unknowns);
+  }
+
+  std::optional<PartialDraw> partial_draw(std::span<const Expr> values) const override {
+    const std::vector<bool> is_read = columns_read_by(values, joint_.unknowns());
+    std::vector<const Block*> needed;
+    std::size_t count = 0;
+    for (const BlockPointer& block : joint_.blocks()) {
+      if (std::ranges::none_of(block->columns(), [&](Column column) { return is_read[column]; })) continue;
+      needed.push_back(block.get());
+      count += block->columns().size();
+    }
+    const auto draw_needed = [needed](Rng& rng, std::span<double> unknowns) {
+      for (const Block* block : needed) block->draw(rng, unknowns);
+    };
+    return PartialDraw{draw_needed, count};
   }
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -46,6 +47,15 @@ class Posterior {
 
   /// An independent draw of all the model's unknowns, one after another. It is safe on several threads.
   virtual void draw(Rng& rng, std::span<double> unknowns) const = 0;
+
+  /// Like `draw`, but it may leave alone the unknowns that some expressions do not read.
+  struct PartialDraw {
+    std::function<void(Rng& rng, std::span<double> unknowns)> draw;
+    std::size_t count = 0;  ///< How many it draws.
+  };
+
+  /// Empty if all must be drawn.
+  virtual std::optional<PartialDraw> partial_draw(std::span<const graph::Expr>) const { return {}; }
 };
 
 std::variant<std::unique_ptr<const Posterior>, Declined> solve(const model::Model& model);

@@ -9,34 +9,42 @@
 namespace bmi::plan {
 namespace {
 
-DrawSource source_of(const model::Model& model, const exact::Posterior& posterior) {
-  constexpr double cost_per_unknown = 20;
+/// Its draws serve for `wanted` alone.
+DrawSource source_of(const model::Model& model, const exact::Posterior& posterior, Variables wanted) {
+  constexpr double cost_per_unknown = 100;
   const std::size_t width = target::total_size(model.unknowns());
-  const auto draw = [&posterior, width](Rng& rng, std::size_t) {
+  const exact::Posterior::PartialDraw part =
+      posterior.partial_draw(values_of(wanted))
+          .value_or(
+              exact::Posterior::PartialDraw{std::bind_front(&exact::Posterior::draw, &posterior), width});
+  const auto draw = [part, width](Rng& rng, std::size_t) {
     target::Point values(width);
-    posterior.draw(rng, values);
+    part.draw(rng, values);
     return values;
   };
   const auto compile = [&model](std::span<const graph::Expr> outputs) {
     return exec::Program(model.unknowns(), outputs);
   };
-  return {compile, draw, width, cost_per_unknown * static_cast<double>(width)};
+  return {compile, draw, width,
+          static_cast<double>(width) + cost_per_unknown * static_cast<double>(part.count)};
 }
 
 void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit) {
   const Options& options = problem.options;
   std::vector<bool> has_gap;
+  std::vector<const model::Variable*> incomplete;
   for (const model::Variable* variable : problem.kept) {
     std::vector<exact::Posterior::Marginal> marginals =
         posterior.marginals(variable->value, {options.interval, options.hdi});
+    if (std::ranges::any_of(marginals, &exact::Posterior::Marginal::needs_draws))
+      incomplete.push_back(variable);
     for (std::size_t i = 0; i < marginals.size(); ++i) {
       has_gap.push_back(marginals[i].needs_draws);
       name_quantity(fit.quantities.emplace_back(std::move(marginals[i].figures)), *variable, i);
     }
   }
-  const DrawSource source = source_of(problem.model, posterior);
-  fill_from_draws(problem, source, has_gap, fit);
-  keep_draws(problem, source, fit);
+  fill_from_draws(problem, source_of(problem.model, posterior, incomplete), has_gap, fit);
+  if (options.draw_exact) keep_draws(problem, source_of(problem.model, posterior, problem.kept), fit);
 
   fit.log_evidence = posterior.log_evidence();
   if (!std::isnan(fit.log_evidence)) fit.log_evidence_error = 0;

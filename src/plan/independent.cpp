@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/parallel.hpp"
+#include "plan/maximum.hpp"
 #include "plan/options.hpp"
 
 namespace bmi::plan {
@@ -20,28 +21,54 @@ constexpr double drawing_budget = 2e9;
 /// The draws are split between this many random streams, so that threads can share the work.
 constexpr std::size_t streams = 8;
 
+/// The operations that each stream does between looks at the clock, and the fewest draws that it makes.
+constexpr double round_budget = 3e7;
+constexpr double shortest_round = 50;
+
 /// The share of a sum of squares above which one draw is said to dominate it.
 constexpr double dominant_share = 0.1;
 
+/// One chain's draws, which are made a block at a time.
+struct Stream {
+  Rng rng;
+  std::vector<double> block;
+  std::size_t used = 0;
+
+  std::span<const double> next(const DrawSource& source, std::size_t wanted) {
+    if (used == block.size()) {
+      block = source.draw(rng, wanted);
+      used = 0;
+    }
+    used += source.width;
+    return std::span<const double>(block).subspan(used - source.width, source.width);
+  }
+};
+
+/// The chains grow in rounds, so that they are of one length if the deadline cuts them short.
 DrawTable draw_table(const Problem& problem, const DrawSource& source, Variables variables,
-                     std::size_t chains, std::size_t per_chain, std::string_view purpose) {
+                     std::size_t chains, std::size_t per_chain, std::string_view purpose,
+                     sample::Deadline deadline) {
   const exec::Program program = source.compile(values_of(variables));
   DrawTable table(variables, chains);
   table.resize(per_chain);
-  parallel_for(chains, problem.options.threads, [&](std::size_t chain) {
-    Rng rng(problem.options.seed, purpose, chain);
-    exec::Machine machine(program);
-    std::vector<double> block;
-    std::size_t used = 0;
-    table.record(chain, 0, per_chain, machine, [&](std::size_t done) {
-      if (used == block.size()) {
-        block = source.draw(rng, per_chain - done);
-        used = 0;
-      }
-      used += source.width;
-      return std::span<const double>(block).subspan(used - source.width, source.width);
+  std::vector<Stream> all;
+  for (std::size_t chain = 0; chain < chains; ++chain)
+    all.push_back({Rng(problem.options.seed, purpose, chain)});
+
+  const auto per_round = static_cast<std::size_t>(std::max(shortest_round, round_budget / (1 + source.cost)));
+  std::size_t first = 0;
+  do {
+    const std::size_t count = std::min(per_round, per_chain - first);
+    parallel_for(chains, problem.options.threads, [&](std::size_t chain) {
+      exec::Machine machine(program);
+      Stream stream = std::move(all[chain]);  // Side by side, they would share cache lines.
+      table.record(chain, first, count, machine,
+                   [&](std::size_t done) { return stream.next(source, per_chain - first - done); });
+      all[chain] = std::move(stream);
     });
-  });
+    first += count;
+  } while (first < per_chain && std::chrono::steady_clock::now() < deadline);
+  if (first < per_chain) table.resize(first);
   return table;
 }
 
@@ -70,6 +97,23 @@ struct Incomplete {
   std::vector<Quantity*> gaps;  ///< For each of their elements; null if it is complete.
 };
 
+/// The reports and yes-or-no parameters whose mean is an estimate from draws that were all the same. The
+/// elements of other parameters may be fixed by their structure.
+std::vector<std::string> never_varied(const Incomplete& group, std::span<const Quantity> estimates) {
+  std::vector<std::string> names;
+  std::size_t i = 0;
+  for (const model::Variable* variable : group.variables) {
+    const graph::Expr value = variable->value;
+    const bool may_vary =
+        value->varies && (variable->is_report || value->size == 1 || value->range.is_condition());
+    for (const std::size_t end = i + value->size; i < end; ++i) {
+      if (may_vary && group.gaps[i] && group.gaps[i]->mcse != 0 && estimates[i].sd == 0)
+        names.push_back(estimates[i].name);
+    }
+  }
+  return names;
+}
+
 std::size_t draws_per_stream(const Options& options, const DrawSource& source, std::size_t columns) {
   const double affordable = std::min(storage_budget / std::max(1.0, static_cast<double>(columns)),
                                      drawing_budget / (1 + source.cost));
@@ -81,9 +125,12 @@ std::size_t draws_per_stream(const Options& options, const DrawSource& source, s
 void complete(const Problem& problem, const DrawSource& source, const Incomplete& group, Fit& fit) {
   if (group.variables.empty()) return;
   const std::size_t per_stream = draws_per_stream(problem.options, source, group.gaps.size());
-  const DrawTable table = draw_table(problem, source, group.variables, streams, per_stream, "figures");
+  const DrawTable table =
+      draw_table(problem, source, group.variables, streams, per_stream, "figures", problem.deadline);
+  const std::size_t count = table.draws().per_chain * streams;
 
   const std::vector<Quantity> estimates = table.summarise(problem.options, true);
+  const std::vector<std::string> unmoved = never_varied(group, estimates);
   std::vector<std::string> dominated;
   for (std::size_t i = 0; i < estimates.size(); ++i) {
     if (!group.gaps[i]) continue;
@@ -97,7 +144,14 @@ void complete(const Problem& problem, const DrawSource& source, const Incomplete
   std::vector<std::string> names;
   for (const model::Variable* variable : group.variables) names.push_back(variable->name);
   fit.notes.push_back(format("The figures of {} that have no closed form come from {} independent draws.",
-                             join(names), per_stream * streams));
+                             join(names), count));
+  if (count < per_stream * streams) fit.notes.emplace_back("The time limit cut those draws short.");
+  if (!unmoved.empty()) {
+    fit.notes.push_back(
+        format("Every draw gave the same value of {}, so an mcse of 0 does not mean that it is exact. Other "
+               "values may have a probability of up to about {:.1g}.",
+               some_of(unmoved), 3 / static_cast<double>(count)));
+  }
   if (!dominated.empty()) {
     fit.warnings.push_back(
         format("A few extreme draws dominate the mean, sd and mcse of {}, which may be far out or may not "
@@ -140,9 +194,9 @@ void keep_draws(const Problem& problem, const DrawSource& source, Fit& fit) {
   const Options& options = problem.options;
   if (!options.draw_exact) return;
   const std::size_t per_chain = options.draws ? static_cast<std::size_t>(*options.draws) : default_draws;
-  fit.draws =
-      draw_table(problem, source, problem.kept, static_cast<std::size_t>(options.chains), per_chain, "draws")
-          .release();
+  fit.draws = draw_table(problem, source, problem.kept, static_cast<std::size_t>(options.chains), per_chain,
+                         "draws", sample::no_deadline)
+                  .release();
 }
 
 }  // namespace bmi::plan

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "base/diagnostic.hpp"
+#include "graph/traverse.hpp"
 #include "plan/independent.hpp"
 #include "predict/simulator.hpp"
 #include "target/flat.hpp"
@@ -14,8 +15,15 @@ namespace {
 constexpr std::size_t worst_odds = 20;
 constexpr std::size_t trial_draws = 400;
 
+bool has_random_index(const dist::Distribution& d) {
+  const auto is_random_index = [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; };
+  return std::ranges::any_of(graph::topological_order(d.args), is_random_index) ||
+         std::ranges::any_of(d.parts, has_random_index);
+}
+
 bool can_be_ruled_out(const model::Site& site) {
-  return std::ranges::any_of(dist::requirements(site.distribution),
+  return has_random_index(site.distribution) ||
+         std::ranges::any_of(dist::requirements(site.distribution),
                              [](const dist::Requirement& need) { return need.holds->varies; });
 }
 
@@ -98,10 +106,11 @@ void report(const Problem& problem, Prior& prior, Fit& fit) {
   if (!(prior.dropped_share() > 0)) {
     fit.log_evidence = fit.log_evidence_error = 0;
   } else if (const model::Site& site = prior.culprit(); can_be_ruled_out(site)) {
-    fit.notes.push_back(
-        format("In {:.2g}% of draws the arguments of line {} were outside their domain. The density is zero "
-               "there, so those were drawn again.",
-               100 * prior.dropped_share(), site.where.locate().line));
+    fit.notes.push_back(format(
+        "In {:.2g}% of draws the arguments of line {} were outside their domain{}. The density is zero "
+        "there, so those were drawn again.",
+        100 * prior.dropped_share(), site.where.locate().line,
+        has_random_index(site.distribution) ? ", or an index was out of range" : ""));
   } else {
     fit.trusted = false;
     fit.warnings.push_back(

@@ -78,5 +78,58 @@ TEST_CASE("a prior of unknown mass is sampled, and an improper one is refused") 
                        "m.bm:1:1: the prior of m is improper, and the model observes no data", Error);
 }
 
+TEST_CASE("an index out of range has probability zero") {
+  // The weights of 1, 2 and 3 are as 2, 2 and 4/3.
+  const Fit result = simulate("z ~ poisson(2)\ndata m = [1, 2, 3]\nx ~ normal(m[z], 1)");
+  check_mean(result, "z", 1.875);
+  check_mean(result, "x", 1.875);
+  CHECK(mentions(result.notes, "out of range"));
+}
+
+TEST_CASE("an event that was never drawn is not passed off as impossible") {
+  CHECK(mentions(simulate(hierarchy + "report r = x[1] > 1000").notes, "same value of r"));
+  CHECK_FALSE(mentions(simulate(hierarchy + "report r = x[1] > 1").notes, "same value"));
+}
+
+TEST_CASE("bounded priors of greatest entropy have their moments") {
+  const std::string unrelated = "unrelated ~ cauchy(0, 1)\n";
+  const Fit result = simulate(
+      unrelated +
+      "a ~ maxent(mean = 2, lower = 0, upper = 3)\nb ~ maxent(mean = 2, upper = 3)\n"
+      "c[1..4] ~ maxent(mean = 2, sd = [0.3, 1, 1.3, 1.7], lower = 0, upper = 3.5)\nreport v = (c - 2)^2");
+  check_mean(result, "a", 2);
+  check_mean(result, "b", 2);
+  int element = 0;
+  for (const double sd : {0.3, 1.0, 1.3, 1.7}) {
+    const std::string index = "[" + std::to_string(++element) + "]";
+    check_mean(result, "c" + index, 2);
+    check_mean(result, "v" + index, sd * sd);
+  }
+}
+
+TEST_CASE("a truncated prior is drawn from, whether or not its batch shares the bounds") {
+  const Fit result = simulate(
+      "unrelated ~ cauchy(0, 1)\na ~ truncated(laplace(0, 1), lower = 1)\nb[1..2] ~ truncated(laplace(0, 1), "
+      "lower = [0, 1.5])\n"
+      "c ~ truncated(laplace(0, 1), lower = 4)");
+  check_mean(result, "a", 2);
+  check_mean(result, "b[1]", 1);
+  check_mean(result, "b[2]", 2.5);
+  check_mean(result, "c", 5);
+}
+
+TEST_CASE("a closed form draws only what a report reads, and stops at the time limit") {
+  const std::string levels = "p[1..1000] ~ beta(2, 1)\nreport two = p[3] * p[700]\nreport top = max(p)";
+  const Fit few = fit(levels, {.keep = {"two"}});
+  check_mean(few, "two", 4.0 / 9);
+  CHECK(mentions(few.notes, "100000 independent"));
+
+  Options hurried{.keep = {"top"}};
+  hurried.max_seconds = 1e-9;
+  const Fit all = fit(levels, hurried);
+  check_mean(all, "top", 2000.0 / 2001);
+  CHECK(mentions(all.notes, "time limit"));
+}
+
 }  // namespace
 }  // namespace bmi::test

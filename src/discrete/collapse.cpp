@@ -55,6 +55,9 @@ std::optional<Collapse> sum_out(const model::Model& model, std::vector<const Sit
     if (std::ranges::count(result.names, site->name) == 0) result.names.push_back(site->name);
   }
 
+  const bool leaves_steps = std::ranges::any_of(model.sites, [&](const Site& site) {
+    return is_discrete(site) && !std::ranges::binary_search(chosen, &site);
+  });
   std::vector<const Site*> absorbed;
   double elements = 0;
   for (const Site& site : model.sites) {
@@ -66,6 +69,8 @@ std::optional<Collapse> sum_out(const model::Model& model, std::vector<const Sit
     }
     absorbed.push_back(&site);
     if (is_chosen || site.role != Site::Role::latent) continue;
+    // The sum may give this child several modes, and nothing jumps between those beside discrete steps.
+    if (leaves_steps) return {};
     std::optional<Site> bare = bare_support(site, variables.inputs);
     if (!bare) return {};
     result.model.sites.push_back(std::move(*bare));

@@ -1,5 +1,6 @@
 bmi_layer(plan
-  SOURCES chains.cpp checks.cpp closed_form.cpp draw_table.cpp evaluate.cpp fit.cpp given.cpp infer.cpp
+  SOURCES carrying.cpp chains.cpp checks.cpp closed_form.cpp dispersal.cpp halves.cpp
+          draw_table.cpp evaluate.cpp fit.cpp given.cpp infer.cpp
           markov.cpp modes.cpp options.cpp pilot.cpp readout.cpp reduction.cpp
           estimate.cpp evidence.cpp independent.cpp laplace.cpp maximum.cpp simulation.cpp
   USES base data discrete dist exact exec gaussian graph model predict sample stats syntax target)

@@ -3,8 +3,11 @@
 
 #include "discrete/enumerate.hpp"
 #include "discrete/finite.hpp"
+#include "plan/evidence.hpp"
+#include "plan/halves.hpp"
 #include "plan/independent.hpp"
 #include "target/flat.hpp"
+#include "target/narrow.hpp"
 
 namespace bmi::plan {
 namespace {
@@ -46,6 +49,11 @@ void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit)
   fill_from_draws(problem, source_of(problem.model, posterior, incomplete), has_gap, fit);
   if (options.draw_exact) keep_draws(problem, source_of(problem.model, posterior, problem.kept), fit);
 
+  const model::Model& model = problem.model;
+  if (std::ranges::any_of(model.sites, discrete::is_discrete) && find_unnormalised_prior(model)) {
+    std::ranges::copy(target::narrowed_supports(model).notes, std::back_inserter(fit.notes));
+    return;
+  }
   fit.log_evidence = posterior.log_evidence();
   if (!std::isnan(fit.log_evidence)) fit.log_evidence_error = 0;
 }
@@ -56,7 +64,9 @@ auto solve_exactly(const model::Model& model) {
   auto enumerated = discrete::enumerate(model);
   if (!std::holds_alternative<Declined>(enumerated)) return enumerated;
   auto conjugate = exact::solve(model);
-  return std::move(std::holds_alternative<Declined>(conjugate) ? enumerated : conjugate);
+  if (!std::holds_alternative<Declined>(conjugate)) return conjugate;
+  if (auto halves = solve_by_halves(model)) enumerated = std::move(halves);
+  return enumerated;
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "plan/modes.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/format.hpp"
 #include "graph/traverse.hpp"
+#include "plan/dispersal.hpp"
+#include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
 #include "sample/modes/tempering.hpp"
-#include "target/start.hpp"
 
 namespace bmi::plan {
 namespace {
@@ -16,6 +18,24 @@ constexpr double negligible_share = 1e-3;
 
 /// Tempering has weighed the modes only if this many states have come up from the bottom of a ladder.
 constexpr std::size_t fewest_renewals = 100;
+
+/// The draws that show where the chains are, once their whole coordinates are held.
+constexpr std::size_t home_draws = 100;
+
+/// Whether there are draws on both sides of `point` in each of its coordinates, which are at `places`.
+bool surround(std::span<const sample::Trace> traces, std::span<const std::size_t> places,
+              const Point& point) {
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    bool below = false;
+    bool above = false;
+    for (const sample::Trace& trace : traces) {
+      for (std::size_t draw = 0; draw < trace.size() && !(below && above); ++draw)
+        (trace.position(draw)[places[i]] < point[i] ? below : above) = true;
+    }
+    if (!below || !above) return false;
+  }
+  return true;
+}
 
 /// A mixture with unknown components, or the labels of one, in a model where nothing is ordered; else null.
 const model::Site* unordered_mixture(const model::Model& model) {
@@ -53,25 +73,69 @@ std::vector<std::size_t> scales_of_layers(const target::Target& target) {
 }  // namespace
 
 std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing& mixing) {
-  if (!target_.whole().empty()) return nullptr;  // Climbs and jumps move continuous coordinates only.
+  if (!target_.whole().empty()) {
+    if (mixing.passes() && target_.whole().size() < target_.dimension()) search_given_whole(chains);
+    return nullptr;
+  }
   if (!terrain_) return search(chains, mixing);
   if (crossing_ == Crossing::jumps && mixing.is_unsettled()) return cross_by(Crossing::tempering);
   return nullptr;
 }
 
+sample::Terrain ModeWatch::terrain_of(const math::LogDensity& density, Point typical) {
+  return {.density = density,
+          .needs = pilot_.needs(),
+          .launch = [this](const auto& relative, auto starts) { return pilot_.sampler_of(relative, starts); },
+          .disperse = [this, typical = std::move(typical)](
+                          std::size_t count,
+                          Rng& rng) { return disperse(problem_.model, target_, typical, count, rng); },
+          .scales_of_layers = scales_of_layers(target_),
+          .seed = problem_.options.seed,
+          .threads = problem_.options.threads,
+          .deadline = problem_.deadline};
+}
+
+// Climbs move continuous coordinates only, so the whole ones are held where the first chain has them. That
+// can show that a mode was missed, but cannot weigh it.
+void ModeWatch::search_given_whole(Chains& chains) {
+  const Point here = chains.positions().front();
+  sample::Gibbs held(*target_.density(), {.list = target_.whole()}, here);
+  const auto conditional = held.conditional();
+  std::vector<std::size_t> places(here.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::erase_if(places, [&](std::size_t place) {
+    return std::ranges::binary_search(target_.whole(), place, {}, &math::WholeCoordinates::Coordinate::place);
+  });
+
+  sample::Terrain terrain = terrain_of(*conditional, here);
+  terrain.threads = 1;  // The clones of the conditional share `held`.
+  std::erase_if(terrain.scales_of_layers,
+                [&](std::size_t scale) { return !std::ranges::binary_search(places, scale); });
+  for (std::size_t& scale : terrain.scales_of_layers)
+    scale = std::ranges::lower_bound(places, scale) - places.begin();
+  terrain.disperse = [&places, in_full = terrain.disperse](std::size_t count, Rng& rng) {
+    std::vector<Point> points;
+    for (const Point& full : in_full(count, rng)) {
+      Point& point = points.emplace_back();
+      for (const std::size_t place : places) point.push_back(full[place]);
+    }
+    return points;
+  };
+  const Point start = held.continuous();
+  const auto home = terrain.launch(*conditional, {&start, 1});
+  home->warm_up({.deadline = problem_.deadline});
+  survey_ = sample::survey_modes(terrain, *home, home->draw(home_draws).front(), true);
+
+  const std::vector<double> shares = sample::shares_of(survey_.modes);
+  for (std::size_t i = 0; i < shares.size(); ++i)
+    stuck_ = stuck_ ||
+             (shares[i] > negligible_share && !surround(chains.recent(), places, survey_.modes[i].centre));
+}
+
 std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing& mixing) {
   const Options& options = problem_.options;
   density_ = target_.density();
-  terrain_.emplace(sample::Terrain{
-      .density = *density_,
-      .needs = pilot_.needs(),
-      .launch = [this](const auto& density, auto starts) { return pilot_.sampler_of(density, starts); },
-      .disperse = [this, typical = chains.typical().front()](
-                      std::size_t count, Rng& rng) { return target::disperse(target_, typical, count, rng); },
-      .scales_of_layers = scales_of_layers(target_),
-      .seed = options.seed,
-      .threads = options.threads,
-      .deadline = problem_.deadline});
+  terrain_.emplace(terrain_of(*density_, chains.typical().front()));
   survey_ = sample::survey_modes(*terrain_, chains.sampler(), chains.recent().front(),
                                  mixing.worst_rhat() <= max_rhat);
 
@@ -140,7 +204,8 @@ std::string ModeWatch::failure(const Chains& chains, const Mixing& mixing) const
         "If the components of the mixture on line {} can swap labels, give their locations an ordered(…) "
         "prior.",
         mixture->where.locate().line);
-  } else if (stuck_ && (problem_.options.method != Method::automatic || problem_.options.warmup == 0)) {
+  } else if (stuck_ && target_.whole().empty() &&
+             (problem_.options.method != Method::automatic || problem_.options.warmup == 0)) {
     advice = "Leave the method and the warm-up to bmi, and it will weigh them.";
   }
   if (survey_.modes.size() == 1) return "Not every chain found the mode that holds the mass. " + advice;

@@ -36,6 +36,8 @@ class ModeWatch {
   enum class Crossing { none, jumps, tempering };
 
   std::unique_ptr<sample::Sampler> search(Chains& chains, const Mixing& mixing);
+  void search_given_whole(Chains& chains);
+  sample::Terrain terrain_of(const math::LogDensity& density, Point typical);
   std::unique_ptr<sample::Sampler> cross_by(Crossing crossing);
   std::unique_ptr<sample::Sampler> crossing_sampler();
   std::string finding() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/carrying.hpp"
 #include "plan/given.hpp"
 #include "target/improper.hpp"
 #include "target/ridge.hpp"
@@ -87,18 +88,20 @@ void Pilot::recentre(std::span<const Point> typical, std::vector<Point>& starts)
 std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& density,
                                                    std::span<const Point> starts,
                                                    std::optional<int> max_depth) {
+  const bool is_held = density.dimension() < target_.dimension();
   const sample::Settings settings{.seed = problem_.options.seed,
                                   .attempt = attempt_++,
                                   .threads = problem_.options.threads,
                                   .target_accept = target_accept_,
                                   .max_depth = max_depth.value_or(problem_.options.nuts.max_depth),
-                                  .whole = conditionals_.current()};
+                                  .whole = is_held ? math::WholeCoordinates() : conditionals_.current()};
   return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(density, starts, settings);
 }
 
 std::unique_ptr<sample::Sampler> Pilot::warmed_up(std::span<const Point> starts) {
   auto sampler = sampler_of(*target_.density(), starts);
   warmup_draws_ += sampler->warm_up({.draws = problem_.options.warmup, .deadline = problem_.deadline}).draws;
+  carry_descendants(target_, *sampler);
   return sampler;
 }
 

@@ -26,7 +26,7 @@ class Pilot {
   /// A fresh sampler from `starts`, after centring again on `typical` coordinates of the posterior.
   std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical);
 
-  /// A sampler of any density on the target's coordinates, yet to be warmed up.
+  /// A sampler of any density on the target's coordinates, or on its continuous ones, yet to be warmed up.
   std::unique_ptr<sample::Sampler> sampler_of(const math::LogDensity& density, std::span<const Point> starts,
                                               std::optional<int> max_depth = {});
 

@@ -20,6 +20,16 @@ constexpr double longest_leap = 30;
 /// Doubles are whole numbers with no gaps up to here.
 constexpr double largest_whole = 0x1p53;
 
+/// Peaks are sought at so many values on each side. The first `even_scan` are a step apart, and the gaps then
+/// grow by `scan_growth` each.
+constexpr int scan_length = 600;
+constexpr int even_scan = 300;
+constexpr double scan_growth = 1.015;
+
+/// In log density: how far it must dip between two peaks, and how far below the highest one may be.
+constexpr double least_dip = 3;
+constexpr double lowest_peak = 15;
+
 constexpr std::size_t most_ridges = 8;
 
 /// A ridge is learnt from about this share of the warm-up so far, which forgets the way in.
@@ -37,6 +47,48 @@ double tuned(double scale, bool accepted) {
 
 bool accepts(double proposed, double current, Rng& rng) {
   return std::isfinite(proposed) && current - proposed < rng.exponential();
+}
+
+/// Finds the peaks of a log density that is shown to it from left to right.
+class PeakFinder {
+ public:
+  void see(double value, double score) {
+    if (!std::isfinite(score)) score = -HUGE_VAL;
+    if (is_climbing_ ? score > peaks_.back().score : score > trough_ + least_dip) {
+      (is_climbing_ ? peaks_.back() : peaks_.emplace_back()) = {value, score};
+      is_climbing_ = true;
+    } else if (score < (is_climbing_ ? peaks_.back().score - least_dip : trough_)) {
+      trough_ = score;
+      is_climbing_ = false;
+    }
+  }
+
+  /// Those that are high enough to matter.
+  Point peaks() const {
+    double highest = -HUGE_VAL;
+    for (const Peak& peak : peaks_) highest = std::max(highest, peak.score);
+    Point values;
+    for (const Peak& peak : peaks_) {
+      if (peak.score > highest - lowest_peak) values.push_back(peak.value);
+    }
+    return values;
+  }
+
+ private:
+  struct Peak {
+    double value;
+    double score;
+  };
+
+  std::vector<Peak> peaks_;
+  double trough_ = -HUGE_VAL;
+  bool is_climbing_ = false;
+};
+
+/// How many steps from the centre a scan is at its `k`th value.
+double scan_offset(int k) {
+  const int beyond = std::max(std::abs(k) - even_scan, 0);
+  return std::copysign(std::abs(k) - beyond + (std::pow(scan_growth, beyond) - 1) / (scan_growth - 1), k);
 }
 
 class Conditional final : public math::LogDensity {
@@ -117,6 +169,13 @@ void Gibbs::sweep(Point& continuous, Rng& rng, bool tuning) {
   tunings_ += tuning ? 1 : 0;
   for (const Group& group : listed_) redraw(group, rng);
   for (const Group& group : walked_) walk(group, rng, tuning);
+  if (!tuning && peaks_.empty()) {
+    peaks_.resize(whole_.list.size());
+    for (const Group& group : walked_) find_peaks(group);
+  }
+  if (!tuning) {
+    for (const Group& group : walked_) hop(group, rng);
+  }
 
   const std::size_t pairs = whole_.groups.size() > 1 ? whole_.groups.size() : 0;
   if (pairs == 0 && ridges_.empty()) return;
@@ -168,14 +227,51 @@ void Gibbs::walk(const Group& group, Rng& rng, bool tuning) {
     }
     const std::span<const double> scores = whole_.log_conditionals(point_);
     for (const std::size_t which : group) {
-      const bool accepted = value(which) != kept_[which] && accepts(scores[which], kept_scores_[which], rng);
-      if (accepted) {
-        kept_scores_[which] = scores[which];
-      } else {
-        value(which) = kept_[which];
-      }
+      const bool accepted = decide(which, scores[which], rng);
       if (tuning && !leaps) steps_[which] = tuned(steps_[which], accepted);
     }
+  }
+}
+
+void Gibbs::find_peaks(const Group& group) {
+  std::vector<PeakFinder> finders(group.size());
+  for (const std::size_t which : group) kept_[which] = value(which);
+  for (int k = -scan_length; k <= scan_length; ++k) {
+    const double offset = scan_offset(k);
+    bool any_moved = k == 0;
+    for (const std::size_t which : group) {
+      const double seen = kept_[which] + std::round(offset * std::max(1.0, steps_[which] / 4));
+      value(which) = allows(which, seen) ? seen : kept_[which];
+      any_moved = any_moved || allows(which, seen);
+    }
+    if (!any_moved) continue;
+    const std::span<const double> scores = whole_.log_conditionals(point_);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      if (k == 0 || value(group[i]) != kept_[group[i]]) finders[i].see(value(group[i]), scores[group[i]]);
+    }
+  }
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    value(group[i]) = kept_[group[i]];
+    peaks_[group[i]] = finders[i].peaks();
+  }
+}
+
+// A step from one peak to another is as likely as the step back, wherever the coordinate is.
+void Gibbs::hop(const Group& group, Rng& rng) {
+  if (std::ranges::none_of(group, [&](std::size_t which) { return peaks_[which].size() > 1; })) return;
+  const std::span<const double> current = whole_.log_conditionals(point_);
+  for (const std::size_t which : group) kept_scores_[which] = current[which];
+  for (int step = 0; step < steps_per_sweep; ++step) {
+    for (const std::size_t which : group) {
+      kept_[which] = value(which);
+      const Point& peaks = peaks_[which];
+      if (peaks.size() < 2) continue;
+      const double from = peaks[rng() % peaks.size()];
+      const double proposed = value(which) + (peaks[rng() % peaks.size()] - from);
+      if (allows(which, proposed)) value(which) = proposed;
+    }
+    const std::span<const double> scores = whole_.log_conditionals(point_);
+    for (const std::size_t which : group) decide(which, scores[which], rng);
   }
 }
 
@@ -217,6 +313,16 @@ void Gibbs::follow(Ridge& ridge, Rng& rng, bool tuning) {
     proposal_[continuous_places_[i]] += step * ridge.covariances[i] / ridge.variance;
   const bool accepted = allows(ridge.which, value(ridge.which) + step) && decide(rng);
   if (tuning) ridge.step = tuned(ridge.step, accepted);
+}
+
+bool Gibbs::decide(std::size_t which, double score, Rng& rng) {
+  const bool accepted = value(which) != kept_[which] && accepts(score, kept_scores_[which], rng);
+  if (accepted) {
+    kept_scores_[which] = score;
+  } else {
+    value(which) = kept_[which];
+  }
+  return accepted;
 }
 
 bool Gibbs::decide(Rng& rng) {

@@ -26,6 +26,8 @@ class Gibbs {
   /// Takes the whole coordinates of another chain.
   void join(const Gibbs& other) { point_ = other.point_; }
 
+  void move_to(const Point& point) { point_ = point; }
+
   /// Moves each whole coordinate, and may move the continuous ones along with them.
   void sweep(Point& continuous, Rng& rng, bool tuning);
 
@@ -47,9 +49,12 @@ class Gibbs {
 
   void redraw(const Group& group, Rng& rng);
   void walk(const Group& group, Rng& rng, bool tuning);
+  void find_peaks(const Group& group);
+  void hop(const Group& group, Rng& rng);
   void move_pair(Rng& rng);
   void follow(Ridge& ridge, Rng& rng, bool tuning);
   void learn(Ridge& ridge);
+  bool decide(std::size_t which, double score, Rng& rng);
   bool decide(Rng& rng);
 
   std::unique_ptr<math::LogDensity> density_;
@@ -64,6 +69,7 @@ class Gibbs {
   Point steps_;             ///< By whole coordinate, as are the next two.
   Point kept_;
   Point kept_scores_;
+  std::vector<Point> peaks_;  ///< By whole coordinate: where its conditional peaked when warm-up ended.
   std::size_t tunings_ = 0;
 };
 

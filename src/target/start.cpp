@@ -44,23 +44,34 @@ dist::Distribution prior_given(const Target& target, const model::Site& site,
   return prior;
 }
 
+Point prior_draws(const Target& target, const model::Site& site, std::span<const double> values,
+                  std::size_t count, Rng& rng) {
+  dist::Distribution prior = prior_given(target, site, values);
+  model::for_each_argument(prior, [&](Expr& arg, std::size_t rank) {
+    if (arg->shape.size() > rank) arg = repeat_before(arg, {count});
+  });
+  Shape batch = site.batch;
+  batch.insert(batch.begin(), count);
+  return dist::draw(prior, batch, rng);
+}
+
 }  // namespace
 
-std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng) {
+std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng,
+                            std::span<const Point> drawn) {
   const Point centre = target.values_at(typical);
   std::vector<Point> points(count, centre);
   std::vector<bool> is_drawn(target.dimension());
   for (const Block& block : target.blocks()) {
     const model::Site& site = *block.site;
-    if (!dist::is_normalised(site.distribution)) continue;
-    dist::Distribution prior = prior_given(target, site, centre);
-    model::for_each_argument(prior, [&](Expr& arg, std::size_t rank) {
-      if (arg->shape.size() > rank) arg = repeat_before(arg, {count});
-    });
-    Shape batch = site.batch;
-    batch.insert(batch.begin(), count);
-    const std::vector<double> draws = dist::draw(prior, batch, rng);
     const std::size_t size = site.value->size;
+    Point draws;
+    for (const Point& values : drawn)
+      std::copy_n(values.data() + block.first_value, size, std::back_inserter(draws));
+    if (std::ranges::all_of(draws, [](double x) { return std::isnan(x); })) {
+      if (!dist::is_normalised(site.distribution)) continue;
+      draws = prior_draws(target, site, centre, count, rng);
+    }
     for (std::size_t k = 0; k < count; ++k)
       std::copy_n(draws.data() + k * size, size, points[k].data() + block.first_value);
     for (std::size_t i = 0; i < block.transform.coordinates->size; ++i)

@@ -6,8 +6,10 @@
 namespace bmi::target {
 
 /// Points to look for modes from, most of them drawn from the priors. Each prior takes its parents from the
-/// coordinates `typical`, and is stood in for by a box if it is improper.
-std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng);
+/// coordinates `typical`, and is stood in for by a box if it is improper, unless `drawn` has values for it: a
+/// list for each point, with NaN for the rest.
+std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng,
+                            std::span<const Point> drawn = {});
 
 /// Finds dispersed points to start chains from, at whatever scale the parameters have.
 class StartFinder {

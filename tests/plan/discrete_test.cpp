@@ -77,6 +77,73 @@ TEST_CASE("a continuous parameter whose prior a discrete one chooses") {
   check_mean(fit("z ~ bernoulli(0.3)\nx ~ uniform(0, 1 + z)"), "x", 0.65);
 }
 
+TEST_CASE("modes that a discrete parent makes in a prior are found, summed or not") {
+  for (const Options& options : {Options(), unsummed}) {
+    // The data say nothing of z.
+    check_mean(
+        fit("data y = 0\nz ~ bernoulli(0.5)\nm ~ normal(20 * z, 1)\ny ~ normal(m - 20 * z, 1)", options), "z",
+        0.5);
+    // Given n, y is normal(20 n, √901).
+    check_mean(fit("data y = 30\nn ~ binomial(6, 0.33)\nx ~ normal(20 * n, 1)\ny ~ normal(x, 30)", options),
+               "n", 1.756);
+  }
+  // Given z, y is normal(0, √101) or all but normal(0, 1).
+  const Fit spike =
+      fit("data y = [2, 3]\nz[1..2] ~ bernoulli(0.5)\nm ~ normal(0, if(z, 10, 0.0001))\ny ~ normal(m, 1)");
+  check_mean(spike, "z[1]", 0.419);
+  check_mean(spike, "z[2]", 0.895);
+}
+
+TEST_CASE("an unbounded count carries its descendants along") {
+  // The data say nothing of n.
+  const std::string rest = "\nw ~ normal(x, 1)\ndata y = 0\ny ~ student_t(4, w - x, 1)";
+  for (const std::string child : {"normal(20 * n, 1)", "uniform(5 * n, 5 * n + 1)",
+                                  "student_t(5 + n, 50 * n, 1 + n)", "lognormal(n / 4, 0.01 + n / 200)"})
+    check_mean(fit("n ~ poisson(2)\nx ~ " + child + rest), "n", 2);
+  const Fit mixed =
+      fit("n ~ poisson(2)\nz ~ bernoulli(0.3)\nv ~ mv_normal([20 * n, 0], [[1, 0.5], [0.5, 1]])\nx ~ "
+          "normal(20 * z, 1)" +
+          rest);
+  check_mean(mixed, "n", 2);
+  check_mean(mixed, "z", 0.3);
+}
+
+TEST_CASE("a mode that is missed beside discrete steps is not trusted") {
+  const Fit result =
+      fit("data y = 0\nn ~ poisson(2)\nm ~ normal(0, 30)\ny ~ normal(m * (m - 40) / 40, 1)", {.chains = 1});
+  CHECK_FALSE(result.trusted);
+  CHECK(mentions(result.warnings, "2 separate modes"));
+}
+
+TEST_CASE("a count hops between distant peaks") {
+  // The peaks differ only in their prior mass, by a factor of 0.99^180.
+  const double odds = std::pow(0.99, 180);
+  check_mean(fit("data y = 0\nn ~ geometric(0.01)\ny ~ normal(min(abs(n - 20), abs(n - 200)), 0.5)\nreport "
+                 "far = n > 100"),
+             "far", odds / (1 + odds));
+}
+
+TEST_CASE("a discrete prior that reaches outside its uses leaves no evidence") {
+  for (const std::string use : {"binomial(3, z / 2)", "normal(m[z], 1)"}) {
+    const std::string text = "data y = 1\ndata m = [1, 2]\nz ~ discrete_uniform(0, 3)\ny ~ " + use;
+    const Fit result = fit(text);
+    CHECK(std::isnan(result.log_evidence));
+    CHECK(mentions(result.notes, "the density is zero"));
+    CHECK_THROWS(fit(text, {.evidence = true}));
+  }
+}
+
+TEST_CASE("independent discrete and conjugate halves are exact together") {
+  const Fit result =
+      fit("data k = 3\np ~ beta(1, 1)\nz ~ bernoulli(0.2)\nq ~ beta(3, 1)\nk ~ binomial(10, p)\nreport r = p "
+          "* z + q");
+  CHECK(result.method == Method::exact);
+  CHECK(result.quantity("p").mean == doctest::Approx(4.0 / 12));
+  CHECK(result.quantity("z").mean == doctest::Approx(0.2));
+  CHECK(result.log_evidence == doctest::Approx(-std::log(11)));
+  check_mean(result, "r", 0.2 * 4 / 12 + 0.75);
+}
+
 TEST_CASE("threads do not change the draws") {
   const std::string text =
       "data y = 3\nm ~ normal(0, 1)\nn ~ poisson(2)\nz ~ bernoulli(0.5)\ny ~ normal(m + n + z, 1)";

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "sample/sampler.hpp"
+#include "target/target.hpp"
+
+namespace bmi::plan {
+
+/// Adds to each draw of `sampler` some Metropolis-Hastings steps in a discrete parameter that carry its
+/// continuous descendants along, each keeping its quantile in its prior. A child that is tied closely to its
+/// parent would otherwise hold it still. Does nothing to a target with no such descendants.
+void carry_descendants(target::Target& target, sample::Sampler& sampler);
+
+}  // namespace bmi::plan

@@ -84,6 +84,12 @@ TEST_CASE("the user's function wins over a built-in one from where it is defined
   CHECK(Lowered("fn f(x) = abs(x)\nfn abs(x) = f(x) + 1\nreport r = abs(-2)").last() == Numbers{3});
 }
 
+TEST_CASE("an element that does not exist has no density, even inside a condition") {
+  const Lowered model("z ~ discrete_uniform(1, 4)\nm = [1, 2, 3]\nx ~ normal(if(m[z] > 1, 1, 0), 1)");
+  CHECK(model.log_density({2, 0.5}) == doctest::Approx(std::log(0.25) + normal(0.5, 1, 1)));
+  CHECK_FALSE(std::isfinite(model.log_density({4, 0.5})));
+}
+
 TEST_CASE("a discrete parameter is an index") {
   const Lowered model(
       "z[1..2] ~ categorical([0.5, 0.5])\nM = [[1, 2], [3, 4]]\nreport r = M[z, 2] + 10 * M[z[1], z[2]]");

@@ -193,7 +193,7 @@ TEST_CASE("jeffreys is refused with the reason") {
       {"t[1..2] ~ jeffreys()\ny ~ normal(t[1], 1)", "its element 2"},
       {"a, b ~ jeffreys()\ny ~ normal(a + b, 1)", "singular"},
       {"t ~ jeffreys()\ny ~ uniform(0, t)", "support of uniform moves"},
-      {"t ~ jeffreys()\nk ~ neg_binomial(mean = 2, dispersion = t)", "is not known"},
+      {"t ~ jeffreys()\nk ~ neg_binomial(mean = 2, dispersion = t)", "no formula for the Fisher information"},
       {"t ~ jeffreys()\nb ~ exponential(1)\nk ~ poisson(t + b)", "its range depends"},
       {"t ~ jeffreys()\nk ~ poisson(t * x)", "no range of values"},
       {"t ~ jeffreys()\ny[2..4] ~ normal(t * y[1..3], 1)", "depends on the outcomes"},

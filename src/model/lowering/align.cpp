@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
+#include "graph/traverse.hpp"
 #include "model/lowering/grouping.hpp"
 
 namespace bmi::model {
@@ -32,6 +33,15 @@ std::optional<Value> adapt(const Scope& at, const Value& value, const Axes& axes
   if (value.is_one_row()) return drop_first_axis(value);
   std::optional<Value> by_level = per_level(at, value, axes, name);
   return by_level && offset_in(layout_of(*by_level).axes, axes) ? by_level : std::nullopt;
+}
+
+/// A test of NaN is just true or false, so this puts back the NaN of an element that does not exist.
+Expr undefined_with(Expr result, Expr tested) {
+  const auto is_lookup = [](Expr node) { return node->op == graph::Op::lookup; };
+  if (std::ranges::none_of(graph::topological_order({&tested, 1}), is_lookup)) return result;
+  // A lookup, and not a NaN constant, so that the result keeps its range.
+  const Expr place = graph::select(graph::equal(tested, tested), 0, -1);
+  return result + graph::lookup(result->graph->constant({1}, {0}), place);
 }
 
 [[noreturn]] void fail_misfit(const Axes& a, Span a_name, const Axes& b, Span b_name, Span where) {
@@ -131,6 +141,10 @@ Value combine(const Scope& at, math::Fn fn, std::span<const Value> operands, std
   for (std::size_t i = 0; i < operands.size(); ++i)
     args.push_back(spread(at, operands[i], layout, names[i], where));
   Value result{graph::apply(fn, args), std::move(layout.axes), layout.per_pass};
+  if (at.context.an_index_may_miss && (fn == math::Fn::select || result.expr->range.is_condition())) {
+    if (fn == math::Fn::select) args.resize(1);
+    for (const Expr tested : args) result.expr = undefined_with(result.expr, tested);
+  }
   result.is_total = result.axes.empty() && std::ranges::any_of(operands, &Value::is_total);
   return result;
 }

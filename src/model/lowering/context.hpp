@@ -78,6 +78,7 @@ struct Context {
   std::map<std::string, std::size_t> first_observed;  ///< Where the first `~` about each outcome begins.
   std::optional<Loop> loop;
   RowOrder row_order;
+  bool an_index_may_miss = false;  ///< Some discrete index can name no element, which gives NaN.
   std::size_t parameter_elements = 0;
   std::size_t passes_one_by_one = 0;
 

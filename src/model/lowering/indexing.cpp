@@ -70,12 +70,12 @@ void check_reach(const Scope& at, const Subscript& subscript, std::span<const do
     fail(subscript.where, format("'{}' is 0 or 1, and '{}' has no element 0", text, subscript.array),
          format("indices start at 1; write {}[{} + 1]", subscript.array, text));
   }
+  at.context.an_index_may_miss = true;
   if (sites.empty()) return;  // The range of a computed index may be far wider than its values.
-  const std::string note = format(
-      "The prior of {} reaches values that name no element of {}; the density is zero where line {} needs "
-      "one.",
-      sites[0]->name, subscript.array, subscript.where.locate().line);
-  if (std::ranges::count(at.context.model.notes, note) == 0) at.context.model.notes.push_back(note);
+  at.context.note(
+      format("The prior of {} reaches values that name no element of {}; the density is zero where line {} "
+             "needs one.",
+             sites[0]->name, subscript.array, subscript.where.locate().line));
 }
 
 /// The places that a discrete parameter chooses, with NaN where there is no such element.

@@ -58,6 +58,22 @@ bool arguments_mention(Site site, std::span<const Expr> unknowns) {
   return std::ranges::any_of(unknowns, [&](Expr unknown) { return model::depends_on(site, unknown); });
 }
 
+/// Whether the prior of `site` is of a kind that `carried` takes, and free of the site itself.
+bool can_be_carried(const Site& site) {
+  return (dist::location_scale(site.distribution) || dist::has_cdf(site.distribution)) &&
+         !arguments_mention(site, {&site.value, 1});
+}
+
+bool ever_moves(const Block& block, const sample::Trace& trace) {
+  const auto values_at = [&](std::size_t draw) {
+    return trace.position(draw).subspan(block.first_coordinate, block.site->value->size);
+  };
+  for (std::size_t draw = 1; draw < trace.size(); ++draw) {
+    if (!std::ranges::equal(values_at(draw), values_at(0))) return true;
+  }
+  return false;
+}
+
 /// Where new values of the discrete parameters take the continuous ones.
 struct Transport {
   /// Of the coordinates and the discrete `parents`' new values. It gives the log of the acceptance ratio, and
@@ -184,6 +200,19 @@ void carry_descendants(target::Target& target, sample::Sampler& sampler) {
     carriers[which].move(chain);
     return chain.advance();
   });
+}
+
+const Site* find_held_parent(const target::Target& target, std::span<const sample::Trace> traces) {
+  for (const Block* parent : discrete_parents(target)) {
+    const auto holds = [&](const Block& block) {
+      return !discrete::is_discrete(*block.site) && !can_be_carried(*block.site) &&
+             model::depends_on(*block.site, parent->site->value);
+    };
+    const auto moves = [&](const sample::Trace& trace) { return ever_moves(*parent, trace); };
+    if (std::ranges::any_of(target.blocks(), holds) && std::ranges::none_of(traces, moves))
+      return parent->site;
+  }
+  return nullptr;
 }
 
 }  // namespace bmi::plan

@@ -10,4 +10,8 @@ namespace bmi::plan {
 /// parent would otherwise hold it still. Does nothing to a target with no such descendants.
 void carry_descendants(target::Target& target, sample::Sampler& sampler);
 
+/// A discrete parameter that never moved in `traces` and has a continuous child that cannot be carried, so
+/// that its stillness proves nothing; else null.
+const model::Site* find_held_parent(const target::Target& target, std::span<const sample::Trace> traces);
+
 }  // namespace bmi::plan

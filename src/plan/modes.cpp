@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "graph/traverse.hpp"
+#include "plan/carrying.hpp"
 #include "plan/dispersal.hpp"
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
@@ -195,6 +196,12 @@ std::string ModeWatch::finding() const {
 }
 
 std::string ModeWatch::failure(const Chains& chains, const Mixing& mixing) const {
+  if (const model::Site* parent = find_held_parent(target_, chains.recent())) {
+    return format(
+        "{0} never moved, and may be held still by a parameter whose prior it sets. Write that parameter as "
+        "an expression in {0} and in parameters whose priors are free of it.",
+        parent->name);
+  }
   const bool unweighed = (is_crossing() && !mixing.passes() && !problem_.options.draws) ||
                          (crossing_ == Crossing::tempering && chains.renewals() < fewest_renewals);
   if (!stuck_ && !unweighed) return {};

@@ -115,6 +115,15 @@ TEST_CASE("a mode that is missed beside discrete steps is not trusted") {
   CHECK(mentions(result.warnings, "2 separate modes"));
 }
 
+TEST_CASE("a count that a recurrence holds still is not trusted") {
+  const Fit result =
+      fit("n ~ poisson(2)\nx[1] ~ normal(0, 1)\nfor t in 2..4 {\n x[t] ~ normal(x[t-1] + 20 * n, 1)\n}\n"
+          "data y = 0\ny ~ student_t(4, x[1], 3)",
+          {.chains = 1, .no_rewrite = {"centring", "integrating"}});
+  CHECK_FALSE(result.trusted);
+  CHECK(mentions(result.warnings, "n never moved"));
+}
+
 TEST_CASE("a count hops between distant peaks") {
   // The peaks differ only in their prior mass, by a factor of 0.99^180.
   const double odds = std::pow(0.99, 180);

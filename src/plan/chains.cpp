@@ -20,6 +20,7 @@ constexpr std::size_t fewest_draws = 10;
 constexpr std::array column_names{"lp__",         "accept_stat__", "stepsize__", "treedepth__",
                                   "n_leapfrog__", "divergent__",   "energy__"};
 constexpr std::size_t metropolis_columns = 3;
+constexpr std::size_t independence_columns = 2;
 
 std::array<double, column_names.size()> columns_of(const sample::Transition& t) {
   return {t.log_density,
@@ -80,6 +81,10 @@ void Chains::record(std::span<const sample::Trace> traces, std::size_t first) {
       renewals_ += transition.renewed ? 1 : 0;
     }
   }
+}
+
+void Chains::keep_independence_columns(Draws& draws) {
+  draws.columns.resize(draws.columns.size() - column_names.size() + independence_columns);
 }
 
 std::vector<sample::Point> Chains::typical() const { return spread_over(recent_); }

@@ -26,6 +26,12 @@ class Chains {
   sample::Sampler& sampler() { return *sampler_; }
   DrawTable& table() { return table_; }
 
+  /// Gives up the sampler, after which these chains can draw no more.
+  std::unique_ptr<sample::Sampler> release_sampler() { return std::move(sampler_); }
+
+  /// Drops the columns of NUTS that independence proposals do not have.
+  static void keep_independence_columns(Draws& draws);
+
   /// The summary of lp__, which watches the variables that are not kept.
   Quantity log_density() const;
 

@@ -8,6 +8,7 @@
 #include "plan/modes.hpp"
 #include "plan/options.hpp"
 #include "plan/pilot.hpp"
+#include "sample/independence.hpp"
 #include "target/jumps.hpp"
 #include "target/start.hpp"
 
@@ -25,6 +26,13 @@ constexpr double stalled_ess_per_chain = 4;
 /// The acceptance rates that answer divergences, in turn.
 constexpr std::array cautious_accepts{0.95, 0.99};
 
+/// Independence proposals are tried only if the chains are to be this many times as long as their probe.
+constexpr std::size_t draws_per_probe = 4;
+
+// Arithmetic operations to work out, summarise and write one draw.
+constexpr double storing_cost = 5000;
+constexpr double storing_cost_per_column = 1500;
+
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
  public:
@@ -40,9 +48,13 @@ class Run {
         target_accept_(options_.nuts.target_accept) {}
 
   void finish() {
-    start(pilot_.launch());
+    start_first(pilot_.launch());
     for (;;) {
       const Mixing mixing = check();
+      if (independence_ && !mixing.passes()) {
+        return_to_nuts("their draws failed the checks");
+        continue;
+      }
       const bool in_time = std::chrono::steady_clock::now() < problem_.deadline;
       if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
       if (modes_.is_stuck()) return conclude(mixing, "");
@@ -59,7 +71,53 @@ class Run {
  private:
   void start(std::unique_ptr<sample::Sampler> sampler) {
     chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
-    chains_->extend_to(options_.draws ? static_cast<std::size_t>(*options_.draws) : default_draws);
+    independence_.reset();
+    chains_->extend_to(first_length());
+  }
+
+  /// As `start`, but independence proposals may take over from NUTS after a few draws.
+  void start_first(std::unique_ptr<sample::Sampler> sampler) {
+    const std::size_t probe =
+        sample::Independence::probe_length(target_.dimension(), static_cast<std::size_t>(options_.chains));
+    if (!may_leave_nuts() || first_length() < draws_per_probe * probe) return start(std::move(sampler));
+    chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
+    independence_.emplace(chains_->sampler(), *target_.density(),
+                          sample::Settings{.seed = options_.seed, .threads = options_.threads});
+    chains_->extend_to(probe);
+    const auto columns = static_cast<double>(chains_->table().draws().columns.size());
+    if (!independence_->take_over(first_length(), storing_cost + storing_cost_per_column * columns))
+      independence_.reset();
+    chains_->extend_to(first_length());
+    if (independence_ && independence_->is_in_doubt())
+      return_to_nuts("they fitted part of the posterior badly");
+  }
+
+  /// Whoever tunes NUTS expects it to run.
+  bool may_leave_nuts() const {
+    const Options defaults;
+    return method_ == Method::nuts && options_.method == Method::automatic && may_adapt() &&
+           options_.nuts.target_accept == defaults.nuts.target_accept &&
+           options_.nuts.max_depth == defaults.nuts.max_depth && target_.whole().empty() &&
+           target_.dimension() <= sample::Independence::most_dimensions;
+  }
+
+  void return_to_nuts(std::string_view why) {
+    fit_.notes.push_back(format("Independence proposals were tried, but {}, so NUTS drew afresh.", why));
+    independence_->hand_back();
+    start(chains_->release_sampler());
+  }
+
+  void report_independence() {
+    fit_.method = Method::mh;
+    fit_.reason += format(
+        " The posterior is nearly normal, so independence proposals were fitted to the first draws of NUTS "
+        "({} a draw).",
+        independence_->proposals_per_draw());
+    Chains::keep_independence_columns(fit_.draws);
+  }
+
+  std::size_t first_length() const {
+    return options_.draws ? static_cast<std::size_t>(*options_.draws) : default_draws;
   }
 
   Mixing check() {
@@ -164,6 +222,7 @@ class Run {
     fit_.warmup = pilot_.warmup_draws();
     fit_.divergences = chains_->divergences();
     fit_.draws = chains_->table().release();
+    if (independence_) report_independence();
   }
 
   bool is_moving() const { return chains_->log_density().ess_bulk >= min_ess; }
@@ -177,6 +236,7 @@ class Run {
   Pilot pilot_;
   ModeWatch modes_;
   std::optional<Chains> chains_;
+  std::optional<sample::Independence> independence_;  ///< Set while it moves the chains.
   double target_accept_;
   bool settled_again_ = false;
 };

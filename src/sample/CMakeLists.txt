@@ -1,5 +1,6 @@
 bmi_layer(sample
-  SOURCES chain.cpp climb.cpp ensemble.cpp gibbs.cpp learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
+  SOURCES chain.cpp climb.cpp ensemble.cpp fitted_proposal.cpp gibbs.cpp independence.cpp
+          learn_metric.cpp metric.cpp metropolis.cpp nuts.cpp spectrum.cpp
           start.cpp state.cpp trajectory.cpp warm_up.cpp window.cpp
           modes/jumping.cpp modes/mode.cpp modes/peaks.cpp modes/survey.cpp modes/tempering.cpp
           modes/valley.cpp

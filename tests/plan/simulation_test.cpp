@@ -72,7 +72,7 @@ TEST_CASE("threads do not change a simulation") {
 
 TEST_CASE("a prior of unknown mass is sampled, and an improper one is refused") {
   const Fit result = fit("m ~ uniform(0, 1)\nx ~ flat(lower = 0, upper = m)");
-  CHECK(result.method == Method::nuts);
+  CHECK(result.method != Method::exact);
   check_mean(result, "m", 2.0 / 3);
   CHECK_THROWS_WITH_AS(fit("m ~ flat()\nx ~ normal(m, 1)"),
                        "m.bm:1:1: the prior of m is improper, and the model observes no data", Error);

@@ -34,6 +34,9 @@ struct Site {
 
   /// A latent site that stands for missing cells of the data, and not for a parameter.
   bool is_missing_data = false;
+
+  /// A discrete latent site that is an index, and can take values that name no element.
+  bool overreaches_index = false;
 };
 
 /// The names of the elements along one axis.

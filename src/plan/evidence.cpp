@@ -13,12 +13,6 @@ bool is_built_on_ignorance(const dist::Distribution& d) {
   return d.parts.empty() ? !dist::is_normalised(d) : std::ranges::any_of(d.parts, is_built_on_ignorance);
 }
 
-/// Whether lowering found that the prior of `site` reaches outside an array that it indexes.
-bool overreaches_index(const model::Model& model, const model::Site& site) {
-  const std::string finding = format("The prior of {} reaches values that name no element", site.name);
-  return std::ranges::any_of(model.notes, [&](const std::string& note) { return note.starts_with(finding); });
-}
-
 }  // namespace
 
 void require_proper_priors(const model::Model& model) {
@@ -38,7 +32,7 @@ void require_proper_priors(const model::Model& model) {
 const model::Site* find_unnormalised_prior(const model::Model& model) {
   for (const model::Site& site : model.sites) {
     if (site.role != model::Site::Role::latent) continue;
-    if (!dist::is_normalised(site.distribution) || overreaches_index(model, site)) return &site;
+    if (!dist::is_normalised(site.distribution) || site.overreaches_index) return &site;
   }
   return target::narrowed_supports(model).overreaching;
 }

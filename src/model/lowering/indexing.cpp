@@ -28,10 +28,10 @@ struct Subscript {
 };
 
 /// The sites of the parameters whose elements `index` is, as they stand; none if it is computed from them.
-std::vector<const Site*> sites_behind(const Scope& at, Expr index, bool must_know) {
+std::vector<Site*> sites_behind(const Scope& at, Expr index, bool must_know) {
   using graph::Op;
-  const std::vector<Site>& sites = at.context.model.sites;
-  std::vector<const Site*> found;
+  std::vector<Site>& sites = at.context.model.sites;
+  std::vector<Site*> found;
   for (const Expr node : graph::topological_order({&index, 1})) {
     if (!node->varies || rearranges(node)) continue;
     if (node->op != Op::input) return {};
@@ -49,7 +49,7 @@ std::vector<const Site*> sites_behind(const Scope& at, Expr index, bool must_kno
 
 /// Whether an index is categorical, with a value for each element of its axis.
 bool is_category(const Scope& at, const Subscript& subscript) {
-  const std::vector<const Site*> sites = sites_behind(at, subscript.index.expr, true);
+  const std::vector<Site*> sites = sites_behind(at, subscript.index.expr, true);
   return !sites.empty() && std::ranges::all_of(sites, [&](const Site* site) {
     return site->distribution.family->name == "categorical" &&
            site->distribution.args[0]->shape.back() == subscript.axis.size;
@@ -59,7 +59,7 @@ bool is_category(const Scope& at, const Subscript& subscript) {
 /// Says so if a parameter can take values that name no element, of which `named` do. One that is 0 or 1 is
 /// surely a slip, since it would always be 1.
 void check_reach(const Scope& at, const Subscript& subscript, std::span<const double> named) {
-  const std::vector<const Site*> sites = sites_behind(at, subscript.index.expr, false);
+  const std::vector<Site*> sites = sites_behind(at, subscript.index.expr, false);
   const graph::Range range = sites.empty() ? subscript.index.expr->range : sites[0]->value->range;
   if (!subscript.index.expr->varies || !range.whole) return;
   const auto count =
@@ -72,6 +72,7 @@ void check_reach(const Scope& at, const Subscript& subscript, std::span<const do
   }
   at.context.an_index_may_miss = true;
   if (sites.empty()) return;  // The range of a computed index may be far wider than its values.
+  sites[0]->overreaches_index = true;
   at.context.note(
       format("The prior of {} reaches values that name no element of {}; the density is zero where line {} "
              "needs one.",

@@ -10,7 +10,7 @@
 namespace bmi {
 
 enum class Method {
-  automatic,  ///< A closed form where there is one; else NUTS where there is a gradient; else `mh`.
+  automatic,  ///< A closed form where there is one, and otherwise the sampler that suits the posterior.
   exact,      ///< A closed form or, with no data, forward simulation; else an error that says why.
   nuts,       ///< The no-U-turn sampler.
   mh,         ///< Adaptive random-walk Metropolis-Hastings.

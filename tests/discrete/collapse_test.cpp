@@ -11,7 +11,6 @@ namespace bmi::test {
 namespace {
 
 using doctest::Approx;
-using graph::Expr;
 
 /// The collapsed density and its gradient are the sums over every combination, and the redraws follow the
 /// conditional distribution: so marginal times conditional is the joint.

@@ -26,7 +26,10 @@ bool is_continuous(Domain domain) {
 std::vector<double> direction(Domain domain, const Array& at) {
   std::vector<double> step = at.values;
   const std::size_t size = at.shape.empty() ? 1 : at.shape.back();
-  for (std::size_t i = 0; i < step.size(); ++i) step[i] *= 1 / static_cast<double>(1 + i / size + i % size);
+  for (std::size_t i = 0; i < step.size(); ++i) {
+    const std::size_t antidiagonal = i / size + i % size;
+    step[i] *= 1 / static_cast<double>(1 + antidiagonal);
+  }
   if (domain == Domain::simplex) step.back() -= std::accumulate(step.begin(), step.end(), 0.0);
   return step;
 }

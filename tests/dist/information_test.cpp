@@ -55,8 +55,10 @@ Outcomes outcomes_of(const Specification& specification) {
 /// A direction that keeps a matrix symmetric or triangular, and probabilities summing to 1.
 Array direction(Domain domain, Array at, double size) {
   const std::size_t length = at.shape.empty() ? 1 : at.shape.back();
-  for (std::size_t i = 0; i < at.values.size(); ++i)
-    at.values[i] *= size / static_cast<double>(1 + i / length + i % length);
+  for (std::size_t i = 0; i < at.values.size(); ++i) {
+    const std::size_t antidiagonal = i / length + i % length;
+    at.values[i] *= size / static_cast<double>(1 + antidiagonal);
+  }
   if (domain == Domain::simplex) at.values.back() -= std::accumulate(at.values.begin(), at.values.end(), 0.0);
   return at;
 }

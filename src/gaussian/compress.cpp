@@ -18,7 +18,6 @@ namespace bmi::gaussian {
 namespace {
 
 using graph::index;
-using graph::Op;
 using graph::position;
 using math::Fn;
 

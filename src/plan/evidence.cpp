@@ -40,7 +40,7 @@ const model::Site* find_unnormalised_prior(const model::Model& model) {
 void require_evidence(const model::Model& model, Method method) {
   if (const model::Site* site = find_unnormalised_prior(model)) {
     fail(site->where,
-         format("there is no evidence, because the total mass of the prior of {} is infinite or unknown",
+         format("there is no evidence, because the prior of {} is improper, or its total mass is unknown",
                 site->name),
          format("give {} a proper prior that keeps to the values that its uses allow", site->name));
   }

@@ -132,6 +132,13 @@ Group add_result_options(CLI::App& command, Request& request) {
   return results;
 }
 
+/// Every command takes these, so that a script can pass them to any.
+void add_general_options(CLI::App& command, Options& options) {
+  Group general(command, "General");
+  general.numeric<std::uint64_t>("--seed", "N", options.seed, "The seed of any random numbers [1]");
+  general.numeric<int>("--threads", "N", options.threads, "Threads; results do not depend on it [all cores]");
+}
+
 void add_run_options(CLI::App& command, Request& request) {
   Options& options = request.options;
   add_data_options(command, request);
@@ -151,9 +158,9 @@ void add_run_options(CLI::App& command, Request& request) {
   fitting.numeric<int>("--chains", "N", options.chains, "The number of chains [4]");
   fitting.numeric<int>("--draws", "N", options.draws, "Draws per chain [1000, then until the checks pass]");
   fitting.numeric<int>("--warmup", "N", options.warmup, "Warm-up steps per chain [as many as needed]");
-  fitting.numeric<std::uint64_t>("--seed", "N", options.seed, "The random seed [1]");
-  fitting.numeric<int>("--threads", "N", options.threads, "Threads; results do not depend on it [all cores]");
   fitting.numeric<double>("--max-seconds", "S", options.max_seconds, "When to stop drawing more [300]");
+
+  add_general_options(command, options);
 
   Group tuning(command, "Tuning (rarely needed)");
   tuning.text("--init", "FILE", "Starting values, as JSON",
@@ -169,6 +176,7 @@ void add_eval_options(CLI::App& command, Request& request) {
       .list("--at", "VALUES", request.at, "Each parameter, as NAME=VALUE,... or a JSON file");
   add_data_options(command, request);
   add_result_options(command, request);
+  add_general_options(command, request.options);
 }
 
 /// Describes the files too, which CLI11 sees only as arguments that are left over.

@@ -112,7 +112,7 @@ class EvalTest(ProgramTest):
         self.write("mu=9.json", '{"mu": 1}')
         for point in ("mu=1", "at.json", "mu=9.json", "- < at.json"):
             with self.subTest(point):
-                result = self.result(f"bmi eval m.bm d.csv --at {point}")
+                result = self.result(f"bmi eval m.bm d.csv --at {point} --seed 2 --threads 1")
                 self.assertAlmostEqual(result["log_density"], -3 - 2 * math.log(2 * math.pi))
                 self.assertAlmostEqual(result["quantities"]["mu"]["gradient"], 2)
 

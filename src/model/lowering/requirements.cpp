@@ -43,13 +43,13 @@ std::string show(Expr subject, Failure failure) {
   return failure.width == 1 ? numbers[0] : format("[{}]", join(numbers));
 }
 
-[[noreturn]] void fail_outcome(const Cells& cells, const Site& site, Expr subject, Failure failure,
+[[noreturn]] void fail_outcome(const Cells& cells, const Site& site, Failure failure,
                                const std::string& why) {
-  const std::string value = show(subject, failure);
+  const std::string value = show(site.value, failure);
   fail(site.where,
        value.empty() ? format("'{}' cannot be an outcome here: {}", site.name, why)
                      : format("'{}' cannot be {}: {}", site.name, value, why),
-       {}, cells.point_at(subject, failure.element));
+       {}, cells.point_at(site.value, failure.element));
 }
 
 /// The data that `x` re-expresses one to one, as `log(y)` does `y`. A condition or a rounding does not, and
@@ -130,18 +130,16 @@ void check_outcomes(Cells& cells, const Site& site) {
     const Values values = exec::evaluate(site.value);
     const auto bad = std::ranges::find_if_not(*values, [](double value) { return std::isfinite(value); });
     if (bad != values->end()) {
-      fail_outcome(cells, site, site.value, {static_cast<std::size_t>(bad - values->begin())},
+      fail_outcome(cells, site, {static_cast<std::size_t>(bad - values->begin())},
                    "an outcome must be a finite number");
     }
   }
   for (const dist::Requirement& requirement : dist::outcome_requirements(site.distribution, site.value)) {
     if (const std::optional<Failure> failure = first_failure(cells, requirement)) {
-      const std::size_t width = site.value->size / size_of(site.batch);
-      const std::size_t element =
-          failure->element / failure->width * (requirement.subject == site.value ? failure->width : width);
-      fail_outcome(cells, site, site.value,
-                   {element, requirement.subject == site.value ? failure->width : width},
-                   requirement.description);
+      // A requirement on an argument fails for a whole outcome.
+      const std::size_t width =
+          requirement.subject == site.value ? failure->width : site.value->size / size_of(site.batch);
+      fail_outcome(cells, site, {failure->element / failure->width * width, width}, requirement.description);
     }
   }
 }

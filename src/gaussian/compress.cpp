@@ -236,8 +236,8 @@ std::vector<Site> compressed(const Site& site) {
 
 }  // namespace
 
-std::optional<Compression> compress(const model::Model& model) {
-  Compression result{.model = {.graph = model.graph, .notes = model.notes}};
+std::optional<model::Shortened> compress(const model::Model& model) {
+  model::Shortened result{.model = {.graph = model.graph, .notes = model.notes}};
   for (const Site& site : model.sites) {
     const std::vector<Site> sites = compressed(site);
     if (sites.empty()) {

@@ -30,9 +30,9 @@ class Reduction {
  private:
   const model::Model* model_;
   std::optional<discrete::Collapse> summed_;
-  std::optional<gaussian::Compression> compressed_;
+  std::optional<model::Shortened> compressed_;
   std::optional<gaussian::Collapse> integrated_;
-  std::optional<target::Merger> merged_;
+  std::optional<model::Shortened> merged_;
 };
 
 }  // namespace bmi::plan

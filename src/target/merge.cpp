@@ -106,8 +106,8 @@ std::optional<model::Site> merged(model::Site site) {
 
 }  // namespace
 
-std::optional<Merger> merge_equal_rows(const model::Model& model) {
-  Merger merger{{model.graph, model.sites}};
+std::optional<model::Shortened> merge_equal_rows(const model::Model& model) {
+  model::Shortened merger{{model.graph, model.sites}};
   for (model::Site& site : merger.model.sites) {
     std::optional<model::Site> fewer = merged(site);
     if (!fewer) continue;

@@ -47,7 +47,7 @@ void check_gradient(const model::Model& model, Point point) {
 /// The model as it is sampled.
 struct Reduced {
   Lowered stated;
-  std::optional<gaussian::Compression> compressed;
+  std::optional<model::Shortened> compressed;
   std::optional<gaussian::Collapse> collapse;
 
   explicit Reduced(const std::string& text, const std::vector<std::string>& files = {})

@@ -34,7 +34,7 @@ TEST_CASE("merging equal rows leaves the density and its gradient as they were")
     const double log_density = lowered.log_density(point);
     const std::vector<double> gradient = lowered.gradient(point);
 
-    const std::optional<target::Merger> merger = target::merge_equal_rows(lowered.model);
+    const std::optional<model::Shortened> merger = target::merge_equal_rows(lowered.model);
     REQUIRE(merger);
     CHECK(merger->rows_after <= 24);
     lowered.model = merger->model;

@@ -7,3 +7,4 @@
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"
+#include "bmi/quantity.hpp"

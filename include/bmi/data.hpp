@@ -19,6 +19,12 @@ struct ReadOptions {
   int threads = 0;  ///< The most that may convert a large table to numbers; 0 is every core.
 };
 
+/// A model or data file behind a result.
+struct Input {
+  std::string name;
+  std::string hash;
+};
+
 /// Named values: the contents of data files, and values given directly, which win over the files'.
 /// Copies are cheap and independent. Bad input throws `Error` and leaves the object as it was.
 class Data {

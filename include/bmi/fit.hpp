@@ -2,47 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "bmi/data.hpp"
 #include "bmi/options.hpp"
+#include "bmi/quantity.hpp"
 
 namespace bmi {
-
-/// A figure that does not exist or does not apply, such as the mean of a Cauchy. Test with `std::isnan`.
-inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
-/// The posterior probability of one value of a discrete quantity.
-struct Probability {
-  double value = 0;
-  double probability = 0;
-};
-
-/// The posterior of one element of a parameter or a report.
-struct Quantity {
-  std::string name;                ///< "theta[A]"
-  std::string variable;            ///< "theta"
-  std::vector<std::string> index;  ///< {"A"}
-  bool is_report = false;
-  bool is_condition = false;  ///< It is true or false, so its mean is a probability.
-  std::string distribution;   ///< "beta(2, 11)", or empty when it has no named closed form.
-  double mean = undefined;
-  double sd = undefined;
-  double mode = undefined;
-  double median = undefined;
-  double estimate =
-      undefined;          ///< Under `map` and `mle`, whose only other figures are `se`, `lower` and `upper`.
-  double se = undefined;  ///< Undefined where the maximum is on a boundary or a kink.
-  double lower = undefined;
-  double upper = undefined;
-  double mcse = undefined;  ///< The Monte Carlo standard error of the mean; 0 when it is exact.
-  double ess_bulk = undefined;
-  double ess_tail = undefined;
-  double rhat = undefined;
-  std::vector<Probability> probabilities;  ///< By value, for a discrete quantity with few values.
-};
 
 /// Draws from the posterior, one column per quantity; the sampler's own columns end in "__".
 struct Draws {
@@ -53,12 +21,6 @@ struct Draws {
   std::size_t chains = 0;
   std::size_t per_chain = 0;
   std::vector<Column> columns;
-};
-
-/// A model or data file behind a result.
-struct Input {
-  std::string name;
-  std::string hash;
 };
 
 /// The result of `infer`.

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <stop_token>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bmi/data.hpp"
@@ -24,6 +28,13 @@ struct NutsOptions {
   int max_depth = 10;
 };
 
+/// How far some long work has come.
+struct Progress {
+  std::string_view stage;  ///< "warming up", "sampling"; valid during the call.
+  std::size_t done = 0;
+  std::size_t total = 0;  ///< 0 when it is not known.
+};
+
 /// How to fit. The defaults suit every model; `infer` reports a bad value by name.
 struct Options {
   std::uint64_t seed = 1;
@@ -41,6 +52,12 @@ struct Options {
   std::vector<std::string> no_rewrite;  ///< Rewrites to switch off, by name, or "all".
   std::optional<Data> init;             ///< Starting values, by parameter.
   NutsOptions nuts;
+
+  /// A request to stop ends the work early, with what there is, marked untrusted.
+  std::stop_token stop;
+
+  /// Called now and then. Calls never overlap, but may come from any thread.
+  std::function<void(const Progress&)> on_progress;
 };
 
 }  // namespace bmi

@@ -1,4 +1,13 @@
-add_executable(bmi arguments.cpp commands.cpp inputs.cpp main.cpp outputs.cpp)
+add_executable(bmi
+  arguments.cpp
+  commands/eval.cpp
+  commands/run.cpp
+  file_names.cpp
+  inputs.cpp
+  main.cpp
+  option.cpp
+  outputs.cpp
+  request.cpp)
 target_link_libraries(bmi PRIVATE bmi::bmi bmi_settings CLI11::CLI11)
 set_target_properties(bmi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Nothing here is hot, and CLI11 is slow to optimise.

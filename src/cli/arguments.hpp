@@ -1,31 +1,19 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "bmi/data.hpp"
-#include "bmi/options.hpp"
-#include "bmi/output.hpp"
+#include "cli/command.hpp"
 
 namespace bmi::cli {
 
-enum class Command { run, eval };
-
-/// What the command line asks for. Files are named, and not yet read.
-struct Request {
-  Command command = Command::run;
-  std::string model;
-  std::vector<std::string> data;
-  ReadOptions reading;
-  std::vector<std::string> set;
-  std::vector<std::string> at;
-  std::optional<std::string> init;
-  Options options;
-  std::optional<std::string> out;
-  bool json = false;
-  TableOptions table;
+/// A command that has its options. Files are named, and not yet read.
+struct Invocation {
+  std::unique_ptr<Command> command;
+  std::vector<std::string> files;
 };
 
 /// The whole answer to `--help` or `--version`.
@@ -34,6 +22,7 @@ struct Reply {
 };
 
 /// Throws `Error` on wrong usage.
-std::variant<Request, Reply> parse_arguments(int count, const char* const* arguments);
+std::variant<Invocation, Reply> parse_arguments(std::span<const Listing> listings, std::string_view version,
+                                                int count, const char* const* arguments);
 
 }  // namespace bmi::cli

@@ -1,3 +1,4 @@
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -6,7 +7,7 @@
 #include "bmi/error.hpp"
 #include "bmi/output.hpp"
 #include "cli/arguments.hpp"
-#include "cli/commands.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/outputs.hpp"
 
 namespace bmi::cli {
@@ -28,8 +29,12 @@ Exit report(const Diagnostic& diagnostic, Exit exit) {
 
 Exit respond(int count, const char* const* arguments) try {
   prepare_to_write();
-  const std::variant<Request, Reply> parsed = parse_arguments(count, arguments);
-  if (const Request* request = std::get_if<Request>(&parsed)) return execute(*request);
+  const std::array listings{
+      run_command(),
+      eval_command(),
+  };
+  std::variant<Invocation, Reply> parsed = parse_arguments(listings, version(), count, arguments);
+  if (auto* asked = std::get_if<Invocation>(&parsed)) return asked->command->execute(std::move(asked->files));
   print(std::get<Reply>(parsed).text);
   return Exit::success;
 } catch (const Error& error) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/source.hpp"
-#include "bmi/fit.hpp"
+#include "bmi/data.hpp"
 #include "data/column.hpp"
 #include "data/file.hpp"
 

@@ -8,7 +8,7 @@
 #include <variant>
 
 #include "base/rng.hpp"
-#include "bmi/fit.hpp"
+#include "bmi/quantity.hpp"
 #include "model/model.hpp"
 
 namespace bmi::exact {

@@ -1,5 +1,13 @@
 bmi_layer(output
-  SOURCES csv.cpp error_text.cpp figures.cpp grid.cpp json.cpp names.cpp table.cpp unicode.cpp
+  SOURCES
+    csv.cpp
+    error_text.cpp
+    figures.cpp
+    grid.cpp
+    json.cpp
+    names.cpp
+    table.cpp
+    unicode.cpp
   USES base
   LIBRARIES ${BMI_UTF8PROC_LIBRARY})
 target_include_directories(bmi_output SYSTEM PRIVATE ${BMI_UTF8PROC_INCLUDE_DIR})

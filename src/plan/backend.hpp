@@ -18,7 +18,7 @@ struct Problem {
   const model::Model& model;
   const Options& options;
   std::vector<const model::Variable*> kept;  ///< The variables that the results hold.
-  sample::Deadline deadline;
+  Deadline deadline;
 };
 
 /// A way to an answer, prepared but not yet run.

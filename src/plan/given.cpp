@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
+#include "bmi/quantity.hpp"
 #include "data/catalogue.hpp"
 #include "graph/traverse.hpp"
 

@@ -47,7 +47,7 @@ struct Stream {
 /// The chains grow in rounds, so that they are of one length if the deadline cuts them short.
 DrawTable draw_table(const Problem& problem, const DrawSource& source, Variables variables,
                      std::size_t chains, std::size_t per_chain, std::string_view purpose,
-                     sample::Deadline deadline) {
+                     const Deadline& deadline) {
   const exec::Program program = source.compile(values_of(variables));
   DrawTable table(variables, chains);
   table.resize(per_chain);
@@ -67,7 +67,7 @@ DrawTable draw_table(const Problem& problem, const DrawSource& source, Variables
       all[chain] = std::move(stream);
     });
     first += count;
-  } while (first < per_chain && std::chrono::steady_clock::now() < deadline);
+  } while (first < per_chain && !deadline.has_passed());
   if (first < per_chain) table.resize(first);
   return table;
 }
@@ -195,7 +195,7 @@ void keep_draws(const Problem& problem, const DrawSource& source, Fit& fit) {
   if (!options.draw_exact) return;
   const std::size_t per_chain = options.draws ? static_cast<std::size_t>(*options.draws) : default_draws;
   fit.draws = draw_table(problem, source, problem.kept, static_cast<std::size_t>(options.chains), per_chain,
-                         "draws", sample::no_deadline)
+                         "draws", problem.deadline.without_time_limit())
                   .release();
 }
 

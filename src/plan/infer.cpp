@@ -62,13 +62,6 @@ plan::Plan choose(const plan::Problem& problem) {
   fail_internal("every method declined");
 }
 
-sample::Deadline deadline_after(double seconds) {
-  constexpr double for_ever = 1e9;
-  if (seconds >= for_ever) return sample::no_deadline;
-  return std::chrono::steady_clock::now() +
-         std::chrono::duration_cast<sample::Deadline::duration>(std::chrono::duration<double>(seconds));
-}
-
 std::vector<Input> inputs_of(const Model& model, const Data& data) {
   const Source& source = *model.program().source;
   std::vector<Input> inputs = data.catalogue().inputs();
@@ -80,7 +73,8 @@ std::vector<Input> inputs_of(const Model& model, const Data& data) {
 
 Fit infer(const Model& model, const Data& data, const Options& options) {
   plan::validate(options);
-  const sample::Deadline deadline = options.draws ? sample::no_deadline : deadline_after(options.max_seconds);
+  const Deadline deadline =
+      options.draws ? Deadline(options.stop) : Deadline::after(options.max_seconds, options.stop);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
   if (!lowered.has_likelihood() && options.method != Method::map) plan::require_proper_priors(lowered);

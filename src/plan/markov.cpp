@@ -55,7 +55,7 @@ class Run {
         return_to_nuts("their draws failed the checks");
         continue;
       }
-      const bool in_time = std::chrono::steady_clock::now() < problem_.deadline;
+      const bool in_time = !problem_.deadline.has_passed();
       if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
       if (modes_.is_stuck()) return conclude(mixing, "");
       if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;

@@ -142,7 +142,7 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
 
   const double missed = survey_.missed_by(chains.recent());
   if (missed == 0) return nullptr;
-  const bool may_move = options.warmup != 0 && std::chrono::steady_clock::now() < problem_.deadline;
+  const bool may_move = options.warmup != 0 && !problem_.deadline.has_passed();
   if (may_move && survey_.modes.size() == 1 && survey_.complete) {
     notes_.emplace_back(
         "Not every chain had found the mode that holds the mass, so all were run again from there.");

@@ -81,7 +81,7 @@ WarmUpReport Ensemble::warm_up(const WarmUp& request) {
   return report;
 }
 
-std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
+std::vector<Trace> Ensemble::draw(std::size_t count, const Deadline& deadline) {
   std::vector<Trace> traces(size(), Trace{.dimension = chains_.front()->position().size()});
   for (Trace& trace : traces) {
     trace.positions.reserve(count * trace.dimension);
@@ -89,12 +89,12 @@ std::vector<Trace> Ensemble::draw(std::size_t count, Deadline deadline) {
   }
   std::size_t drawn = 0;
   double draw_cost = typical_steps_per_draw * step_cost_;
-  while (drawn < count && !has_passed(deadline)) {
+  while (drawn < count && !deadline.has_passed()) {
     const std::size_t slice = std::min(count - drawn, 1 + static_cast<std::size_t>(slice_cost / draw_cost));
     const std::size_t before = evaluations();
     for_each_chain(slice, [&](std::size_t i) {
       Trace trace = std::move(traces[i]);  // Neighbours in `traces` share a cache line.
-      for (std::size_t k = 0; k < slice && !has_passed(deadline); ++k) {
+      for (std::size_t k = 0; k < slice && !deadline.has_passed(); ++k) {
         chains_[i]->sweep(false);
         trace.transitions.push_back(move_ ? move_(i, *chains_[i]) : chains_[i]->advance());
         const Point& position = chains_[i]->position();

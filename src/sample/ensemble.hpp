@@ -21,7 +21,7 @@ class Ensemble final : public Sampler {
            std::string_view kernel, const MakeChain& make_chain, std::size_t pace);
 
   WarmUpReport warm_up(const WarmUp& request) override;
-  std::vector<Trace> draw(std::size_t count, Deadline deadline) override;
+  std::vector<Trace> draw(std::size_t count, const Deadline& deadline) override;
   std::vector<Point> positions() const override;
   std::size_t evaluations() const override;
   Chain& chain(std::size_t which) override { return *chains_[which]; }
@@ -49,9 +49,5 @@ class Ensemble final : public Sampler {
 
 /// Arithmetic operations in one evaluation of the density and a sampler's work around it.
 double cost_of_step(const math::LogDensity& density);
-
-inline bool has_passed(Deadline deadline) {
-  return deadline != no_deadline && std::chrono::steady_clock::now() >= deadline;
-}
 
 }  // namespace bmi::sample

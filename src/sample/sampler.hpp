@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -9,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/deadline.hpp"
 #include "math/log_density.hpp"
 #include "math/whole_coordinates.hpp"
 
@@ -17,8 +17,6 @@ namespace bmi::sample {
 class Chain;
 
 using Point = std::vector<double>;
-using Deadline = std::chrono::steady_clock::time_point;
-inline constexpr Deadline no_deadline = Deadline::max();
 
 /// How one draw came about. Metropolis-Hastings sets the first three alone.
 struct Transition {
@@ -60,7 +58,7 @@ struct WarmUp {
   std::optional<std::size_t> draws;     ///< Per chain, and may be 0. Unset: as many as adaptation needs.
   std::optional<double> target_accept;  ///< For NUTS: replaces that of `Settings` from now on.
   std::size_t keep = 0;                 ///< How many of each chain's last draws to return.
-  Deadline deadline = no_deadline;
+  Deadline deadline;
 };
 
 struct WarmUpReport {
@@ -82,7 +80,7 @@ class Sampler {
 
   /// The next `count` draws of each chain, or fewer, but equally many, if the deadline passes. The sampler
   /// keeps no copy, and drawing in batches gives the same draws as drawing at once.
-  virtual std::vector<Trace> draw(std::size_t count, Deadline deadline = no_deadline) = 0;
+  virtual std::vector<Trace> draw(std::size_t count, const Deadline& deadline = {}) = 0;
 
   /// Where each chain is now.
   virtual std::vector<Point> positions() const = 0;

@@ -75,7 +75,7 @@ class Schedule {
       Chain& chain = chains_[i];
       Trace& recent = report_.recent[i];
       chain.begin_round(stage);
-      for (std::size_t k = 0; k < length && !has_passed(request_.deadline); ++k) {
+      for (std::size_t k = 0; k < length && !request_.deadline.has_passed(); ++k) {
         chain.sweep(true);
         const Transition transition = chain.tune();
         windows_[i].add(chain.state, transition);

@@ -1,5 +1,10 @@
 bmi_layer(stats
-  SOURCES autocovariance.cpp order.cpp split_chains.cpp summary.cpp tails.cpp
+  SOURCES
+    autocovariance.cpp
+    order.cpp
+    split_chains.cpp
+    summary.cpp
+    tails.cpp
   USES math
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_stats PRIVATE -ftree-vectorize)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bmi/fit.hpp"
+#include "bmi/quantity.hpp"
 #include "stats/autocovariance.hpp"
 #include "stats/vectors.hpp"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "bmi/fit.hpp"
+#include "bmi/quantity.hpp"
 
 namespace bmi::stats {
 

@@ -1,4 +1,20 @@
 bmi_layer(target
-  SOURCES centring.cpp curvature.cpp density.cpp improper.cpp interval.cpp jumps.cpp matrix.cpp merge.cpp narrow.cpp start.cpp
-          kinks.cpp objective.cpp ridge.cpp target.cpp total.cpp transform.cpp whole.cpp
+  SOURCES
+    centring.cpp
+    curvature.cpp
+    density.cpp
+    improper.cpp
+    interval.cpp
+    jumps.cpp
+    kinks.cpp
+    matrix.cpp
+    merge.cpp
+    narrow.cpp
+    objective.cpp
+    ridge.cpp
+    start.cpp
+    target.cpp
+    total.cpp
+    transform.cpp
+    whole.cpp
   USES base discrete dist exec graph math model)

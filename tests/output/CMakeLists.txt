@@ -1,3 +1,6 @@
 bmi_test(output
-  SOURCES error_text_test.cpp formats_test.cpp table_test.cpp
+  SOURCES
+    error_text_test.cpp
+    formats_test.cpp
+    table_test.cpp
   USES output)

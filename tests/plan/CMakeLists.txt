@@ -1,5 +1,13 @@
 bmi_test(plan
-  SOURCES checks_test.cpp discrete_test.cpp estimates_test.cpp evaluate_test.cpp independence_test.cpp
-          modes_test.cpp
-          options_test.cpp posterior_test.cpp rewrites_test.cpp simulation_test.cpp
+  SOURCES
+    checks_test.cpp
+    discrete_test.cpp
+    estimates_test.cpp
+    evaluate_test.cpp
+    independence_test.cpp
+    modes_test.cpp
+    options_test.cpp
+    posterior_test.cpp
+    rewrites_test.cpp
+    simulation_test.cpp
   USES plan)

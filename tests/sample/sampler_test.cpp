@@ -211,8 +211,8 @@ TEST_CASE("warming up again reaches a higher acceptance") {
 TEST_CASE("nothing is drawn after the deadline") {
   const Target target = standard_normals(3);
   const auto sampler = make_nuts(target, dispersed_starts(target), {});
-  CHECK(sampler->warm_up({.deadline = Deadline::min()}).draws == 0);
-  CHECK(sampler->draw(100, Deadline::min()).front().size() == 0);
+  CHECK(sampler->warm_up({.deadline = Deadline::after(0)}).draws == 0);
+  CHECK(sampler->draw(100, Deadline::after(0)).front().size() == 0);
 }
 
 TEST_CASE("warm-up ends on an improper density, and the draws stay finite") {

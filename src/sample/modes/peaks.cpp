@@ -115,7 +115,8 @@ class Search {
     const double others = static_cast<double>(peaks_.size()) - 1;
     const double growth = std::clamp(others * others / 4, least_growth_, most_growth);
     return static_cast<double>(spent) < allowance_ + growth * free_operations / step_cost_ &&
-           climbs_ < std::min(climbs_per_peak * peaks_.size(), most_climbs) && !has_passed(terrain_.deadline);
+           climbs_ < std::min(climbs_per_peak * peaks_.size(), most_climbs) &&
+           !terrain_.deadline.has_passed();
   }
 
   void climb_batch() {

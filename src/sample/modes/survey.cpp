@@ -118,7 +118,7 @@ Survey survey_modes(const Terrain& terrain, Sampler& sampler, const Trace& first
   std::size_t idle = 0;
   for (const Peak& peak : peaks) {
     if (idle == most_idle_scouts || (!found.empty() && !rivals(peak, found.front().promise))) break;
-    if (scouts++ == most_scouts || (found.size() > 1 && has_passed(terrain.deadline))) {
+    if (scouts++ == most_scouts || (found.size() > 1 && terrain.deadline.has_passed())) {
       survey.complete = false;
       break;
     }

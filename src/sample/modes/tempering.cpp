@@ -181,7 +181,7 @@ std::unique_ptr<Sampler> make_tempering(const Terrain& terrain, const Survey& su
     powers.push_back(std::pow(first_lowest_power, static_cast<double>(above) / (first_rungs - 1)));
 
   std::shared_ptr<Tower> tower;
-  for (int round = 1; round <= tuning_rounds && !(tower && has_passed(terrain.deadline)); ++round) {
+  for (int round = 1; round <= tuning_rounds && !(tower && terrain.deadline.has_passed()); ++round) {
     const auto next = std::make_shared<Tower>();
     next->powers = tower ? respaced(tower->powers, tower->ladders) : powers;
     for (const double power : std::span(next->powers).subspan(1)) {
@@ -199,7 +199,7 @@ std::unique_ptr<Sampler> make_tempering(const Terrain& terrain, const Survey& su
       next->ladders.emplace_back(terrain, reference, next->powers, std::move(own), Rng(seeds()));
     }
     parallel_for(chains, terrain.threads, [&](std::size_t i) {
-      for (std::size_t k = 0; k < 2 || (k < tuning_scans * round && !has_passed(terrain.deadline)); ++k)
+      for (std::size_t k = 0; k < 2 || (k < tuning_scans * round && !terrain.deadline.has_passed()); ++k)
         next->ladders[i].scan();
     });
     tower = next;

@@ -33,7 +33,7 @@ struct Terrain {
 
   std::uint64_t seed = 1;
   int threads = 0;
-  Deadline deadline = no_deadline;
+  Deadline deadline;
 
   State state_at(Point position) const {
     const std::size_t slopes = needs == Needs::gradient ? position.size() : 0;

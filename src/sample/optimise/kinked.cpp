@@ -36,7 +36,7 @@ std::vector<Point> measure(Landscape& landscape, Summit& summit) {
 
 // The peak moves in proportion to the width of the kinks, so each stage predicts the next, and the last two
 // give the limit.
-Summit sharpen(Landscape& landscape, Summit summit, Deadline deadline) {
+Summit sharpen(Landscape& landscape, Summit summit, const Deadline& deadline) {
   Point before = summit.position;
   double rise = 0;
   for (int stage = 2; stage <= stages; ++stage) {
@@ -62,7 +62,7 @@ Summit sharpen(Landscape& landscape, Summit summit, Deadline deadline) {
 
 }  // namespace
 
-Summit polish_kinked(Landscape& landscape, const Point& start, Deadline deadline) {
+Summit polish_kinked(Landscape& landscape, const Point& start, const Deadline& deadline) {
   landscape.objective().round_kinks(start, 0.1);
   Summit summit = polish(landscape, start, deadline);
   if (summit.kind == Summit::Kind::peak) summit = sharpen(landscape, std::move(summit), deadline);

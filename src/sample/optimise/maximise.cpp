@@ -16,7 +16,7 @@ constexpr double cheap_step = 3e6;
 
 class Searcher {
  public:
-  Searcher(math::Objective& objective, Rng& rng, Deadline deadline)
+  Searcher(math::Objective& objective, Rng& rng, const Deadline& deadline)
       : landscape_(objective), rng_(rng), deadline_(deadline) {}
 
   void ascend_from(const Point& start) {
@@ -80,14 +80,12 @@ class Searcher {
   }
 
   Search finish() {
-    search_.is_complete = std::chrono::steady_clock::now() < deadline_;
+    search_.is_complete = !deadline_.has_passed();
     return std::move(search_);
   }
 
  private:
-  bool may_go_on() const {
-    return search_.best.height < HUGE_VAL && std::chrono::steady_clock::now() < deadline_;
-  }
+  bool may_go_on() const { return search_.best.height < HUGE_VAL && !deadline_.has_passed(); }
 
   /// A random point about `reach` widths from the best. To `rescue` a mixture that has lost a component, each
   /// coordinate that is to blame starts from a sound one with the same kind of range.
@@ -158,7 +156,7 @@ bool are_tied(const Summit& a, const Summit& b) {
 }
 
 Search maximise(math::Objective& objective, std::span<const Point> starts,
-                std::span<const std::size_t> scalars, Rng& rng, Deadline deadline) {
+                std::span<const std::size_t> scalars, Rng& rng, const Deadline& deadline) {
   constexpr std::size_t most_scalars = 16;
   Searcher searcher(objective, rng, deadline);
   for (const Point& start : starts) searcher.ascend_from(start);

@@ -18,7 +18,7 @@ struct Search {
 /// Ascends from each of `starts`, of which there is at least one; then from near the ends of the `scalars`,
 /// which are coordinates; then from points scattered ever more widely about the best summit so far.
 Search maximise(math::Objective& objective, std::span<const Point> starts,
-                std::span<const std::size_t> scalars, Rng& rng, Deadline deadline);
+                std::span<const std::size_t> scalars, Rng& rng, const Deadline& deadline);
 
 /// Whether two summits are equally high, as far as a search can tell.
 bool are_tied(const Summit& a, const Summit& b);

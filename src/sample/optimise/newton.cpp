@@ -39,8 +39,8 @@ class Ascent {
  public:
   Ascent(Landscape& landscape, const Point& start) : landscape_(landscape), state_(landscape.at(start)) {}
 
-  Summit finish(int most_steps, Deadline deadline) {
-    for (int count = 0; count < most_steps && std::chrono::steady_clock::now() < deadline; ++count) {
+  Summit finish(int most_steps, const Deadline& deadline) {
+    for (int count = 0; count < most_steps && !deadline.has_passed(); ++count) {
       std::optional<Frame> frame = frame_at(landscape_, state_.position);
       if (!frame) {
         if (pin() || release()) continue;
@@ -181,7 +181,7 @@ double newton_step_cost(Landscape& landscape) {
   return size * (3 * landscape.objective().cost() + size * size);
 }
 
-Summit polish(Landscape& landscape, const Point& start, Deadline deadline) {
+Summit polish(Landscape& landscape, const Point& start, const Deadline& deadline) {
   constexpr double budget = 1e10;
   const double affordable = std::clamp(budget / (1 + newton_step_cost(landscape)), 20.0, 300.0);
   return Ascent(landscape, start).finish(static_cast<int>(affordable), deadline);

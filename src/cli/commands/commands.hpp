@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace bmi::cli {
+
+Listing run_command();
+Listing eval_command();
+
+}  // namespace bmi::cli

@@ -1,0 +1,52 @@
+#include "bmi/infer.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/file_names.hpp"
+#include "cli/request.hpp"
+
+namespace bmi::cli {
+namespace {
+
+constexpr std::string_view examples = R"(Examples:
+  bmi run schools.bm schools.csv
+  bmi run lottery.bm --set prizes=4 --interval 0.9 --hdi
+  bmi run radon.bm homes.csv counties.csv --out draws.csv --keep a,sigma
+  gunzip -c big.csv.gz | bmi run model.bm - --json)";
+
+class Run final : public Command {
+ public:
+  void declare(std::vector<Option>& options) override {
+    request_.declare_data(options);
+    Group results = request_.declare_results(options);
+    request_.declare_intervals(results);
+    results.flag("--evidence", request_.options.evidence, "Give the log evidence, or say why there is none");
+    results.file("--out", out_, "Write the draws as CSV");
+    results.list("--keep", "NAME,...", request_.options.keep, "Store and show these variables only [all]");
+    request_.declare_fitting(options);
+    request_.declare_general(options);
+    request_.declare_tuning(options);
+  }
+
+  Exit execute(std::vector<std::string> files) override {
+    const Model model = request_.inputs.model(take_model(files, "run"));
+    const Data data = request_.read_data(files);
+    std::optional<OutputFile> out;
+    if (out_) out.emplace(*out_, request_.inputs);
+    request_.options.draw_exact = out.has_value();
+
+    const Fit fit = infer(model, data, request_.options);
+    // The draws go first: a reader who closes the table early must not cost the fit.
+    if (out) out->write([&](const Sink& sink) { write_csv(fit.draws, sink, request_.options.threads); });
+    request_.print_result(fit);
+    return request_.conclude(fit.trusted);
+  }
+
+ private:
+  Request request_;
+  std::optional<std::string> out_;
+};
+
+}  // namespace
+
+Listing run_command() { return {"run", "Fit a model and print its posterior", examples, make_command<Run>}; }
+
+}  // namespace bmi::cli

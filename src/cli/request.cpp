@@ -1,0 +1,99 @@
+#include "cli/request.hpp"
+
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdio>
+
+namespace bmi::cli {
+namespace {
+
+Method method_named(const std::string& name) {
+  if (name == "auto") return Method::automatic;
+  if (name == "exact") return Method::exact;
+  if (name == "nuts") return Method::nuts;
+  if (name == "mh") return Method::mh;
+  if (name == "laplace") return Method::laplace;
+  if (name == "map") return Method::map;
+  if (name == "mle") return Method::mle;
+  refuse("there is no method called '" + name + "'",
+         "--method takes auto, exact, nuts, mh, laplace, map or mle");
+}
+
+}  // namespace
+
+Group Request::declare_data(std::vector<Option>& list) {
+  Group data(list, "Data");
+  data.list("--set", "NAME=VALUE", set_, "Give or replace a data value; may be repeated");
+  data.text("--encoding", "NAME", "The encoding of the data files [UTF-8]",
+            [this](const std::string& name) { reading.encoding = name; });
+  data.list("--missing", "WORD,...", reading.missing, "Words that mean a missing value [NA,NaN,N/A]");
+  return data;
+}
+
+Group Request::declare_results(std::vector<Option>& list) {
+  Group results(list, "Results");
+  results.flag("--all", table.all, "Show every element of long arrays");
+  results.flag("--json", json, "Print JSON in place of the table");
+  return results;
+}
+
+void Request::declare_intervals(Group& results) {
+  results.numeric<double>("--interval", "P", options.interval, "The probability inside each interval [0.95]");
+  results.flag("--hdi", options.hdi, "Give the shortest intervals, not equal tails");
+}
+
+Group Request::declare_fitting(std::vector<Option>& list) {
+  Group fitting(list, "Fitting");
+  fitting.text("--method", "NAME", "auto, exact, nuts, mh, laplace, map or mle [auto]",
+               [this](const std::string& name) { options.method = method_named(name); });
+  fitting.numeric<int>("--chains", "N", options.chains, "The number of chains [4]");
+  fitting.numeric<int>("--draws", "N", options.draws, "Draws per chain [1000, then until the checks pass]");
+  fitting.numeric<int>("--warmup", "N", options.warmup, "Warm-up steps per chain [as many as needed]");
+  fitting.numeric<double>("--max-seconds", "S", options.max_seconds, "When to stop drawing more [300]");
+  return fitting;
+}
+
+Group Request::declare_tuning(std::vector<Option>& list) {
+  Group tuning(list, "Tuning (rarely needed)");
+  tuning.file("--init", init_, "Starting values, as JSON");
+  tuning.numeric<double>("--target-accept", "P", options.nuts.target_accept, "NUTS's acceptance rate [0.8]");
+  tuning.numeric<int>("--max-depth", "N", options.nuts.max_depth, "NUTS's greatest tree depth [10]");
+  tuning.list("--no-rewrite", "NAME,...", options.no_rewrite, "Switch off rewrites of the model, or all");
+  return tuning;
+}
+
+void Request::declare_general(std::vector<Option>& list) {
+  Group general(list, "General");
+  general.numeric<std::uint64_t>("--seed", "N", options.seed, "The seed of any random numbers [1]");
+  general.numeric<int>("--threads", "N", options.threads, "Threads; results do not depend on it [all cores]");
+}
+
+Data Request::read_data(const std::vector<std::string>& files) {
+  Data data;
+  reading.threads = options.threads;
+  for (const std::string& path : files) inputs.read_into(data, path, reading);
+  for (const std::string& assignments : set_) data.assign(assignments);
+  if (init_) options.init = read_point({*init_});
+  return data;
+}
+
+Data Request::read_point(const std::vector<std::string>& sources) {
+  Data point;
+  for (const std::string& source : sources) {
+    if (source.find('=') != std::string::npos && ::access(source.c_str(), F_OK) != 0) {
+      point.assign(source);
+    } else {
+      inputs.read_into(point, source);
+    }
+  }
+  return point;
+}
+
+Exit Request::conclude(bool trusted) const {
+  if (trusted) return Exit::success;
+  if (json) std::fputs("warning: do not trust this result; its warnings say why\n", stderr);
+  return Exit::untrusted;
+}
+
+}  // namespace bmi::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bmi/data.hpp"
+#include "bmi/options.hpp"
+#include "bmi/output.hpp"
+#include "cli/command.hpp"
+#include "cli/inputs.hpp"
+#include "cli/outputs.hpp"
+
+namespace bmi::cli {
+
+/// The options that several commands take, and the files that they name.
+class Request {
+ public:
+  // Each declares a group of options, to which a command may add its own.
+  Group declare_data(std::vector<Option>& list);
+  Group declare_results(std::vector<Option>& list);
+  Group declare_fitting(std::vector<Option>& list);
+  Group declare_tuning(std::vector<Option>& list);
+
+  /// Every command takes these, so that a script can pass them to any.
+  void declare_general(std::vector<Option>& list);
+
+  void declare_intervals(Group& results);
+
+  /// Reads `files` and then `--set`, and `--init` into the options.
+  Data read_data(const std::vector<std::string>& files);
+
+  /// Values of parameters, each given as `name=value,…` or as a JSON file.
+  Data read_point(const std::vector<std::string>& sources);
+
+  template <typename Result>
+  void print_result(const Result& result) const {
+    print(json ? to_json(result) : to_table(result, table));
+  }
+
+  /// The exit status of a result. Under `--json`, which no person reads, it warns of one that is not trusted.
+  Exit conclude(bool trusted) const;
+
+  Inputs inputs;
+  Options options;
+  ReadOptions reading;
+  TableOptions table;
+  bool json = false;
+
+ private:
+  std::vector<std::string> set_;
+  std::optional<std::string> init_;
+};
+
+}  // namespace bmi::cli

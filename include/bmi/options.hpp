@@ -14,13 +14,14 @@
 namespace bmi {
 
 enum class Method {
-  automatic,  ///< A closed form where there is one, and otherwise the sampler that suits the posterior.
-  exact,      ///< A closed form or, with no data, forward simulation; else an error that says why.
-  nuts,       ///< The no-U-turn sampler.
-  mh,         ///< Adaptive random-walk Metropolis-Hastings.
-  laplace,    ///< A normal approximation about the posterior's mode, on an unconstrained scale.
-  map,        ///< The maximum of the posterior density, on the parameters' own scale.
-  mle,        ///< The maximum of the likelihood, within the range of each prior.
+  automatic,   ///< A closed form where there is one, and otherwise the sampler that suits the posterior.
+  exact,       ///< A closed form or, with no data, forward simulation; else an error that says why.
+  nuts,        ///< The no-U-turn sampler.
+  mh,          ///< Adaptive random-walk Metropolis-Hastings.
+  laplace,     ///< A normal approximation about the posterior's mode, on an unconstrained scale.
+  map,         ///< The maximum of the posterior density, on the parameters' own scale.
+  mle,         ///< The maximum of the likelihood, within the range of each prior.
+  quadrature,  ///< Numerical integration over one or two dimensions, and independent draws.
 };
 
 struct NutsOptions {

@@ -15,6 +15,7 @@ output::MethodNames output::names_of(Method method) {
     case Method::laplace: return {"laplace", "Laplace's approximation"};
     case Method::map: return {"map", "maximum a posteriori"};
     case Method::mle: return {"mle", "maximum likelihood"};
+    case Method::quadrature: return {"quadrature", "quadrature"};
     case Method::automatic: break;
   }
   fail_internal("a fit does not say which method ran");

@@ -24,6 +24,13 @@ enum class Method {
   quadrature,  ///< Numerical integration over one or two dimensions, and independent draws.
 };
 
+/// How the evidence is estimated when Markov chains run.
+enum class EvidenceMethod {
+  automatic,  ///< Bridge sampling, unless the chains may have missed a mode or it fails its checks.
+  bridge,     ///< Bridge sampling, between the posterior and normals fitted to its modes.
+  tempering,  ///< Stepping stones, up a ladder of tempered densities.
+};
+
 struct NutsOptions {
   double target_accept = 0.8;
   int max_depth = 10;
@@ -53,6 +60,9 @@ struct Options {
   std::vector<std::string> no_rewrite;  ///< Rewrites to switch off, by name, or "all".
   std::optional<Data> init;             ///< Starting values, by parameter.
   NutsOptions nuts;
+
+  /// Any but `automatic` asks for the evidence, and for Markov chains even where there is a closed form.
+  EvidenceMethod evidence_method = EvidenceMethod::automatic;
 
   /// A request to stop ends the work early, with what there is, marked untrusted.
   std::stop_token stop;

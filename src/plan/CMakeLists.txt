@@ -19,6 +19,7 @@ bmi_layer(plan
     maximum.cpp
     modes.cpp
     options.cpp
+    outlook.cpp
     pilot.cpp
     readout.cpp
     reduction.cpp

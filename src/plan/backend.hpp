@@ -19,6 +19,16 @@ struct Problem {
   const Options& options;
   std::vector<const model::Variable*> kept;  ///< The variables that the results hold.
   Deadline deadline;
+  bool draws_only = false;  ///< Nobody will read the figures, so those that no check needs may be left out.
+};
+
+using exact::Declined;
+
+/// A rewrite that applies to a model.
+struct Rewrite {
+  std::string_view name;               ///< As `Options::no_rewrite` spells it.
+  std::vector<std::string> variables;  ///< The parameters or likelihoods that it works on.
+  std::string effect;                  ///< "sums over every value of z"
 };
 
 /// A way to an answer, prepared but not yet run.
@@ -28,10 +38,16 @@ struct Plan {
 
   /// Fills in the quantities, draws, checks and notes.
   std::function<void(Fit&)> run;
+
+  std::vector<Rewrite> rewrites;
+  std::vector<std::string> outlook;  ///< Sentences on what it will do, for `explain`.
+  std::vector<Declined> refusals;    ///< Those of the back ends before it; `choose` fills them in.
 };
 
-using exact::Declined;
 using Proposal = std::variant<Plan, Declined>;
+
+/// The plan of the first back end that the options allow and that does not decline. Throws if there is none.
+Plan choose(const Problem& problem);
 
 // The back ends. Each decides and prepares in one call, so that the two cannot disagree. One that is plainly
 // meant for other models declines with no reason.

@@ -165,6 +165,7 @@ void complete(const Problem& problem, const DrawSource& source, const Incomplete
 
 void fill_from_draws(const Problem& problem, const DrawSource& source, const std::vector<bool>& has_gap,
                      Fit& fit) {
+  if (problem.draws_only) return;
   Incomplete scalars;  // Apart, if a long array would cut their draws.
   Incomplete arrays;
   std::size_t next = 0;

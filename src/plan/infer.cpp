@@ -38,30 +38,6 @@ std::string as_sentence(std::string text) {
   return text + ".";
 }
 
-plan::Plan choose(const plan::Problem& problem) {
-  const Method asked = problem.options.method;
-  std::vector<std::string> reasons;
-  std::optional<plan::Declined> first_refusal;
-  for (const Backend& backend : backends) {
-    if (asked != Method::automatic && asked != backend.method) continue;
-    Proposal proposal = backend.propose(problem);
-    if (auto* chosen = std::get_if<plan::Plan>(&proposal)) {
-      if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
-      chosen->reason = reasons.empty() ? "It was asked for." : join(reasons, " ");
-      return std::move(*chosen);
-    }
-    const auto& declined = std::get<plan::Declined>(proposal);
-    if (declined.reason.empty()) continue;
-    const std::string why = format("{}: {}", backend.refusal, declined.reason);
-    if (!first_refusal) first_refusal = {why, declined.where};
-    reasons.push_back(as_sentence(why));
-  }
-  if (first_refusal && asked != Method::automatic) {
-    fail(first_refusal->where, first_refusal->reason, "leave the method to bmi, and it will sample");
-  }
-  fail_internal("every method declined");
-}
-
 std::vector<Input> inputs_of(const Model& model, const Data& data) {
   const Source& source = *model.program().source;
   std::vector<Input> inputs = data.catalogue().inputs();
@@ -71,14 +47,38 @@ std::vector<Input> inputs_of(const Model& model, const Data& data) {
 
 }  // namespace
 
+plan::Plan plan::choose(const Problem& problem) {
+  const Method asked = problem.options.method;
+  if (!problem.model.has_likelihood() && asked != Method::map) require_proper_priors(problem.model);
+  std::vector<std::string> reasons;
+  std::vector<Declined> refusals;
+  for (const Backend& backend : backends) {
+    if (asked != Method::automatic && asked != backend.method) continue;
+    Proposal proposal = backend.propose(problem);
+    if (auto* chosen = std::get_if<Plan>(&proposal)) {
+      if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
+      chosen->reason = reasons.empty() ? "It was asked for." : join(reasons, " ");
+      chosen->refusals = std::move(refusals);
+      return std::move(*chosen);
+    }
+    const auto& declined = std::get<Declined>(proposal);
+    if (declined.reason.empty()) continue;
+    refusals.push_back({format("{}: {}", backend.refusal, declined.reason), declined.where});
+    reasons.push_back(as_sentence(refusals.back().reason));
+  }
+  if (!refusals.empty() && asked != Method::automatic) {
+    fail(refusals.front().where, refusals.front().reason, "leave the method to bmi, and it will sample");
+  }
+  fail_internal("every method declined");
+}
+
 Fit infer(const Model& model, const Data& data, const Options& options) {
   plan::validate(options);
   const Deadline deadline =
       options.draws ? Deadline(options.stop) : Deadline::after(options.max_seconds, options.stop);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
-  if (!lowered.has_likelihood() && options.method != Method::map) plan::require_proper_priors(lowered);
-  const plan::Plan chosen = choose(problem);
+  const plan::Plan chosen = plan::choose(problem);
   if (options.evidence) plan::require_evidence(lowered, chosen.method);
 
   Fit fit{.method = chosen.method,

@@ -7,6 +7,7 @@
 #include "plan/checks.hpp"
 #include "plan/modes.hpp"
 #include "plan/options.hpp"
+#include "plan/outlook.hpp"
 #include "plan/pilot.hpp"
 #include "sample/independence.hpp"
 #include "target/jumps.hpp"
@@ -32,6 +33,15 @@ constexpr std::size_t draws_per_probe = 4;
 // Arithmetic operations to work out, summarise and write one draw.
 constexpr double storing_cost = 5000;
 constexpr double storing_cost_per_column = 1500;
+
+/// Whoever tunes NUTS expects it to run.
+bool may_leave_nuts(const Options& options, const target::Target& target, Method method) {
+  const Options defaults;
+  return method == Method::nuts && options.method == Method::automatic && options.warmup != 0 &&
+         options.nuts.target_accept == defaults.nuts.target_accept &&
+         options.nuts.max_depth == defaults.nuts.max_depth && target.whole().empty() &&
+         target.dimension() <= sample::Independence::most_dimensions;
+}
 
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
 class Run {
@@ -79,7 +89,8 @@ class Run {
   void start_first(std::unique_ptr<sample::Sampler> sampler) {
     const std::size_t probe =
         sample::Independence::probe_length(target_.dimension(), static_cast<std::size_t>(options_.chains));
-    if (!may_leave_nuts() || first_length() < draws_per_probe * probe) return start(std::move(sampler));
+    if (!may_leave_nuts(options_, target_, method_) || first_length() < draws_per_probe * probe)
+      return start(std::move(sampler));
     chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
     independence_.emplace(chains_->sampler(), *target_.density(),
                           sample::Settings{.seed = options_.seed, .threads = options_.threads});
@@ -90,15 +101,6 @@ class Run {
     chains_->extend_to(first_length());
     if (independence_ && independence_->is_in_doubt())
       return_to_nuts("they fitted part of the posterior badly");
-  }
-
-  /// Whoever tunes NUTS expects it to run.
-  bool may_leave_nuts() const {
-    const Options defaults;
-    return method_ == Method::nuts && options_.method == Method::automatic && may_adapt() &&
-           options_.nuts.target_accept == defaults.nuts.target_accept &&
-           options_.nuts.max_depth == defaults.nuts.max_depth && target_.whole().empty() &&
-           target_.dimension() <= sample::Independence::most_dimensions;
   }
 
   void return_to_nuts(std::string_view why) {
@@ -262,10 +264,7 @@ void report_certainty(const Problem& problem, target::Target& target, Fit& fit) 
 }
 
 void note_discrete(const target::Target& target, Fit& fit) {
-  std::vector<std::string> names;
-  for (const model::Site& site : target.model().sites) {
-    if (discrete::is_discrete(site) && std::ranges::count(names, site.name) == 0) names.push_back(site.name);
-  }
+  const std::vector<std::string> names = discrete_names(target);
   if (!names.empty()) fit.notes.push_back(format("Gibbs and Metropolis steps moved {}.", join(names)));
 }
 
@@ -277,12 +276,14 @@ Plan sampling_plan(const Problem& problem, Method method) {
     return {Method::exact, "Nothing in the model is uncertain.",
             [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};
   }
-  return {method, "", [&problem, reduction, target, method](Fit& fit) {
-            reduction->add_notes(fit.notes);
-            note_discrete(*target, fit);
-            fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
-            Run(problem, *target, *reduction, method, fit).finish();
-          }};
+  const auto run = [&problem, reduction, target, method](Fit& fit) {
+    reduction->add_notes(fit.notes);
+    note_discrete(*target, fit);
+    fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
+    Run(problem, *target, *reduction, method, fit).finish();
+  };
+  return {method, "", run, rewrites_of(*reduction, *target),
+          outlook_of(*target, may_leave_nuts(problem.options, *target, method))};
 }
 
 }  // namespace

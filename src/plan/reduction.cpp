@@ -23,6 +23,27 @@ Reduction::Reduction(const Problem& problem) : model_(&problem.model) {
   if (merged_) model_ = &merged_->model;
 }
 
+std::vector<Rewrite> Reduction::rewrites() const {
+  std::vector<Rewrite> all;
+  if (summed_) {
+    all.push_back({rewrite::summing, summed_->names, "sums over every value of " + join(summed_->names)});
+  }
+  if (compressed_) {
+    all.push_back({rewrite::compressing, compressed_->names,
+                   format("replaces the {} rows of {} by {} that say the same", compressed_->rows_before,
+                          join(compressed_->names), compressed_->rows_after)});
+  }
+  if (integrated_) {
+    all.push_back({rewrite::integrating, integrated_->names, "integrates out " + join(integrated_->names)});
+  }
+  if (merged_) {
+    all.push_back({rewrite::merging, merged_->names,
+                   format("counts each of the {} distinct rows among the {} of {} once, with a weight",
+                          merged_->rows_after, merged_->rows_before, join(merged_->names))});
+  }
+  return all;
+}
+
 void Reduction::add_notes(std::vector<std::string>& notes) const {
   if (summed_) {
     notes.push_back(

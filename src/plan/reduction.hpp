@@ -24,6 +24,9 @@ class Reduction {
     return integrated_ ? &integrated_->conditional : nullptr;
   }
 
+  /// Those that applied, in order.
+  std::vector<Rewrite> rewrites() const;
+
   /// Adds a sentence for each rewrite that applied.
   void add_notes(std::vector<std::string>& notes) const;
 

@@ -28,7 +28,7 @@ def texts(folder: str, pattern: str) -> list[str]:
 
 
 def models() -> list[str]:
-    """The examples with a few rows of their data, the bad models, and the snippets of the tests and manual."""
+    """The examples with a few rows of their data, the bad models, and snippets of the tests and manual."""
     found = []
     for path in sorted((ROOT / "models").glob("*.bm")):
         data = path.with_suffix(".csv")

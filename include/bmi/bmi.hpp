@@ -8,3 +8,4 @@
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"
 #include "bmi/quantity.hpp"
+#include "bmi/simulate.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
 
 namespace bmi::predict {
@@ -81,7 +82,7 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
   std::vector<Outcomes> all;
   for (const model::Site* site : sites) {
     ensure(site->role != model::Site::Role::factor, "a factor has no outcomes to draw");
-    const dist::Distribution& d = site->distribution;
+    const dist::Distribution d = dist::without_kernel(site->distribution);
     if (!dist::is_normalised(d)) {
       return Obstacle{site, format("the distribution of {} is not normalised", site->name)};
     }

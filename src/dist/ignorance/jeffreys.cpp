@@ -71,6 +71,14 @@ Distribution normalised_prior(Expr lower, Expr upper, Expr log_kernel, Expr para
            graph.constant(table, std::move(profile->heights))}};
 }
 
+Distribution without_kernel(Distribution d) {
+  if (d.family->law != make<Normalised>) return d;
+  for (std::size_t i = 0; i < d.args.size(); ++i) {
+    if (d.family->parameters[i].name == formula.name) d.args[i] = d.args[i]->graph->constant(0);
+  }
+  return d;
+}
+
 std::vector<Family> jeffreys_families() {
   return {{"jeffreys", {optional_lower, optional_upper}, make<Unresolved>}};
 }

@@ -16,4 +16,8 @@ Distribution derived_prior(Expr lower, Expr upper, Expr log_kernel);
 /// `log_kernel` must depend on its own element of the input `parameter` and on nothing else that varies.
 Distribution normalised_prior(Expr lower, Expr upper, Expr log_kernel, Expr parameter);
 
+/// `d` without that formula, if it has one. It draws as `d` does, and does not seem to depend on its own
+/// value.
+Distribution without_kernel(Distribution d);
+
 }  // namespace bmi::dist

@@ -5,6 +5,7 @@ bmi_layer(output
     figures.cpp
     grid.cpp
     json.cpp
+    json_writer.cpp
     names.cpp
     table.cpp
     unicode.cpp

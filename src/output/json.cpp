@@ -1,80 +1,15 @@
-#include <cmath>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "bmi/output.hpp"
 #include "output/figures.hpp"
+#include "output/json_writer.hpp"
 #include "output/names.hpp"
-#include "output/unicode.hpp"
-
-// Written directly, with no tree in between: a result can hold a million quantities.
 
 namespace bmi {
 namespace {
 
-/// Raised when a key is removed or changes its meaning; new keys leave it alone.
-constexpr int format_version = 1;
-
-std::string number(double value) { return std::isfinite(value) ? output::exact(value) : "null"; }
-
-std::string boolean(bool value) { return value ? "true" : "false"; }
-
-std::string quote(std::string_view text) {
-  std::string escaped;
-  for (const char byte : text) {
-    if (byte == '"' || byte == '\\') escaped += '\\';
-    escaped += byte;
-  }
-  // A terminal's escapes are spelt as JSON's are, so the text is safe there and still reads back unchanged.
-  return '"' + output::printable(escaped) + '"';
-}
-
-/// The punctuation of an object or an array.
-struct Layout {
-  std::string_view open;
-  std::string_view between;
-  std::string_view close;
-};
-
-constexpr Layout inline_object{"{", ", ", "}"};
-constexpr Layout inline_array{"[", ", ", "]"};
-constexpr Layout top_object{"{\n  ", ",\n  ", "\n}\n"};
-constexpr Layout long_array{"[\n    ", ",\n    ", "\n  ]"};
-
-class Object {
- public:
-  explicit Object(Layout layout = inline_object) : layout_(layout) {}
-
-  /// `key` needs no escapes, and `value` is JSON.
-  Object& add(std::string_view key, std::string_view value) {
-    text_ += text_.empty() ? layout_.open : layout_.between;
-    text_.append("\"").append(key).append("\": ").append(value);
-    return *this;
-  }
-
-  /// At least one key has been added.
-  std::string close() { return std::move(text_.append(layout_.close)); }
-
- private:
-  Layout layout_;
-  std::string text_;
-};
-
-template <typename Item, typename Write>
-std::string array(const std::vector<Item>& items, Layout layout, const Write& write) {
-  if (items.empty()) return "[]";
-  std::string text;
-  for (const Item& item : items) text.append(text.empty() ? layout.open : layout.between).append(write(item));
-  text += layout.close;
-  return text;
-}
-
-Object result() {
-  Object top(top_object);
-  top.add("format", number(format_version)).add("version", quote(version()));
-  return top;
-}
+using namespace output::json;
 
 std::string quantity_json(const Quantity& quantity, bool is_estimate) {
   Object object;
@@ -107,10 +42,6 @@ std::string quantity_json(const Quantity& quantity, bool is_estimate) {
     object.add("probabilities", by_value.close());
   }
   return object.close();
-}
-
-std::string input_json(const Input& input) {
-  return Object().add("name", quote(input.name)).add("hash", quote(input.hash)).close();
 }
 
 std::string element_json(const Evaluation::Element& element) {

@@ -1,11 +1,13 @@
 bmi_layer(model
   SOURCES
+    generative.cpp
     jeffreys/determinant.cpp
     jeffreys/power_prior.cpp
     jeffreys/probes.cpp
     jeffreys/range.cpp
     jeffreys/resolve.cpp
     lower.cpp
+    lowering/absent.cpp
     lowering/align.cpp
     lowering/axis.cpp
     lowering/calls.cpp
@@ -15,6 +17,7 @@ bmi_layer(model
     lowering/distributions.cpp
     lowering/draws.cpp
     lowering/expressions.cpp
+    lowering/feedback.cpp
     lowering/filter.cpp
     lowering/frame.cpp
     lowering/functions/array.cpp
@@ -28,6 +31,7 @@ bmi_layer(model
     lowering/loops.cpp
     lowering/missing.cpp
     lowering/names.cpp
+    lowering/outcome_names.cpp
     lowering/passes.cpp
     lowering/piecewise.cpp
     lowering/requirements.cpp
@@ -36,5 +40,6 @@ bmi_layer(model
     lowering/target.cpp
     lowering/value.cpp
     model.cpp
+    outcome.cpp
     sites.cpp
   USES base data dist exec graph syntax)

@@ -10,6 +10,7 @@
 #include "model/lowering/missing.hpp"
 #include "model/lowering/names.hpp"
 #include "model/lowering/requirements.hpp"
+#include "model/lowering/stages.hpp"
 #include "model/lowering/statements.hpp"
 #include "model/sites.hpp"
 
@@ -71,10 +72,10 @@ void add_density(Cells& cells, Site& site) {
 
 }  // namespace
 
-Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
+void lower_statements(Context& context) {
+  const syntax::Program& program = context.program;
   if (program.statements.empty())
     fail(Location{.file = program.source->name}, "this model has no statements");
-  Context context{program, catalogue, {std::make_shared<graph::Graph>()}};
   const Scope top{context};
   bind_columns(context);
   lower_block(top, program.statements);
@@ -84,12 +85,21 @@ Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
   list_variables(top);
   drop_empty_observations(context.model);
   check_observed_once(context);
+}
+
+void complete_posterior(Context& context) {
   resolve_missing(context);
   drop_empty_observations(context.model);
   resolve_jeffreys(context.model);
   for (Site& site : context.model.sites) add_density(context.cells, site);
   for (const Variable& variable : context.model.variables)
     check_defined(context.cells, variable.value, variable.where);
+}
+
+Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {
+  Context context{program, catalogue, {std::make_shared<graph::Graph>()}};
+  lower_statements(context);
+  complete_posterior(context);
   return std::move(context.model);
 }
 

@@ -21,6 +21,7 @@ bmi_layer(plan
     options.cpp
     outlook.cpp
     pilot.cpp
+    posterior_draws.cpp
     prior_draws.cpp
     readout.cpp
     reduction.cpp

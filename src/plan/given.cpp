@@ -43,29 +43,31 @@ Location place_of(const data::Column& column) {
 }  // namespace
 
 GivenValues::GivenValues(const model::Model& model, const Data& given)
-    : model_(model), unknowns_(target::total_size(model.unknowns()), undefined) {
-  trace_elements();
+    : model_(model),
+      unknowns_(target::total_size(model.unknowns()), undefined),
+      places_(places_among_unknowns(model)) {
   for (const data::ColumnPtr& column : given.catalogue().columns()) read(*column);
 }
 
 // A parameter may be assembled from several sites and from definitions, even inside a recurrence. Rather than
 // follow all that, give each unknown element a value of its own and see where each one comes out.
-void GivenValues::trace_elements() {
-  const double spacing = 0.7390851332151607 / static_cast<double>(unknowns_.size() + 1);  // Nothing round.
-  target::Point tags(unknowns_.size());
+std::vector<Positions> places_among_unknowns(const model::Model& model) {
+  target::Point tags(target::total_size(model.unknowns()));
+  const double spacing = 0.7390851332151607 / static_cast<double>(tags.size() + 1);  // Nothing round.
   for (std::size_t i = 0; i < tags.size(); ++i) tags[i] = spacing * static_cast<double>(i + 1);
 
   std::vector<Expr> parameters;
-  for (const model::Variable& variable : model_.variables) {
+  for (const model::Variable& variable : model.variables) {
     if (!variable.is_report) parameters.push_back(variable.value);
   }
-  exec::Machine machine(exec::Program(model_.unknowns(), parameters));
+  exec::Machine machine(exec::Program(model.unknowns(), parameters));
   target::load(machine, tags);
   machine.run();
 
+  std::vector<Positions> all;
   std::vector<bool> claimed(tags.size());
   for (std::size_t variable = 0; variable < parameters.size(); ++variable) {
-    Positions& places = places_.emplace_back();
+    Positions& places = all.emplace_back();
     for (const double value : machine.output(variable)) {
       const auto place = static_cast<std::size_t>(std::ranges::lower_bound(tags, value) - tags.begin());
       const bool is_first_sight = place < tags.size() && tags[place] == value && !claimed[place];
@@ -73,6 +75,7 @@ void GivenValues::trace_elements() {
       if (is_first_sight) claimed[place] = true;
     }
   }
+  return all;
 }
 
 std::optional<std::size_t> GivenValues::unknown_at(std::size_t variable, std::size_t element) const {

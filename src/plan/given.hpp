@@ -12,6 +12,9 @@
 
 namespace bmi::plan {
 
+/// By parameter and element: its place among the elements of the unknowns, or -1 if it is computed from them.
+std::vector<Positions> places_among_unknowns(const model::Model& model);
+
 /// Values for a model's parameters, given by name: whole arrays in the order of their levels, or elements
 /// such as `theta[A]`.
 class GivenValues {
@@ -35,13 +38,12 @@ class GivenValues {
   void require_possible() const;
 
  private:
-  void trace_elements();
   void read(const data::Column& column);
   void assign(std::size_t variable, std::size_t element, double value, const data::Column& column);
 
   const model::Model& model_;
   target::Point unknowns_;
-  std::vector<Positions> places_;  ///< By variable and element: its place among the unknowns, or -1.
+  std::vector<Positions> places_;
 };
 
 /// The elements of `unknowns` in `Options::init`, once checked; empty if it is unset.

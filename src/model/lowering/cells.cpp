@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
 #include "graph/traverse.hpp"
+#include "model/lowering/absent.hpp"
 
 namespace bmi::model {
 namespace {
@@ -158,6 +159,12 @@ void Cells::require_present(Expr x, Span where) {
 }
 
 void Cells::fail_missing(Cell cell, Span where, std::string hint) const {
+  const auto& columns = origin(cell.leaf).columns;
+  if (const data::Column* column = columns.empty() ? nullptr : columns[cell.element % columns.size()].get();
+      column && is_absent(*column)) {
+    fail(where,
+         format("this needs the column '{}', which {} does not have", column->header(), column->origin()));
+  }
   const std::string message =
       format("a value of '{}' is missing, and the model needs it", origin(cell.leaf).name);
   const std::vector<Note> in_file = point_at(cell.leaf, cell.element);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -65,6 +66,11 @@ struct Categories {
   bool are_numbers = false;
 };
 
+/// What each `data` statement asks for.
+using Requests = std::span<const std::vector<data::Request>>;
+
+class Fitted;
+
 /// Everything that the statements so far have built.
 struct Context {
   const syntax::Program& program;
@@ -81,6 +87,12 @@ struct Context {
   bool an_index_may_miss = false;  ///< Some discrete index can name no element, which gives NaN.
   std::size_t parameter_elements = 0;
   std::size_t passes_one_by_one = 0;
+  std::unordered_map<Expr, LevelsPtr> category_labels;  ///< By the leaf that holds places among them.
+
+  // For a model whose outcomes are to be drawn.
+  bool draws_outcomes = false;
+  std::function<std::vector<data::Binding>(Requests)> bind;  ///< If set, in place of the catalogue's own.
+  Fitted* fitted = nullptr;                                  ///< What new rows take from the fitted ones.
 
   /// Tells the reader something, once.
   void note(std::string sentence) {

@@ -166,7 +166,8 @@ void bind_columns(Context& context) {
     }
   }
   refuse_unread(context, requests);
-  std::vector<data::Binding> bindings = context.catalogue.bind(requests);
+  std::vector<data::Binding> bindings =
+      context.bind ? context.bind(requests) : context.catalogue.bind(requests);
   for (std::size_t i = 0; i < statements.size(); ++i)
     context.bindings.emplace(statements[i], std::move(bindings[i]));
 }

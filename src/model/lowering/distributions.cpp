@@ -134,6 +134,7 @@ Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
   const Expr leaf =
       cells.add(at.graph(), shape, std::make_shared<const std::vector<double>>(std::move(numbers)),
                 is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
+  at.context.category_labels[leaf] = axis.levels;
   if (is_data && !view.positions && !cells.missing_in(view.base).empty()) {
     std::vector<double> written = axis.levels->numbers();
     if (value.levels) std::ranges::copy(value.levels->codes_of(*axis.levels), written.begin());

@@ -10,15 +10,26 @@
 namespace bmi::model {
 namespace {
 
-/// Whether a summary must not skip its `missing` cells: they are all that it has, or it is of a window, such
-/// as y[t-2..t-1], on a series that the model infers.
+/// Whether `value` is a window, such as y[t-2..t-1], on a longer `column` that has a distribution by now.
+bool is_window(const Scope& at, const Value& value, Expr column) {
+  const auto observed = at.context.first_observed.find(at.context.cells.origin(column).name);
+  return !value.axes.empty() && !column->shape.empty() && value.axes[0].is_plain() &&
+         !value.axes[0].is_choice && value.axes[0].size < column->shape[0] &&
+         observed != at.context.first_observed.end() && observed->second <= at.statement;
+}
+
+/// Whether a summary of data stays as it is when outcomes are drawn: all do but those of windows.
+bool is_fixed(const Scope& at, const Value& value) {
+  return at.context.draws_outcomes && !value.expr->varies &&
+         std::ranges::none_of(graph::topological_order({&value.expr, 1}),
+                              [&](Expr x) { return x->op == graph::Op::data && is_window(at, value, x); });
+}
+
+/// Whether a summary must not skip its `missing` cells: they are all that it has, or it is of a window on a
+/// series that the model infers.
 bool needs_every_cell(const Scope& at, const Value& value, const Positions& missing) {
   if (std::ranges::min(missing) >= 0) return true;
-  const Expr column = at.context.cells.missing_cell(std::ranges::max(missing)).leaf;
-  const auto observed = at.context.first_observed.find(at.context.cells.origin(column).name);
-  const bool is_window = !value.axes.empty() && !column->shape.empty() && value.axes[0].is_plain() &&
-                         !value.axes[0].is_choice && value.axes[0].size < column->shape[0];
-  return is_window && observed != at.context.first_observed.end() && observed->second <= at.statement;
+  return is_window(at, value, at.context.cells.missing_cell(std::ranges::max(missing)).leaf);
 }
 
 /// Summaries along the last axis of an array, which skip the missing cells of data.
@@ -28,9 +39,11 @@ class Sample {
     const Scope& at = arguments.at;
     if (x->varies) return;
     const Positions& missing = at.context.cells.missing_in(x);
+    is_recorded_ = missing.empty() && is_fixed(at, value);
     if (missing.empty() || needs_every_cell(at, value, missing)) return;
     std::vector<double> present(missing.size());
     std::ranges::transform(missing, present.begin(), [](std::int32_t cell) { return cell < 0; });
+    is_recorded_ = true;
     present_ = at.graph().constant(x->shape, std::move(present));
     at.context.note(format("{} skips the missing values.", arguments.where.text()));
   }
@@ -56,13 +69,14 @@ class Sample {
     return present_ ? graph::sum_last(present_) : x_->graph->constant(static_cast<double>(x_->shape.back()));
   }
 
-  /// Cut loose from the data, so that it stays a constant if their missing cells are inferred.
+  /// Cut loose from the data, so that it stays a constant if their cells are inferred or drawn.
   Expr recorded(Expr summary) const {
-    return present_ ? x_->graph->constant(summary->shape, *exec::evaluate(summary)) : summary;
+    return is_recorded_ ? x_->graph->constant(summary->shape, *exec::evaluate(summary)) : summary;
   }
 
   Expr x_;
   Expr present_;
+  bool is_recorded_ = false;
 };
 
 template <Expr (Sample::*summary)() const, std::size_t least_elements = 0>

@@ -1,0 +1,73 @@
+#include "model/generative.hpp"
+
+#include <doctest/doctest.h>
+
+#include "lowered.hpp"
+
+namespace bmi::test {
+namespace {
+
+struct Source {
+  syntax::Program program;
+  Data data;
+
+  Source(const std::string& text, const std::string& csv) : program(syntax::parse({"m.bm", text})) {
+    data.read(csv, "a.csv");
+  }
+};
+
+Names names_of(const model::OutcomeNames& outcomes) {
+  Names names;
+  for (std::size_t i = 0; i < outcomes.place_of.size(); ++i) names.push_back(outcomes.name(i));
+  return names;
+}
+
+/// `x` when the elements of the unknowns are `point`.
+Numbers value_at(const model::Model& model, graph::Expr x, const Numbers& point) {
+  const std::vector<graph::Expr> unknowns = model.unknowns();
+  exec::Machine machine(exec::Program(unknowns, {&x, 1}));
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < unknowns.size(); ++i) {
+    for (double& element : machine.input(i)) element = point.at(next++);
+  }
+  machine.run();
+  return {machine.output(0).begin(), machine.output(0).end()};
+}
+
+const std::string lagged = "data y\nb ~ normal(0, 1)\nfor t in 2..length(y) { y[t] ~ normal(b * y[t-1], 1) }";
+
+TEST_CASE("outcomes are named and placed after their cells") {
+  const Source source("data y\nm ~ normal(0, 1)\nlog(y[2..4]) ~ normal(m, 1)", "y\n1\n2\nNA\n4\n");
+  const model::NamedModel named = model::lower_with_names(source.program, source.data.catalogue());
+  CHECK(names_of(named.outcomes[1]) == Names{"log(y)[2]", "log(y)[4]"});
+  CHECK(named.outcomes[1].locate(1)->line == 5);
+}
+
+TEST_CASE("a lag reads the drawn outcome in a simulation") {
+  const Source source(lagged, "y\n1\n2\n3\n");
+  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  CHECK(value_at(drawn.model, drawn.model.sites[1].distribution.args[0], {2, 10, 20}) == Numbers{2, 20});
+  CHECK(value_at(drawn.model, drawn.data[0].value, {2, 10, 20}) == Numbers{1, 10, 20});
+}
+
+TEST_CASE("a lag reads the drawn outcome in a prediction only where it is missing") {
+  const Source source(lagged, "y\n1\n3\nNA\nNA\n");
+  const model::Generative drawn = model::lower_for_prediction(source.program, source.data.catalogue());
+  CHECK(names_of(drawn.outcomes[1].names) == Names{"y[3]", "y[4]"});
+  CHECK(value_at(drawn.model, drawn.model.sites[2].distribution.args[0], {2, 10, 20, 30}) == Numbers{6, 40});
+}
+
+TEST_CASE("an absent outcome has the rows of its neighbours, and comes back on its own scale") {
+  const Source source("data x, y\nb ~ normal(0, 1)\nlog(y) ~ normal(b * x, 1)", "x\n1\n2\n");
+  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  CHECK(value_at(drawn.model, drawn.data[0].value, {5, 0, 1})[1] == doctest::Approx(std::numbers::e));
+}
+
+TEST_CASE("a summary of an outcome does not follow its draws") {
+  const Source source("data y\nm ~ normal(mean(y), 1)\ny ~ normal(m, 1)", "y\n1\n3\n");
+  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  CHECK(*exec::evaluate(drawn.model.sites[0].distribution.args[0]) == Numbers{2});
+}
+
+}  // namespace
+}  // namespace bmi::test

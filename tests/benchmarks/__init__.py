@@ -1,0 +1,1 @@
+"""bmi's benchmark, which `./dev bench` runs. README.md in this folder describes it."""

@@ -1,0 +1,58 @@
+"""The benchmark runs with no peer, and scores only right answers."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+from .settings import ROOT
+
+
+class BenchmarkTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def bench(self, *arguments: str | Path, status: int = 0) -> tuple[str, list[dict[str, Any]]]:
+        record = self.scratch / "tables.json"
+        options = ["--bmi", os.environ["BMI"], "--peers=", "--seeds=1", f"--json={record}"]
+        result = subprocess.run(
+            [sys.executable, "-m", "benchmarks", *options, *arguments],
+            cwd=ROOT / "tests",
+            env=os.environ | {"XDG_CACHE_HOME": str(self.scratch)},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result.stdout, json.loads(record.read_text())["tables"]
+
+    def write_coin(self, name: str, mean: float) -> None:
+        folder = self.scratch / "corpus" / name
+        folder.mkdir(parents=True)
+        (folder / "model.bm").write_text("data heads\np ~ beta(1, 1)\nheads ~ bernoulli(p)\n")
+        case = {"data": ["coin.csv"], "reference": {"p": {"mean": mean, "sd": 0.2}}}
+        (folder / "case.json").write_text(json.dumps(case))
+
+    def test_every_section_gives_its_tables(self) -> None:
+        markdown, tables = self.bench("--rows=10000", "--models=survival,ordinal")
+        sections = {table["section"] for table in tables}
+        self.assertLessEqual({"machine", "startup", "reading", "scaling", "memory", "models"}, sections)
+        for table in tables:
+            self.assertIn(f"## {table['title']}\n\n| {next(iter(table['rows'][0]))} |", markdown)
+        runs = tables[-1]["rows"]
+        self.assertEqual([run["Model"] for run in runs], ["ordinal", "survival"])
+        self.assertGreater(min(run["ESS"] for run in runs), 400)
+
+    def test_a_wrong_mean_gets_no_score(self) -> None:
+        (self.scratch / "data").mkdir()
+        (self.scratch / "data/coin.csv").write_text("heads\n1\n1\n0\n")
+        self.write_coin("right", 0.6)  # beta(3, 2)
+        self.write_coin("wrong", 0.5)
+        markdown, tables = self.bench("--sections=models", "--corpus", self.scratch / "corpus", status=1)
+        self.assertEqual(
+            {run["Model"]: run["Good runs"] for run in tables[-1]["rows"]}, {"right": 1, "wrong": 0}
+        )
+        self.assertIn("bmi failed on wrong: with seed 1, the mean of p is", markdown)

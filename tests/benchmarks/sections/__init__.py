@@ -1,0 +1,19 @@
+"""The benchmark's sections, one file each. To add one, write its `run` and list it here.
+
+A section yields its tables, and raises RunFailed if bmi fails or gives a wrong answer.
+"""
+
+from collections.abc import Callable, Iterator
+
+from ..settings import Settings
+from ..tables import Table
+from . import memory, models, reading, scaling, startup
+
+SECTIONS: dict[str, Callable[[Settings], Iterator[Table]]] = {
+    "startup": startup.run,
+    "reading": reading.run,
+    "scaling": scaling.run,
+    "memory": memory.run,
+    # Last, because the peers that run in this process leave threads and memory behind.
+    "models": models.run,
+}

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,12 @@ class Data {
   Data& set(std::string name, std::vector<double> values);
   Data& set(std::string name, std::vector<double> values, std::vector<std::size_t> shape);
   Data& set(std::string name, const std::vector<std::string>& labels);
+
+  /// Gives or replaces an array that stays in the caller's memory, which must not change while `owner` is
+  /// held. `owner` is released with the last `Data` that has the array, and may be null if the memory
+  /// outlives those.
+  Data& set(std::string name, std::span<const double> values, std::vector<std::size_t> shape,
+            std::shared_ptr<const void> owner);
 
   /// Gives or replaces values written as text: `n=4`, `arm=placebo`, `mu=1,y=[1.2,0.7]`. As a guard against
   /// typing slips, a model that does not read one of them is refused.

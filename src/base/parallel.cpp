@@ -6,13 +6,17 @@
 #include <thread>
 #include <vector>
 
+#include "base/spare_threads.hpp"
+
 namespace bmi {
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& task) {
-  const std::size_t cores = threads > 0 ? threads : std::thread::hardware_concurrency();
+  const std::size_t cores = thread_count(threads);
+  SpareThreads spare(cores - std::min(cores, count));
   std::vector<std::exception_ptr> faults(count);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
+    const SpareThreads::Use use(spare);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         task(i);
@@ -20,6 +24,7 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
         faults[i] = std::current_exception();
       }
     }
+    spare.add_one();
   };
   {
     std::vector<std::jthread> helpers;

@@ -1,4 +1,5 @@
 add_executable(bmi
+  allocation.cpp
   arguments.cpp
   commands/eval.cpp
   commands/run.cpp

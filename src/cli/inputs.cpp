@@ -11,7 +11,7 @@
 namespace bmi::cli {
 namespace {
 
-constexpr std::size_t pipe_buffer = 1 << 16;
+constexpr std::size_t read_size = 1 << 17;
 
 std::string name_of(const std::string& path) { return path == "-" ? "<stdin>" : path; }
 
@@ -46,15 +46,17 @@ std::string Inputs::bytes_of(const std::string& path) {
   if (!file.is_open() || ::fstat(file.number(), &status) != 0) cannot_read(path);
   files_.push_back(status);
 
-  // One byte to spare, so that finding the end of a regular file does not grow the buffer.
-  std::string bytes(S_ISREG(status.st_mode) ? status.st_size + 1 : pipe_buffer, '\0');
-  std::size_t size = 0;
-  while (const ssize_t count = ::read(file.number(), bytes.data() + size, bytes.size() - size)) {
+  // The buffer is lengthened a little at a time, so that its zeros are overwritten while they are in cache.
+  // One byte is to spare, so that finding the end of a regular file does not move it.
+  std::string bytes;
+  bytes.reserve(S_ISREG(status.st_mode) ? status.st_size + 1 : read_size);
+  for (ssize_t count = 1; count > 0;) {
+    const std::size_t size = bytes.size();
+    bytes.resize(size + (size < bytes.capacity() ? std::min(read_size, bytes.capacity() - size) : read_size));
+    count = ::read(file.number(), bytes.data() + size, bytes.size() - size);
     if (count < 0) cannot_read(path);
-    size += count;
-    if (size == bytes.size()) bytes.resize(size + pipe_buffer);
+    bytes.resize(size + count);
   }
-  bytes.resize(size);
   return bytes;
 }
 

@@ -5,8 +5,8 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "data/binder.hpp"
-#include "data/cell_column.hpp"
 #include "data/given.hpp"
+#include "data/table.hpp"
 
 namespace bmi::data {
 namespace {
@@ -37,11 +37,14 @@ void Catalogue::give(ColumnPtr column) {
 
 std::vector<Binding> Catalogue::bind(std::span<const std::vector<Request>> statements) const {
   std::vector<Binding> bindings = bind_statements(files_, given_, statements);
-  std::vector<ColumnPtr> bound;
-  for (const Binding& binding : bindings) {
-    for (const auto& request : binding) bound.insert(bound.end(), request.begin(), request.end());
+  std::vector<ColumnPtr> singles;  // The columns of a matrix are converted straight into it.
+  for (std::size_t i = 0; i < statements.size(); ++i) {
+    for (std::size_t k = 0; k < statements[i].size(); ++k) {
+      if (statements[i][k].kind != Request::Kind::columns)
+        singles.insert(singles.end(), bindings[i][k].begin(), bindings[i][k].end());
+    }
   }
-  if (!files_.empty()) CellColumn::convert_together(bound, files_.back()->threads);
+  convert_together(singles);
   return bindings;
 }
 

@@ -1,6 +1,9 @@
 #include "data/cell.hpp"
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
 
 #include "base/spelling.hpp"
 #include "data/decimal.hpp"
@@ -12,6 +15,18 @@ namespace {
 constexpr std::string_view typographic_minus = "\u2212";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// Reads a number that needs no rewriting first. It declines NaN.
+bool read_plain_number(std::string_view text, char mark, double& value) {
+  if (std::array<char, 2 * decimal_margin> padded{}; text.size() <= decimal_margin) {
+    std::ranges::copy(text, &padded[decimal_margin]);
+    if (read_decimal({&padded[decimal_margin], text.size()}, mark, value)) return true;
+  }
+  if (mark != '.') return false;
+  const char* const end = text.data() + text.size();
+  const auto [stop, fault] = std::from_chars(text.data(), end, value);
+  return fault == std::errc() && stop == end && !std::isnan(value);
+}
 
 /// The spellings that `from_chars` does not take.
 std::optional<double> read_respelt(std::string_view text, char mark) {
@@ -37,6 +52,11 @@ std::optional<double> read_respelt(std::string_view text, char mark) {
 std::optional<double> read_number(std::string_view text, char mark) {
   if (double value = 0; read_plain_number(text, mark, value)) return value;
   return read_respelt(text, mark);
+}
+
+std::optional<double> number_in(const Cell& cell, char mark) {
+  if (cell.kind == Cell::Kind::missing) return std::numeric_limits<double>::quiet_NaN();
+  return cell.kind == Cell::Kind::value ? read_number(cell.text, mark) : std::nullopt;
 }
 
 bool looks_numeric(std::string_view text) { return read_number(text, '.') || read_number(text, ','); }
@@ -68,7 +88,7 @@ bool MissingWords::contains(std::string_view text) const {
   if (numbers_.empty()) return false;
   std::optional<double> number = read_number(text, '.');
   if (!number) number = read_number(text, ',');
-  return number && std::ranges::find(numbers_, *number) != numbers_.end();
+  return number && is_code(*number);
 }
 
 }  // namespace bmi::data

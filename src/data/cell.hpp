@@ -22,6 +22,9 @@ struct Cell {
 /// `FALSE` are 1 and 0. It is never NaN.
 std::optional<double> read_number(std::string_view text, char mark = '.');
 
+/// The number in a cell, which is NaN if the cell is missing.
+std::optional<double> number_in(const Cell& cell, char mark);
+
 /// Whether `text` is a number with either decimal mark.
 bool looks_numeric(std::string_view text);
 
@@ -35,7 +38,12 @@ class MissingWords {
 
   Cell classify(std::string_view text, bool is_quoted) const;
 
-  bool includes_numbers() const { return !numbers_.empty(); }
+  /// Whether a number stands for a missing value.
+  bool is_code(double number) const {
+    bool found = false;
+    for (const double code : numbers_) found |= code == number;
+    return found;
+  }
 
  private:
   bool contains(std::string_view text) const;

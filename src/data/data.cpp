@@ -34,10 +34,12 @@ std::shared_ptr<Catalogue> with_given(const Catalogue& before, const std::vector
   return after;
 }
 
-bool fills(const Shape& shape, std::size_t size) {
+void refuse_misfit(const std::string& name, std::size_t size, const Shape& shape) {
   double product = 1;  // A product of integers could wrap round to `size`.
   for (const std::size_t length : shape) product *= static_cast<double>(length);
-  return product == static_cast<double>(size);
+  if (product == static_cast<double>(size)) return;
+  fail_usage(
+      format("{} has {}, which does not fit its shape", data::in_quotes(name), count_of(size, "value")));
 }
 
 }  // namespace
@@ -45,13 +47,13 @@ bool fills(const Shape& shape, std::size_t size) {
 Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
 
 Data& Data::read(std::string bytes, std::string name, const ReadOptions& options) {
-  data::File file{.hash = hash_bytes(bytes), .threads = options.threads};
+  data::File file{.hash = hash_bytes(bytes)};
   file.source = as_text({std::move(name), std::move(bytes)}, options.encoding,
                         "name its encoding, as in --encoding windows-1252 or --encoding utf-16; save a "
                         "spreadsheet as CSV, and unpack a compressed file");
   const data::MissingWords missing(options.missing);
   file.entries = data::is_json(file.source->text) ? data::read_json(file.source, missing)
-                                                  : data::read_table(file.source, missing);
+                                                  : data::read_table(file.source, missing, options.threads);
   auto after = std::make_shared<Catalogue>(*catalogue_);
   after->add(std::move(file));
   catalogue_ = std::move(after);
@@ -66,12 +68,17 @@ Data& Data::set(std::string name, std::vector<double> values) {
 }
 
 Data& Data::set(std::string name, std::vector<double> values, std::vector<std::size_t> shape) {
-  if (!fills(shape, values.size())) {
-    fail_usage(format("{} has {}, which does not fit its shape", data::in_quotes(name),
-                      count_of(values.size(), "value")));
-  }
+  refuse_misfit(name, values.size(), shape);
   catalogue_ =
       with_given(*catalogue_, {data::given_numbers(std::move(name), std::move(values), std::move(shape))});
+  return *this;
+}
+
+Data& Data::set(std::string name, std::span<const double> values, std::vector<std::size_t> shape,
+                std::shared_ptr<const void> owner) {
+  refuse_misfit(name, values.size(), shape);
+  catalogue_ = with_given(
+      *catalogue_, {data::borrowed_numbers(std::move(name), values, std::move(shape), std::move(owner))});
   return *this;
 }
 

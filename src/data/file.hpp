@@ -11,7 +11,7 @@
 
 namespace bmi::data {
 
-/// A place in a data file. Files are kept below 2 GiB so that an index of their cells takes little memory.
+/// A place in a data file. Files are kept below 2 GiB so that an index of their rows takes little memory.
 using Offset = std::uint32_t;
 constexpr std::size_t max_file_bytes = (std::size_t{1} << 31) - 1;
 
@@ -34,7 +34,6 @@ struct File {
   std::shared_ptr<const Source> source;
   std::vector<Entry> entries;
   std::uint64_t hash = 0;
-  int threads = 0;  ///< As in `ReadOptions`.
 };
 
 }  // namespace bmi::data

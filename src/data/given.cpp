@@ -19,6 +19,12 @@ class GivenColumn : public CellColumn {
   std::string origin_{given_origin};
 };
 
+Cell cell_of(double value, std::string& scratch) {
+  if (std::isnan(value)) return {{}, Cell::Kind::missing};
+  scratch = format("{}", value == 0 ? 0.0 : value);  // -0 is the same level as 0
+  return {scratch};
+}
+
 class GivenNumbers final : public GivenColumn {
  public:
   GivenNumbers(std::string name, std::vector<double> values, Shape shape)
@@ -29,13 +35,35 @@ class GivenNumbers final : public GivenColumn {
 
  private:
   Cell cell(std::size_t element, std::string& scratch) const override {
-    const double value = (*values_)[element];
-    if (std::isnan(value)) return {{}, Cell::Kind::missing};
-    scratch = format("{}", value == 0 ? 0.0 : value);  // -0 is the same level as 0
-    return {scratch};
+    return cell_of((*values_)[element], scratch);
   }
 
   Values values_;
+};
+
+/// A graph's leaves are vectors, so an array that a model uses is copied then, once.
+class BorrowedNumbers final : public GivenColumn {
+ public:
+  BorrowedNumbers(std::string name, std::span<const double> values, Shape shape,
+                  std::shared_ptr<const void> owner)
+      : GivenColumn(std::move(name), std::move(shape)), values_(values), owner_(std::move(owner)) {}
+
+  Values numbers() const override {
+    std::call_once(copied_, [this] {
+      copy_ = std::make_shared<const std::vector<double>>(values_.begin(), values_.end());
+    });
+    return copy_;
+  }
+
+ private:
+  Cell cell(std::size_t element, std::string& scratch) const override {
+    return cell_of(values_[element], scratch);
+  }
+
+  std::span<const double> values_;
+  std::shared_ptr<const void> owner_;
+  mutable std::once_flag copied_;
+  mutable Values copy_;
 };
 
 class GivenLabels final : public GivenColumn {
@@ -55,6 +83,11 @@ class GivenLabels final : public GivenColumn {
 
 ColumnPtr given_numbers(std::string name, std::vector<double> values, Shape shape) {
   return std::make_shared<const GivenNumbers>(std::move(name), std::move(values), std::move(shape));
+}
+
+ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Shape shape,
+                           std::shared_ptr<const void> owner) {
+  return std::make_shared<const BorrowedNumbers>(std::move(name), values, std::move(shape), std::move(owner));
 }
 
 ColumnPtr given_labels(std::string name, std::vector<std::string> labels) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,10 @@ namespace bmi::data {
 constexpr std::string_view given_origin = "the given values";
 
 ColumnPtr given_numbers(std::string name, std::vector<double> values, Shape shape);
+
+/// `owner` keeps `values` alive.
+ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Shape shape,
+                           std::shared_ptr<const void> owner);
 
 /// An empty label is missing.
 ColumnPtr given_labels(std::string name, std::vector<std::string> labels);

@@ -1,8 +1,8 @@
 #include "data/records.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "data/delimiters.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {
@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t none = std::string_view::npos;
 
 }  // namespace
+
+Field Field::of(std::string_view written) {
+  const std::string_view text = trimmed(written);
+  if (text.size() < 2 || text.front() != '"' || text.back() != '"') return {text};
+  return {trimmed(text.substr(1, text.size() - 2)), true};
+}
 
 std::string_view Field::unescaped(std::string& scratch) const {
   if (!is_quoted || text.find('"') == none) return text;
@@ -41,27 +47,16 @@ std::size_t DelimitedText::end_of_quoted(std::size_t quote, std::size_t limit) c
   return end == limit || text[end] == separator_ || text[end] == '\n' ? end : none;
 }
 
-/// Has no branch on the text, since the lengths of cells cannot be predicted.
-void DelimitedText::split_unquoted(std::size_t begin, std::size_t end, std::vector<Offset>& starts) const {
-  std::array<Offset, 256> found;
-  for (std::size_t at = begin; at < end;) {
-    std::size_t count = 0;
-#pragma GCC unroll 8
-    for (const std::size_t stop = std::min(at + found.size(), end); at < stop; ++at) {
-      found[count] = at + 1;
-      count += text_[at] == separator_ ? 1 : 0;
-    }
-    starts.insert(starts.end(), found.begin(), found.begin() + count);
-  }
-  starts.push_back(end + 1);
-}
-
 void DelimitedText::read(Offset at, Record& record) const {
   record.starts.assign(1, at);
   record.stray_quote.reset();
   const std::string_view first_line = line(at);
   std::size_t line_end = at + first_line.size();
-  if (first_line.find('"') == none) return split_unquoted(at, line_end, record.starts);
+  if (first_line.find('"') == none) {
+    append_field_starts(text_, separator_, at, line_end, record.starts);
+    record.starts.push_back(line_end + 1);
+    return;
+  }
 
   const std::size_t limit = starts_with_hash(at) ? line_end : text_.size();
   for (std::size_t start = at; start <= line_end;) {
@@ -80,10 +75,9 @@ void DelimitedText::read(Offset at, Record& record) const {
   }
 }
 
-Field DelimitedText::field(Offset start, Offset next) const {
-  const std::string_view text = trimmed({text_.data() + start, next - 1 - start});
-  if (text.size() < 2 || text.front() != '"' || text.back() != '"') return {text};
-  return {trimmed(text.substr(1, text.size() - 2)), true};
+Field DelimitedText::field(const Record& record, std::size_t column) const {
+  const Offset start = record.starts[column];
+  return Field::of({text_.data() + start, record.starts[column + 1] - 1 - start});
 }
 
 std::size_t DelimitedText::filled(const Record& record, std::size_t enough) const {

@@ -26,6 +26,8 @@ struct Field {
   std::string_view text;
   bool is_quoted = false;
 
+  static Field of(std::string_view written);
+
   /// The text with its quotes undoubled, in `scratch` if it has any.
   std::string_view unescaped(std::string& scratch) const;
 };
@@ -45,10 +47,7 @@ class DelimitedText {
   /// ends at its line feed, whatever quotes it holds.
   void read(Offset at, Record& record) const;
 
-  Field field(Offset start, Offset next) const;
-  Field field(const Record& record, std::size_t column) const {
-    return field(record.starts[column], record.starts[column + 1]);
-  }
+  Field field(const Record& record, std::size_t column) const;
 
   bool starts_with_hash(Offset at) const;
 
@@ -59,7 +58,6 @@ class DelimitedText {
   std::size_t extent(const Record& record) const;
 
  private:
-  void split_unquoted(std::size_t begin, std::size_t end, std::vector<Offset>& starts) const;
   std::size_t after_padding(std::size_t at) const;
   std::size_t end_of_quoted(std::size_t quote, std::size_t limit) const;
 

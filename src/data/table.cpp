@@ -1,43 +1,26 @@
 #include "data/table.hpp"
 
 #include <algorithm>
-#include <mutex>
+#include <map>
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
-#include "data/cell_column.hpp"
-#include "data/cell_index.hpp"
-#include "data/decimal.hpp"
+#include "data/delimiters.hpp"
 #include "data/layout.hpp"
+#include "data/table_cells.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {
 namespace {
 
-/// The decimal marks in some cells.
-struct Marks {
-  bool point = false;  ///< In a number such as 1.5, where it can be nothing else.
-  bool comma = false;
-  bool doubtful_point = false;  ///< In a number such as 1.234.
-  bool doubtful_comma = false;
-
-  void observe(std::string_view text) {
-    const auto mark = std::ranges::find_if(text, [](char c) { return c == '.' || c == ','; });
-    if (mark == text.end()) return;
-    const bool is_point = *mark == '.';
-    bool& seen =
-        might_be_thousands(text) ? (is_point ? doubtful_point : doubtful_comma) : (is_point ? point : comma);
-    seen = seen || read_number(text, *mark);
-  }
-};
-
 class Table {
  public:
-  Table(std::shared_ptr<const Source> source, MissingWords missing)
+  Table(std::shared_ptr<const Source> source, MissingWords missing, int threads)
       : source_(std::move(source)),
         missing_(std::move(missing)),
         layout_(find_layout(*source_, missing_)),
-        index_(std::min(layout_.width, layout_.header.width())) {
+        rows_(layout_.text, layout_.width),
+        cells_(rows_, missing_, threads) {
     refuse_stray_quote(layout_.header);
     index_rows();
     refuse_totals();
@@ -45,35 +28,16 @@ class Table {
 
   const Source& source() const { return *source_; }
   const Layout& layout() const { return layout_; }
-  std::size_t rows() const { return index_.rows(); }
-  std::size_t columns() const { return index_.columns(); }
-
-  Cell cell(std::size_t row, std::size_t column, std::string& scratch) const {
-    prefetch(row, column);
-    const Field written = field(row, column);
-    return missing_.classify(written.unescaped(scratch), written.is_quoted);
+  std::size_t rows() const { return rows_.size(); }
+  std::size_t columns() const { return std::min(layout_.width, layout_.header.width()); }
+  Field field(std::size_t row, std::size_t column) const {
+    return layout_.text.field(rows_.record(row), column);
   }
-
-  void append_plain_numbers(std::size_t column, std::vector<double>& values, std::size_t count,
-                            char mark) const {
-    if (missing_.includes_numbers()) return;
-    for (std::size_t row = values.size(); row < count; ++row) {
-      prefetch(row, column);
-      const Offset start = index_.start(row, column);
-      const std::string_view text(source_->text.data() + start, index_.start(row, column + 1) - 1 - start);
-      double value = 0;
-      if (!read_plain_number(text, mark, value)) return;
-      values.push_back(value);
-    }
-  }
+  TableCells& cells() const { return cells_; }
 
   Span span(const Field& field) const {
     const auto begin = static_cast<std::size_t>(field.text.data() - source_->text.data());
     return {source_.get(), begin, begin + field.text.size()};
-  }
-
-  Field field(std::size_t row, std::size_t column) const {
-    return layout_.text.field(index_.start(row, column), index_.start(row, column + 1));
   }
 
   std::optional<Location> gap() const {
@@ -81,58 +45,45 @@ class Table {
     return Span{source_.get(), *gap_, *gap_}.locate();
   }
 
-  /// The column's first plain case decides, and failing that the rest of the file. When nothing settles a
-  /// number such as 1,234, the answer is the other mark, so that the number is refused.
-  char decimal_mark(std::size_t column) const {
-    const char separator = layout_.text.separator();
-    if (separator == ',') return '.';
-    Marks own;
-    for (std::size_t row = 0; row < rows(); ++row) {
-      own.observe(field(row, column).text);
-      if (own.point || own.comma) return own.point ? '.' : ',';
-    }
-    if (own.doubtful_comma) return all_marks().comma && !all_marks().point ? ',' : '.';
-    // Semicolons come from the countries where a point separates thousands.
-    if (own.doubtful_point) return all_marks().comma || (separator == ';' && !all_marks().point) ? ',' : '.';
-    return '.';
-  }
-
  private:
-  /// A column's cells lie far apart in the text, so they are asked for before they are needed.
-  void prefetch(std::size_t row, std::size_t column) const {
-    const std::size_t later = std::min(row + 24, rows() - 1);
-    __builtin_prefetch(source_->text.data() + index_.start(later, column));
-  }
-
-  const Marks& all_marks() const {
-    std::call_once(marks_once_, [this] {
-      for (std::size_t column = 0; column < columns(); ++column) {
-        for (std::size_t row = 0; row < rows(); ++row) marks_.observe(field(row, column).text);
-      }
-    });
-    return marks_;
-  }
-
   Span span(const Record& record) const { return {source_.get(), record.begin(), record.next() - 1}; }
+
+  /// Where the next line starts, if a glance shows that the one at `at` is a sound row, as nearly all are.
+  std::optional<Offset> after_plain_row(Offset at) const {
+    const std::string& text = source_->text;
+    const char separator = layout_.text.separator();
+    const unsigned char first = text[text[at] == '"' ? at + 1 : at];
+    const bool starts_filled = first > '#' && first < 0x80 && first != separator;
+    if (!starts_filled || layout_.width > columns()) return std::nullopt;
+    const auto [width, next] = measure_line(text, separator, at);
+    return width == layout_.width ? std::optional<Offset>(next) : std::nullopt;
+  }
 
   void index_rows() {
     const DelimitedText& text = layout_.text;
 
     constexpr std::size_t rows_to_estimate_from = 100;
     std::optional<Offset> blank;
+    const auto add_row = [&](Offset at, Offset next) {
+      gap_ = blank;
+      rows_.add(at, next);
+      if (rows() == rows_to_estimate_from) rows_.reserve(rows() * (source_->text.size() * 5 / 4 / next));
+    };
     Record record;
-    for (Offset at = layout_.header.next(); at < source_->text.size(); at = record.next()) {
+    for (Offset at = layout_.header.next(); at < source_->text.size();) {
+      if (const std::optional<Offset> next = after_plain_row(at)) {
+        add_row(std::exchange(at, *next), *next);
+        continue;
+      }
       text.read(at, record);
-      if (text.starts_with_hash(at) && is_comment(record)) continue;
+      at = record.next();
+      if (text.starts_with_hash(record.begin()) && is_comment(record)) continue;
       if (text.filled(record, 1) == 0) {
-        if (!blank && rows() > 0) blank = at;
+        if (!blank && rows() > 0) blank = record.begin();
         continue;
       }
       check(record);
-      gap_ = blank;
-      index_.add_row(record.starts);
-      if (rows() == rows_to_estimate_from)
-        index_.reserve(rows() * (source_->text.size() * 5 / 4 / record.next()));
+      add_row(record.begin(), record.next());
     }
     if (rows() == 0) {
       fail(span(layout_.header), "the table has a header but no rows",
@@ -155,9 +106,10 @@ class Table {
 
   /// A spreadsheet's last row of sums would pass for one more observation.
   void refuse_totals() const {
+    const Record last = rows_.record(rows() - 1);
     std::size_t column = 0;
-    while (column + 1 < columns() && field(rows() - 1, column).text.empty()) ++column;
-    const Field label = field(rows() - 1, column);
+    while (column + 1 < columns() && layout_.text.field(last, column).text.empty()) ++column;
+    const Field label = layout_.text.field(last, column);
     std::string word = lower_case(label.text);
     if (word.ends_with(':')) word.pop_back();
     if (label.is_quoted || (word != "total" && word != "totals" && word != "grand total" && word != "sum"))
@@ -202,11 +154,9 @@ class Table {
   std::shared_ptr<const Source> source_;
   MissingWords missing_;
   Layout layout_;
-  CellIndex index_;
+  Rows rows_;
   std::optional<Offset> gap_;
-
-  mutable std::once_flag marks_once_;
-  mutable Marks marks_;
+  mutable TableCells cells_;
 };
 
 class TableColumn final : public CellColumn {
@@ -221,23 +171,35 @@ class TableColumn final : public CellColumn {
     return table_->span(table_->field(row, column_)).locate();
   }
 
+  Labels labels() const override { return cells().labels(column_); }
+
+  TableCells& cells() const { return table_->cells(); }
+  std::size_t place() const { return column_; }
+
  private:
   Cell cell(std::size_t row, std::string& scratch) const override {
-    return table_->cell(row, column_, scratch);
+    return cells().cell(table_->field(row, column_), scratch);
   }
-  void append_plain_numbers(std::vector<double>& values, std::size_t count, char mark) const override {
-    table_->append_plain_numbers(column_, values, count, mark);
-  }
-  char decimal_mark() const override { return table_->decimal_mark(column_); }
+  const Numbers& as_numbers() const override { return cells().numbers(column_); }
 
   std::shared_ptr<const Table> table_;
   std::size_t column_;
 };
 
+/// The places of those of `columns` that are in CSV or TSV files, by table.
+std::map<TableCells*, std::vector<std::size_t>> places_by_table(std::span<const ColumnPtr> columns) {
+  std::map<TableCells*, std::vector<std::size_t>> places;
+  for (const ColumnPtr& column : columns) {
+    if (const auto* own = dynamic_cast<const TableColumn*>(column.get()))
+      places[&own->cells()].push_back(own->place());
+  }
+  return places;
+}
+
 }  // namespace
 
-std::vector<Entry> read_table(std::shared_ptr<const Source> source, MissingWords missing) {
-  const auto table = std::make_shared<const Table>(std::move(source), std::move(missing));
+std::vector<Entry> read_table(std::shared_ptr<const Source> source, MissingWords missing, int threads) {
+  const auto table = std::make_shared<const Table>(std::move(source), std::move(missing), threads);
   std::vector<Entry> entries;
   std::string scratch;
   for (std::size_t column = 0; column < table->columns(); ++column) {
@@ -247,6 +209,28 @@ std::vector<Entry> read_table(std::shared_ptr<const Source> source, MissingWords
         {header, table->span(field), std::make_shared<const TableColumn>(header, table, column)});
   }
   return entries;
+}
+
+void convert_together(std::span<const ColumnPtr> columns) {
+  for (auto& [cells, places] : places_by_table(columns)) cells->prepare(std::move(places));
+}
+
+Values side_by_side(std::span<const ColumnPtr> columns) {
+  for (const auto& [cells, places] : places_by_table(columns)) {
+    if (places.size() < columns.size()) break;
+    if (Values matrix = cells->side_by_side(places)) return matrix;
+  }
+  convert_together(columns);
+  std::vector<Values> parts;
+  for (const ColumnPtr& column : columns) {
+    if (!parts.emplace_back(column->numbers())) throw Error(Error::Kind::input, column->why_not_numbers());
+  }
+  std::vector<double> matrix;
+  matrix.reserve(parts.size() * parts.front()->size());
+  for (std::size_t row = 0; row < parts.front()->size(); ++row) {
+    for (const Values& part : parts) matrix.push_back((*part)[row]);
+  }
+  return std::make_shared<const std::vector<double>>(std::move(matrix));
 }
 
 }  // namespace bmi::data

@@ -1,6 +1,7 @@
 #include "data/text.hpp"
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
@@ -17,15 +18,37 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\uFEFF";
 
-bool is_ascii(std::string_view bytes) {
+/// The length of the start of `bytes` in which no byte is `unusual`.
+std::size_t usual_length(std::string_view bytes, auto unusual) {
   // A fixed block length lets the compiler use vector instructions.
-  constexpr std::size_t block = 256;
-  char bits = 0;
-  for (; bytes.size() >= block; bytes.remove_prefix(block)) {
-    for (std::size_t i = 0; i < block; ++i) bits |= bytes[i];
+  constexpr std::size_t block = 128;
+  std::size_t length = 0;
+  for (char found = 0; length + block <= bytes.size(); length += block) {
+    for (std::size_t i = 0; i < block; ++i) found |= unusual(bytes[length + i]) ? -1 : 0;
+    if (found != 0) break;
   }
-  for (const char byte : bytes) bits |= byte;
-  return (bits & 0x80) == 0;
+  while (length < bytes.size() && !unusual(bytes[length])) ++length;
+  return length;
+}
+
+/// Cuts `text` where it stops being UTF-8, and says whether it was whole. This needs no copy, as iconv does.
+bool check_utf8(std::string& text) {
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  const auto is_not_ascii = [](char byte) { return static_cast<signed char>(byte) < 0; };
+  for (std::size_t at = 0; at < text.size();) {
+    if (!is_not_ascii(text[at])) {
+      at += usual_length(std::string_view(text).substr(at), is_not_ascii);
+      continue;
+    }
+    utf8proc_int32_t code_point = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(bytes + at, std::ssize(text) - at, &code_point);
+    if (length < 0) {
+      text.resize(at);
+      return false;
+    }
+    at += length;
+  }
+  return true;
 }
 
 /// Replaces `text` with as much of it as is valid in `encoding`, and says whether that is all of it.
@@ -74,8 +97,10 @@ constexpr std::array<std::string_view, 9> spaces = {" ",      "\t",     "\n",   
 
 Source decode(Source file, const std::string& encoding, std::string_view hint) {
   std::string& text = file.text;
-  // ASCII is UTF-8 as it stands, and converting it would take longer than reading its numbers.
-  const bool is_valid = (encoding == "UTF-8" && is_ascii(text)) || convert(text, encoding);
+  const bool is_utf8 = encoding == "UTF-8";
+  const auto needs_work = [](char byte) { return static_cast<signed char>(byte == '\r' ? 0 : byte) <= 0; };
+  if (is_utf8 && usual_length(text, needs_work) == text.size()) return file;
+  const bool is_valid = is_utf8 ? check_utf8(text) : convert(text, encoding);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const std::size_t stop = std::min(text.find('\0'), text.size());
   if (!is_valid || stop < text.size()) {

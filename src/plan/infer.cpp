@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "base/spare_threads.hpp"
 #include "model/lower.hpp"
 #include "plan/backend.hpp"
 #include "plan/evidence.hpp"
@@ -72,11 +74,14 @@ plan::Plan plan::choose(const Problem& problem) {
   fail_internal("every method declined");
 }
 
-Fit infer(const Model& model, const Data& data, const Options& options) {
+Fit infer(const Model& model, Data data, const Options& options) {
   plan::validate(options);
   const Deadline deadline =
       options.draws ? Deadline(options.stop) : Deadline::after(options.max_seconds, options.stop);
+  SpareThreads spare(thread_count(options.threads) - 1);
+  const SpareThreads::Use use(spare);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
+  std::vector<Input> inputs = inputs_of(model, std::exchange(data, {}));
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
   const plan::Plan chosen = plan::choose(problem);
   if (options.evidence) plan::require_evidence(lowered, chosen.method);
@@ -88,7 +93,7 @@ Fit infer(const Model& model, const Data& data, const Options& options) {
           .seed = options.seed,
           .interval = options.interval,
           .hdi = options.hdi,
-          .inputs = inputs_of(model, data)};
+          .inputs = std::move(inputs)};
   chosen.run(fit);
   return fit;
 }

@@ -28,12 +28,12 @@ class Run final : public Command {
 
   Exit execute(std::vector<std::string> files) override {
     const Model model = request_.inputs.model(take_model(files, "run"));
-    const Data data = request_.read_data(files);
+    Data data = request_.read_data(files);
     std::optional<OutputFile> out;
     if (out_) out.emplace(*out_, request_.inputs);
     request_.options.draw_exact = out.has_value();
 
-    const Fit fit = infer(model, data, request_.options);
+    const Fit fit = infer(model, std::move(data), request_.options);
     // The draws go first: a reader who closes the table early must not cost the fit.
     if (out) out->write([&](const Sink& sink) { write_csv(fit.draws, sink, request_.options.threads); });
     request_.print_result(fit);

@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
+#include "data/table.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/names.hpp"
@@ -112,29 +113,19 @@ Value bind_matrix(const Scope& at, const Item& item, const std::vector<data::Col
   Axes axes = axes_of(columns[0]);
   check_size({size_of(columns[0]->shape()), columns.size()}, item.name.span);
   std::vector<std::string> headers;
-  std::vector<Values> cells;
   for (const data::ColumnPtr& column : columns) {
     if (axes.size() != 1 || !fits(axes_of(column), axes)) {
       fail(item.value->span, format("the columns of '{}' must have the same rows, and '{}' is {}", name,
                                     column->header(), describe(axes_of(column))));
     }
     headers.push_back(column->header());
-    cells.push_back(column->numbers());
-    if (!cells.back()) throw Error(Error::Kind::input, column->why_not_numbers());
-  }
-  std::vector<double> values;
-  values.reserve(axes[0].size * columns.size());
-  for (std::size_t row = 0; row < axes[0].size; ++row) {
-    for (const Values& column : cells) values.push_back((*column)[row]);
   }
   std::vector<double> positions(columns.size());
   std::iota(positions.begin(), positions.end(), 1);
   axes.push_back(Axis::of_labels(
       std::make_shared<const Levels>(std::move(headers), std::move(positions), name, Levels::Kind::headers)));
-  return {
-      at.context.cells.add(at.graph(), shape_of(axes),
-                           std::make_shared<const std::vector<double>>(std::move(values)), {name, columns}),
-      axes};
+  return {at.context.cells.add(at.graph(), shape_of(axes), data::side_by_side(columns), {name, columns}),
+          axes};
 }
 
 Value bind_inline(const Scope& at, const Item& item) {

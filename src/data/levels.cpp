@@ -1,0 +1,43 @@
+#include "data/levels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace bmi::data {
+
+Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark) {
+  struct Level {
+    std::string text;
+    double number;
+    std::size_t spelling;
+  };
+  std::vector<Level> levels;
+  levels.reserve(spellings.distinct.size());
+  std::string scratch;
+  for (std::size_t spelling = 0; spelling < spellings.distinct.size(); ++spelling) {
+    const auto [text, kind] = meaning(spellings.distinct.key(spelling), scratch);
+    if (kind == Cell::Kind::missing) continue;
+    const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());
+    levels.push_back({std::string(text), number, spelling});
+  }
+  const bool by_value =
+      std::ranges::none_of(levels, [](const Level& level) { return std::isnan(level.number); });
+  std::ranges::sort(levels, [&](const Level& a, const Level& b) {
+    return by_value && a.number != b.number ? a.number < b.number : a.text < b.text;
+  });
+
+  Labels labels{.codes = std::move(spellings.codes)};
+  Positions places(spellings.distinct.size(), -1);
+  for (Level& level : levels) {
+    if (labels.levels.empty() || labels.levels.back() != level.text) {
+      labels.levels.push_back(std::move(level.text));
+      labels.numbers.push_back(level.number);
+    }
+    places[level.spelling] = static_cast<std::int32_t>(labels.levels.size() - 1);
+  }
+  for (std::int32_t& code : labels.codes) code = places[code];
+  return labels;
+}
+
+}  // namespace bmi::data

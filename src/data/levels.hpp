@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "base/numbering.hpp"
+#include "data/cell.hpp"
+#include "data/column.hpp"
+
+namespace bmi::data {
+
+/// A column's cells by how they are spelt, so that each spelling need be understood only once.
+struct Spellings {
+  Numbering distinct;
+  Positions codes;  ///< Each cell's number in `distinct`.
+};
+
+/// The cell that a spelling stands for. Its text may point into `scratch`.
+using Meaning = std::function<Cell(std::string_view spelling, std::string& scratch)>;
+
+Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark);
+
+}  // namespace bmi::data

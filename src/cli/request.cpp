@@ -20,6 +20,14 @@ Method method_named(const std::string& name) {
          "--method takes auto, exact, nuts, mh, laplace, map or mle");
 }
 
+EvidenceMethod evidence_method_named(const std::string& name) {
+  if (name == "auto") return EvidenceMethod::automatic;
+  if (name == "bridge") return EvidenceMethod::bridge;
+  if (name == "tempering") return EvidenceMethod::tempering;
+  refuse("there is no evidence method called '" + name + "'",
+         "--evidence-method takes auto, bridge or tempering");
+}
+
 }  // namespace
 
 Group Request::declare_data(std::vector<Option>& list) {
@@ -61,6 +69,11 @@ Group Request::declare_tuning(std::vector<Option>& list) {
   tuning.numeric<int>("--max-depth", "N", options.nuts.max_depth, "NUTS's greatest tree depth [10]");
   tuning.list("--no-rewrite", "NAME,...", options.no_rewrite, "Switch off rewrites of the model, or all");
   return tuning;
+}
+
+void Request::declare_evidence_method(Group tuning) {
+  tuning.text("--evidence-method", "NAME", "auto, bridge or tempering [auto]",
+              [this](const std::string& name) { options.evidence_method = evidence_method_named(name); });
 }
 
 void Request::declare_general(std::vector<Option>& list) {

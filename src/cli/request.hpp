@@ -26,6 +26,7 @@ class Request {
   void declare_general(std::vector<Option>& list);
 
   void declare_intervals(Group& results);
+  void declare_evidence_method(Group tuning);
 
   /// Reads `files` and then `--set`, and `--init` into the options.
   Data read_data(const std::vector<std::string>& files);

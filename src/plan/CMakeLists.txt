@@ -20,10 +20,12 @@ bmi_layer(plan
     modes.cpp
     options.cpp
     outlook.cpp
+    overreach.cpp
     pilot.cpp
     posterior_draws.cpp
     prior_draws.cpp
     readout.cpp
     reduction.cpp
+    sampled_evidence.cpp
     simulation.cpp
   USES base data discrete dist exact exec gaussian graph model predict sample stats syntax target)

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
-#include "plan/maximum.hpp"
+#include "plan/overreach.hpp"
 #include "target/narrow.hpp"
 
 namespace bmi::plan {
@@ -32,9 +32,12 @@ void require_proper_priors(const model::Model& model) {
 const model::Site* find_unnormalised_prior(const model::Model& model) {
   for (const model::Site& site : model.sites) {
     if (site.role != model::Site::Role::latent) continue;
-    if (!dist::is_normalised(site.distribution) || site.overreaches_index) return &site;
+    // The missing part of a multivariate outcome has a flat prior, and gets its density with the rest.
+    const bool is_stand_in = site.is_missing_data && site.distribution.family->name == "flat";
+    if ((!dist::is_normalised(site.distribution) && !is_stand_in) || site.overreaches_index) return &site;
   }
-  return target::narrowed_supports(model).overreaching;
+  const model::Site* narrowed = target::narrowed_supports(model).overreaching;
+  return narrowed ? narrowed : find_overreach_by_trial(model);
 }
 
 void require_evidence(const model::Model& model, Method method) {
@@ -44,15 +47,8 @@ void require_evidence(const model::Model& model, Method method) {
                 site->name),
          format("give {} a proper prior that keeps to the values that its uses allow", site->name));
   }
-  if (method == Method::exact || method == Method::laplace) return;
-  constexpr std::string_view only = "only a closed form or the method 'laplace' gives the evidence";
-  try {
-    require_maximisable(model, target::Criterion::posterior);
-  } catch (const Error& refusal) {
-    fail_usage(format("{}, and 'laplace' refuses this model: {}", only, refusal.diagnostic().message),
-               "run it without asking for the evidence");
-  }
-  fail_usage(std::string(only), "ask for the method 'laplace', which approximates it");
+  if (method == Method::map || method == Method::mle)
+    fail_usage("a point estimate gives no evidence", "leave the method to bmi, or ask for 'laplace'");
 }
 
 }  // namespace bmi::plan

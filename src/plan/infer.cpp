@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "base/diagnostic.hpp"
@@ -55,7 +56,7 @@ plan::Plan plan::choose(const Problem& problem) {
   std::vector<std::string> reasons;
   std::vector<Declined> refusals;
   for (const Backend& backend : backends) {
-    if (asked != Method::automatic && asked != backend.method) continue;
+    if (!allows(problem.options, backend.method)) continue;
     Proposal proposal = backend.propose(problem);
     if (auto* chosen = std::get_if<Plan>(&proposal)) {
       if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
@@ -84,7 +85,7 @@ Fit infer(const Model& model, Data data, const Options& options) {
   std::vector<Input> inputs = inputs_of(model, std::exchange(data, {}));
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
   const plan::Plan chosen = plan::choose(problem);
-  if (options.evidence) plan::require_evidence(lowered, chosen.method);
+  if (plan::wants_evidence(options)) plan::require_evidence(lowered, chosen.method);
 
   Fit fit{.method = chosen.method,
           .reason = chosen.reason,
@@ -95,6 +96,7 @@ Fit infer(const Model& model, Data data, const Options& options) {
           .hdi = options.hdi,
           .inputs = std::move(inputs)};
   chosen.run(fit);
+  if (plan::wants_evidence(options) && std::isnan(fit.log_evidence)) fit.trusted = false;
   return fit;
 }
 

@@ -9,6 +9,7 @@
 #include "plan/options.hpp"
 #include "plan/outlook.hpp"
 #include "plan/pilot.hpp"
+#include "plan/sampled_evidence.hpp"
 #include "sample/independence.hpp"
 #include "target/jumps.hpp"
 #include "target/start.hpp"
@@ -223,6 +224,8 @@ class Run {
       fit_.warnings.push_back(std::move(warning));
     fit_.warmup = pilot_.warmup_draws();
     fit_.divergences = chains_->divergences();
+    if (wants_evidence(options_))
+      estimate_evidence(problem_, target_, *chains_, modes_, pilot_.needs(), fit_);
     fit_.draws = chains_->table().release();
     if (independence_) report_independence();
   }

@@ -9,6 +9,7 @@
 #include "plan/dispersal.hpp"
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
+#include "sample/modes/ladder.hpp"
 #include "sample/modes/tempering.hpp"
 
 namespace bmi::plan {
@@ -16,9 +17,6 @@ namespace {
 
 /// Chains that may not be helped are still trusted if they miss no more of the mass than this.
 constexpr double negligible_share = 1e-3;
-
-/// Tempering has weighed the modes only if this many states have come up from the bottom of a ladder.
-constexpr std::size_t fewest_renewals = 100;
 
 /// The draws that show where the chains are, once their whole coordinates are held.
 constexpr std::size_t home_draws = 100;
@@ -38,24 +36,6 @@ bool surround(std::span<const sample::Trace> traces, std::span<const std::size_t
   return true;
 }
 
-/// A mixture with unknown components, or the labels of one, in a model where nothing is ordered; else null.
-const model::Site* unordered_mixture(const model::Model& model) {
-  const auto is_a = [](const model::Site& site, std::string_view name) {
-    return site.distribution.family && site.distribution.family->name == name;
-  };
-  const auto varies = [](const dist::Distribution& part) {
-    return std::ranges::any_of(part.args, [](graph::Expr arg) { return arg->varies; });
-  };
-  const model::Site* mixture = nullptr;
-  for (const model::Site& site : model.sites) {
-    if (is_a(site, "ordered")) return nullptr;
-    if (is_a(site, "mixture") && std::ranges::all_of(site.distribution.parts, varies)) mixture = &site;
-    if (is_a(site, "categorical") && site.role == model::Site::Role::latent && site.value->size > 1)
-      mixture = &site;
-  }
-  return mixture;
-}
-
 std::vector<std::size_t> scales_of_layers(const target::Target& target) {
   std::vector<graph::Expr> scales;
   for (const target::Block& block : target.blocks()) {
@@ -72,6 +52,23 @@ std::vector<std::size_t> scales_of_layers(const target::Target& target) {
 }
 
 }  // namespace
+
+const model::Site* unordered_mixture(const model::Model& model) {
+  const auto is_a = [](const model::Site& site, std::string_view name) {
+    return site.distribution.family && site.distribution.family->name == name;
+  };
+  const auto varies = [](const dist::Distribution& part) {
+    return std::ranges::any_of(part.args, [](graph::Expr arg) { return arg->varies; });
+  };
+  const model::Site* mixture = nullptr;
+  for (const model::Site& site : model.sites) {
+    if (is_a(site, "ordered")) return nullptr;
+    if (is_a(site, "mixture") && std::ranges::all_of(site.distribution.parts, varies)) mixture = &site;
+    if (is_a(site, "categorical") && site.role == model::Site::Role::latent && site.value->size > 1)
+      mixture = &site;
+  }
+  return mixture;
+}
 
 std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing& mixing) {
   if (!target_.whole().empty()) {
@@ -203,7 +200,7 @@ std::string ModeWatch::failure(const Chains& chains, const Mixing& mixing) const
         parent->name);
   }
   const bool unweighed = (is_crossing() && !mixing.passes() && !problem_.options.draws) ||
-                         (crossing_ == Crossing::tempering && chains.renewals() < fewest_renewals);
+                         (crossing_ == Crossing::tempering && chains.renewals() < sample::fewest_renewals);
   if (!stuck_ && !unweighed) return {};
   std::string advice = "Give priors that rule out those that make no sense.";
   if (const model::Site* mixture = unordered_mixture(problem_.model)) {

@@ -11,6 +11,9 @@
 
 namespace bmi::plan {
 
+/// A mixture with unknown components, or the labels of one, in a model where nothing is ordered; else null.
+const model::Site* unordered_mixture(const model::Model& model);
+
 /// Watches a fit for modes that its chains have missed or cannot cross between, and makes samplers that can.
 class ModeWatch {
  public:
@@ -28,6 +31,14 @@ class ModeWatch {
 
   /// Whether modes are known that no more draws will weigh.
   bool is_stuck() const { return stuck_; }
+
+  /// Whether the chains reach every mode that was found, and nothing suggests that there are more.
+  bool has_listed_all() const { return !stuck_ && survey_.complete && crossing_ != Crossing::tempering; }
+
+  /// Empty unless there are several, and every coordinate is continuous.
+  std::span<const sample::Mode> separate_modes() const {
+    return std::span(survey_.modes).first(terrain_ && survey_.modes.size() > 1 ? survey_.modes.size() : 0);
+  }
 
   /// Why the modes' weights are in doubt and what to try; empty if they are not.
   std::string failure(const Chains& chains, const Mixing& mixing) const;

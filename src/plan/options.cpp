@@ -51,9 +51,19 @@ void validate(const Options& options) {
   if (!(options.max_seconds > 0)) {
     fail_usage(format("max_seconds must be positive, but is {}", options.max_seconds));
   }
+  if (options.method != Method::automatic && !allows(options, options.method)) {
+    fail_usage("bridge sampling and tempering need Markov chains, and this method runs none",
+               "leave out the method or the evidence method");
+  }
   std::vector<std::string> rewrites(std::begin(rewrite::all), std::end(rewrite::all));
   rewrites.emplace_back("all");
   require_known("no_rewrite", options.no_rewrite, "a rewrite", rewrites);
+}
+
+bool allows(const Options& options, Method method) {
+  const bool runs_chains = method == Method::nuts || method == Method::mh;
+  return (options.method == Method::automatic || options.method == method) &&
+         (runs_chains || options.evidence_method == EvidenceMethod::automatic);
 }
 
 bool allows(const Options& options, std::string_view rewrite) {

@@ -24,6 +24,13 @@ inline constexpr std::string_view all[] = {centring, compressing, integrating, m
 /// Throws a usage error that names the first bad option.
 void validate(const Options& options);
 
+inline bool wants_evidence(const Options& options) {
+  return options.evidence || options.evidence_method != EvidenceMethod::automatic;
+}
+
+/// Whether the options let a method run.
+bool allows(const Options& options, Method method);
+
 bool allows(const Options& options, std::string_view rewrite);
 
 /// The variables that `Options::keep` names, in the model's order. Throws a usage error at any other name.

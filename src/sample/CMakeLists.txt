@@ -3,6 +3,9 @@ bmi_layer(sample
     chain.cpp
     climb.cpp
     ensemble.cpp
+    evidence/bridge_sampling.cpp
+    evidence/envelope.cpp
+    evidence/stepping_stones.cpp
     fitted_proposal.cpp
     gibbs.cpp
     independence.cpp
@@ -10,8 +13,10 @@ bmi_layer(sample
     metric.cpp
     metropolis.cpp
     modes/jumping.cpp
+    modes/ladder.cpp
     modes/mode.cpp
     modes/peaks.cpp
+    modes/reference.cpp
     modes/survey.cpp
     modes/tempering.cpp
     modes/valley.cpp

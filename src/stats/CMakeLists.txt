@@ -1,7 +1,9 @@
 bmi_layer(stats
   SOURCES
     autocovariance.cpp
+    bridge.cpp
     order.cpp
+    psis.cpp
     split_chains.cpp
     summary.cpp
     tails.cpp

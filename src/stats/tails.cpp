@@ -23,17 +23,30 @@ double tail_shape(std::size_t length, const Draw& at) {
   return exceedances.size() < length / 2 ? 0 : pareto_shape(exceedances);
 }
 
+/// The sum of log(1 + factor * x), with one logarithm for each run of values whose product a double holds.
+double sum_log1p(double factor, std::span<const double> values) {
+  constexpr std::size_t run = 32;
+  double total = 0;
+  for (std::size_t first = 0; first < values.size(); first += run) {
+    const std::span<const double> part = values.subspan(first, std::min(run, values.size() - first));
+    double product = 1;
+    for (const double x : part) product *= 1 + factor * x;
+    if (std::isnormal(product) && std::abs(product - 1) > 1e-4) {
+      total += std::log(product);
+    } else {
+      for (const double x : part) total += std::log1p(factor * x);
+    }
+  }
+  return total;
+}
+
 }  // namespace
 
-double pareto_shape(std::span<const double> exceedances) {
+Pareto fit_pareto(std::span<const double> exceedances) {
   const auto n = static_cast<double>(exceedances.size());
   // In units of the first quartile; theta is -k / scale.
   const double unit = exceedances[static_cast<std::size_t>(std::max(n / 4 - 0.5, 0.0))];
-  const auto shape_at = [&](double theta) {
-    double total = 0;
-    for (const double exceedance : exceedances) total += std::log1p(-theta * (exceedance / unit));
-    return total / n;
-  };
+  const auto shape_at = [&](double theta) { return sum_log1p(-theta / unit, exceedances) / n; };
   const std::size_t points = 30 + static_cast<std::size_t>(std::sqrt(n));
   std::vector<double> thetas(points);
   std::vector<double> log_weights(points);
@@ -51,7 +64,9 @@ double pareto_shape(std::span<const double> exceedances) {
     total += weight;
     weighted += weight * thetas[j];
   }
-  return shape_at(weighted / total);
+  const double theta = weighted / total;
+  const double shape = shape_at(theta);
+  return {shape, -shape / theta * unit};
 }
 
 bool lacks_moments(std::span<const double> sorted, double mean, double sd) {

@@ -4,6 +4,7 @@ bmi_test(plan
     discrete_test.cpp
     estimates_test.cpp
     evaluate_test.cpp
+    evidence_test.cpp
     independence_test.cpp
     modes_test.cpp
     options_test.cpp

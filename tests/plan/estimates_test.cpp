@@ -206,11 +206,5 @@ TEST_CASE("missing cells are never maximised over") {
   }
 }
 
-TEST_CASE("Laplace's approximation is not recommended where it would refuse") {
-  CHECK_THROWS_WITH_AS(
-      fit("data y = 1\nz ~ bernoulli(0.5)\nm ~ normal(0, 1)\ny ~ cauchy(z * m, 1)", {.evidence = true}),
-      doctest::Contains("'laplace' refuses this model: z is a discrete"), Error);
-}
-
 }  // namespace
 }  // namespace bmi::test

@@ -23,7 +23,7 @@ class Run final : public Command {
     results.list("--keep", "NAME,...", request_.options.keep, "Store and show these variables only [all]");
     request_.declare_fitting(options);
     request_.declare_general(options);
-    request_.declare_tuning(options);
+    request_.declare_evidence_method(request_.declare_tuning(options));
   }
 
   Exit execute(std::vector<std::string> files) override {

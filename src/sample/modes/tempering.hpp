@@ -4,9 +4,8 @@
 
 namespace bmi::sample {
 
-/// A sampler, ready to draw, by non-reversible parallel tempering (Syed, Bouchard-Côté, Deligiannidis and
-/// Doucet 2022). Each chain is the top of its own ladder of densities, which leads down to a normal that
-/// spans the surveyed modes, so it can reach modes that the survey did not.
+/// A sampler, ready to draw, by parallel tempering. Each chain is the top of its own ladder of densities,
+/// which leads down to a normal that spans the surveyed modes, so it can reach modes that the survey did not.
 std::unique_ptr<Sampler> make_tempering(const Terrain& terrain, const Survey& survey, std::size_t chains);
 
 }  // namespace bmi::sample

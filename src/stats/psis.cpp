@@ -1,0 +1,113 @@
+#include "stats/psis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "math/constants.hpp"
+#include "stats/tails.hpp"
+
+namespace bmi::stats {
+namespace {
+
+using math::infinity;
+
+constexpr std::size_t shortest_tail = 5;
+
+/// A tail with too many ties to fit, as a discrete posterior gives, is harmless if none of its draws has more
+/// than this share of all the weight.
+constexpr double harmless_share = 0.01;
+
+std::size_t tail_length(std::size_t draws, double efficiency) {
+  const auto count = static_cast<double>(draws);
+  return static_cast<std::size_t>(std::min(count / 5, 3 * std::sqrt(count / efficiency)));
+}
+
+}  // namespace
+
+Psis::Psis(std::size_t draws, double efficiency)
+    : ratios_(draws), candidates_(draws), exceedances_(tail_length(draws, efficiency)) {
+  const auto length = static_cast<double>(exceedances_.size());
+  for (std::size_t i = 0; i < exceedances_.size(); ++i)
+    log_survivals_.push_back(std::log1p(-(static_cast<double>(i) + 0.5) / length));
+}
+
+double Psis::k_limit() const {
+  return std::min(1 - 1 / std::log10(static_cast<double>(ratios_.size())), 0.7);
+}
+
+// The tail and the ratio just below it, in ascending order. A sample gives a threshold that few others pass.
+std::span<const double> Psis::largest_ratios() {
+  constexpr std::size_t stride = 16;
+  const std::size_t wanted = exceedances_.size() + 1;
+  const auto start_of_largest = [&](std::size_t count, std::size_t among) {
+    double* const first = candidates_.data() + (among - std::min(count, among));
+    std::nth_element(candidates_.data(), first, candidates_.data() + among);
+    return first;
+  };
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < ratios_.size(); i += stride) candidates_[count++] = ratios_[i];
+  const double threshold = *start_of_largest(2 * wanted / stride + 1, count);
+  count = 0;
+  for (const double ratio : ratios_) {
+    candidates_[count] = ratio;
+    count += ratio >= threshold ? 1 : 0;
+  }
+  if (count < wanted) {
+    candidates_ = ratios_;
+    count = ratios_.size();
+  }
+  const std::span largest(start_of_largest(wanted, count), wanted);
+  std::ranges::sort(largest);
+  return largest;
+}
+
+// A ratio is the lowest likelihood over the draw's. So ratio times likelihood is the same for every draw, and
+// only smoothing changes it.
+LeftOut Psis::leave_out(std::span<const double> log_likelihoods) {
+  double lowest = infinity;
+  double highest = -infinity;
+  for (const double value : log_likelihoods) {
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  const auto draws = static_cast<double>(ratios_.size());
+  const double least_ratio = std::exp(lowest - highest);
+  const bool is_wide = !std::isnormal(least_ratio);
+  double weight = 0;
+  double likelihood = 0;
+  for (std::size_t i = 0; i < ratios_.size(); ++i) {
+    ratios_[i] = std::exp(lowest - log_likelihoods[i]);
+    weight += ratios_[i];
+    likelihood += is_wide ? std::exp(log_likelihoods[i] - highest) : least_ratio / ratios_[i];
+  }
+  LeftOut result{lowest + std::log(draws / weight), highest + std::log(likelihood / draws), infinity};
+  if (std::isnan(weight) || exceedances_.size() < shortest_tail) return result;
+
+  const std::span<const double> largest = largest_ratios();
+  const double cutoff = largest.front();
+  for (std::size_t i = 0; i < exceedances_.size(); ++i) exceedances_[i] = largest[i + 1] - cutoff;
+  if (!(exceedances_[(exceedances_.size() - 2) / 4] > 1e-12 * cutoff)) {
+    if (harmless_share * weight > 1) result.pareto_k = -infinity;
+    return result;
+  }
+  const Pareto tail = fit_pareto(exceedances_);
+  const auto length = static_cast<double>(exceedances_.size());
+  const double k = (length * tail.shape + 5) / (length + 10);  // A weak prior about 0.5.
+  if (!std::isfinite(k) || !(cutoff > 0)) return result;
+
+  double predictive = draws;
+  for (std::size_t i = 0; i < exceedances_.size(); ++i) {
+    const double smooth = std::min(cutoff + tail.scale * std::expm1(-k * log_survivals_[i]) / k, 1.0);
+    weight += smooth - largest[i + 1];
+    predictive += smooth / largest[i + 1] - 1;
+  }
+  return {lowest + std::log(predictive / weight), result.fitted, k};
+}
+
+double pareto_k(std::span<const double> values) {
+  std::vector<double> log_inverses;
+  for (const double value : values) log_inverses.push_back(-std::log(value));
+  return Psis(values.size(), 1).leave_out(log_inverses).pareto_k;
+}
+
+}  // namespace bmi::stats

@@ -15,7 +15,8 @@ namespace bmi {
 std::string_view version();
 
 struct TableOptions {
-  bool all = false;  ///< Show every element of a long array, and every value of a discrete quantity.
+  bool all = false;     ///< Show every element of a long array, and every value of a discrete quantity.
+  bool colour = false;  ///< Use a terminal's escapes for colour.
 };
 
 /// A result for a person to read, with as many digits as its precision supports. Control characters in
@@ -28,7 +29,8 @@ std::string to_json(const Fit& fit);
 std::string to_json(const Evaluation& evaluation);
 
 /// "file:line:column: error: cause", the line with a caret, the notes and the fix. Safe for a terminal.
-std::string to_text(const Diagnostic& diagnostic);
+std::string to_text(const Diagnostic& diagnostic, bool colour = false);
+std::string note_text(const Note& note, bool colour = false);
 
 /// Receives a long text piece by piece, in order. Calls never overlap, but may come from any thread.
 using Sink = std::function<void(std::string_view)>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,24 @@ inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 struct Probability {
   double value = 0;
   double probability = 0;
+};
+
+/// The distribution function of one quantity. It is immutable, and outlives the model and the data.
+class Cdf {
+ public:
+  struct Traits {
+    bool is_exact = false;  ///< It owes nothing to random draws.
+    bool is_whole = false;  ///< The quantity takes whole values only.
+  };
+
+  explicit Cdf(Traits kind) : traits(kind) {}
+  virtual ~Cdf() = default;
+
+  /// The probability of being at most x.
+  virtual double at(double x) const = 0;
+  virtual double quantile(double below) const = 0;
+
+  const Traits traits;
 };
 
 /// The posterior of one element of a parameter or a report.
@@ -37,6 +56,10 @@ struct Quantity {
   double ess_tail = undefined;
   double rhat = undefined;
   std::vector<Probability> probabilities;  ///< By value, for a discrete quantity with few values.
+
+  /// For drawing it; it may be interpolated between a few dozen quantiles. Null for a point estimate, and may
+  /// be for a constant, or where `probabilities` says it all.
+  std::shared_ptr<const Cdf> cdf;
 };
 
 }  // namespace bmi

@@ -5,10 +5,12 @@ add_executable(bmi
   commands/run.cpp
   file_names.cpp
   inputs.cpp
+  interrupt.cpp
   main.cpp
   option.cpp
   outputs.cpp
-  request.cpp)
+  request.cpp
+  terminal.cpp)
 target_link_libraries(bmi PRIVATE bmi::bmi bmi_settings CLI11::CLI11)
 set_target_properties(bmi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Nothing here is hot, and CLI11 is slow to optimise.

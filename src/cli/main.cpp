@@ -1,5 +1,6 @@
+#include <unistd.h>
+
 #include <array>
-#include <cstdio>
 #include <exception>
 #include <new>
 #include <variant>
@@ -8,7 +9,9 @@
 #include "bmi/output.hpp"
 #include "cli/arguments.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/outputs.hpp"
+#include "cli/terminal.hpp"
 
 namespace bmi::cli {
 namespace {
@@ -23,7 +26,7 @@ Exit exit_for(Error::Kind kind) {
 }
 
 Exit report(const Diagnostic& diagnostic, Exit exit) {
-  std::fputs(to_text(diagnostic).c_str(), stderr);
+  tell(to_text(diagnostic, takes_colour(STDERR_FILENO)));
   return exit;
 }
 
@@ -52,4 +55,9 @@ Exit respond(int count, const char* const* arguments) try {
 }  // namespace
 }  // namespace bmi::cli
 
-int main(int count, char** arguments) { return static_cast<int>(bmi::cli::respond(count, arguments)); }
+int main(int count, char** arguments) {
+  const bmi::cli::Exit exit = bmi::cli::respond(count, arguments);
+  bmi::cli::erase_progress();
+  bmi::cli::end_if_interrupted();
+  return static_cast<int>(exit);
+}

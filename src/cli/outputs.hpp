@@ -21,12 +21,17 @@ void print(std::string_view text);
 class OutputFile {
  public:
   /// Throws unless `path` can be written without harming an input. Changes nothing.
-  OutputFile(std::string path, const Inputs& inputs);
+  OutputFile(std::string path, const Inputs& inputs, std::string option = "--out");
 
-  /// Replaces the file with the text that `produce` sends to its sink.
+  /// Throws if one would replace the other.
+  void require_apart_from(const OutputFile& other) const;
+
+  /// Replaces the file with the text that `produce` sends to its sink. After Ctrl-C the text is
+  /// partial, so it goes to a new file beside this one, and the user is told.
   void write(const std::function<void(const Sink&)>& produce) const;
 
  private:
+  std::string option_;
   std::string name_;    ///< As the user wrote it.
   std::string target_;  ///< With links followed, so that they survive; empty for a device or a pipe.
   std::optional<mode_t> permissions_;  ///< Those of the file that is replaced.

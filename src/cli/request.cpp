@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <cstdint>
-#include <cstdio>
+
+#include "cli/interrupt.hpp"
+#include "cli/terminal.hpp"
 
 namespace bmi::cli {
 namespace {
@@ -29,6 +31,11 @@ EvidenceMethod evidence_method_named(const std::string& name) {
 }
 
 }  // namespace
+
+Request::Request() {
+  table.colour = takes_colour(STDOUT_FILENO);
+  if (is_terminal(STDERR_FILENO)) options.on_progress = show_progress;
+}
 
 Group Request::declare_data(std::vector<Option>& list) {
   Group data(list, "Data");
@@ -88,7 +95,15 @@ Data Request::read_data(const std::vector<std::string>& files) {
   for (const std::string& path : files) inputs.read_into(data, path, reading);
   for (const std::string& assignments : set_) data.assign(assignments);
   if (init_) options.init = read_point({*init_});
+  options.stop = catch_interrupt();
   return data;
+}
+
+std::optional<OutputFile> Request::output(const std::string& option, const std::optional<std::string>& path) {
+  if (!path) return {};
+  const OutputFile file(*path, inputs, option);
+  for (const OutputFile& other : outputs_) file.require_apart_from(other);
+  return outputs_.emplace_back(file);
 }
 
 Data Request::read_point(const std::vector<std::string>& sources) {
@@ -105,7 +120,7 @@ Data Request::read_point(const std::vector<std::string>& sources) {
 
 Exit Request::conclude(bool trusted) const {
   if (trusted) return Exit::success;
-  if (json) std::fputs("warning: do not trust this result; its warnings say why\n", stderr);
+  if (json) tell("warning: do not trust this result; its warnings say why\n");
   return Exit::untrusted;
 }
 

@@ -16,6 +16,9 @@ namespace bmi::cli {
 /// The options that several commands take, and the files that they name.
 class Request {
  public:
+  /// Where there is a terminal, the options show progress there and the table has colour.
+  Request();
+
   // Each declares a group of options, to which a command may add its own.
   Group declare_data(std::vector<Option>& list);
   Group declare_results(std::vector<Option>& list);
@@ -28,11 +31,16 @@ class Request {
   void declare_intervals(Group& results);
   void declare_evidence_method(Group tuning);
 
-  /// Reads `files` and then `--set`, and `--init` into the options.
+  /// Reads `files` and then `--set`, and `--init` into the options. From then on, Ctrl-C requests
+  /// `options.stop`.
   Data read_data(const std::vector<std::string>& files);
 
   /// Values of parameters, each given as `name=value,…` or as a JSON file.
   Data read_point(const std::vector<std::string>& sources);
+
+  /// The file that `option` names, if it was given. Call it once every input has been read, and before the
+  /// work.
+  std::optional<OutputFile> output(const std::string& option, const std::optional<std::string>& path);
 
   template <typename Result>
   void print_result(const Result& result) const {
@@ -51,6 +59,7 @@ class Request {
  private:
   std::vector<std::string> set_;
   std::optional<std::string> init_;
+  std::vector<OutputFile> outputs_;
 };
 
 }  // namespace bmi::cli

@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "discrete/factor_graph.hpp"
 #include "exec/program.hpp"
+#include "math/sketch.hpp"
 
 namespace bmi::discrete {
 namespace {
@@ -77,7 +78,11 @@ Quantity figures_of(std::vector<Probability> outcomes, exact::IntervalChoice int
     figures.mean = figures.mode + shift;
     figures.sd = std::sqrt(variance);
   }
-  if (outcomes.size() <= most_listed_values) figures.probabilities = std::move(outcomes);
+  if (outcomes.size() <= most_listed_values) {
+    figures.probabilities = std::move(outcomes);
+  } else {
+    figures.cdf = math::sketch([&](double below) { return quantile(outcomes, below); }, {.is_exact = true});
+  }
   return figures;
 }
 

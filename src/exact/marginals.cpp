@@ -1,10 +1,13 @@
 #include "exact/marginals.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "exact/events.hpp"
+#include "exact/laws/cdf.hpp"
 #include "exact/laws/families.hpp"
 #include "exact/monotone.hpp"
+#include "math/sketch.hpp"
 
 namespace bmi::exact {
 namespace {
@@ -41,6 +44,7 @@ std::vector<Marginal> linear_marginals(const LinearRows& rows, IntervalChoice ch
       const auto [found, is_new] = known.try_emplace(margin.law);
       if (is_new) found->second = figures_of(*margin.law, choice);
       figures = found->second;
+      figures.cdf = cdf_of(margin.law, margin.offset, margin.factor);
       if (is_moved()) figures.distribution.clear();
       if (margin.factor < 0) std::swap(figures.lower, figures.upper);
       for (double* point : {&figures.mode, &figures.median, &figures.lower, &figures.upper})
@@ -72,6 +76,17 @@ std::vector<Marginal> condition_marginals(Expr condition, IntervalChoice choice,
   return result;
 }
 
+/// For those that no draws will be made of.
+void add_sketches(const MonotoneElements& elements, Cdf::Traits traits, std::span<Marginal> marginals) {
+  if (std::ranges::all_of(marginals, &Marginal::needs_draws)) return;
+  std::vector<math::SketchPoints> points(marginals.size());
+  for (std::size_t k = 0; k < math::sketch_levels().size(); ++k) {
+    const std::vector<double> quantiles = elements.quantiles(math::sketch_levels()[k]);
+    for (std::size_t i = 0; i < points.size(); ++i) points[i][k] = quantiles[i];
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) marginals[i].figures.cdf = math::sketch(points[i], traits);
+}
+
 std::vector<Marginal> monotone_marginals(Expr value, IntervalChoice choice, const Joint& joint) {
   const MonotoneElements elements(value, joint);
   const std::vector<double> lower = elements.quantiles((1 - choice.mass) / 2);
@@ -88,6 +103,7 @@ std::vector<Marginal> monotone_marginals(Expr value, IntervalChoice choice, cons
     if (!choice.shortest) std::tie(figures.lower, figures.upper) = std::pair(lower[i], upper[i]);
     result[i].needs_draws = choice.shortest || !moments[i].converged;
   }
+  add_sketches(elements, {.is_exact = true, .is_whole = value->range.whole}, result);
   return result;
 }
 

@@ -4,8 +4,10 @@ bmi_layer(output
     error_text.cpp
     figures.cpp
     grid.cpp
+    histogram.cpp
     json.cpp
     json_writer.cpp
+    layout.cpp
     names.cpp
     table.cpp
     unicode.cpp

@@ -3,11 +3,14 @@
 
 #include "base/format.hpp"
 #include "bmi/output.hpp"
+#include "output/ink.hpp"
 #include "output/unicode.hpp"
 
 namespace bmi {
 namespace {
 
+using output::Ink;
+using output::inked;
 using output::printable;
 using output::width_of;
 
@@ -35,7 +38,7 @@ std::string shown(std::string_view source) {
   return printable(text);
 }
 
-std::string excerpt(const Location& where) {
+std::string excerpt(const Location& where, Ink ink, bool colour) {
   if (where.line == 0 || where.excerpt.empty()) return {};
   std::string_view rest = where.excerpt;
   const std::size_t offset = where.column > 0 ? where.column - 1 : 0;
@@ -53,8 +56,9 @@ std::string excerpt(const Location& where) {
   const std::string number = format("{:4}", where.line);
   std::string text = format("{} | {}{}{}\n", number, before, fault, after);
   if (where.column > 0) {
-    text += format("{} | {}^{}\n", std::string(number.size(), ' '), std::string(width_of(before), ' '),
-                   std::string(std::max<std::size_t>(width_of(fault), 1) - 1, '~'));
+    const std::string caret = '^' + std::string(std::max<std::size_t>(width_of(fault), 1) - 1, '~');
+    text += format("{} | {}{}\n", std::string(number.size(), ' '), std::string(width_of(before), ' '),
+                   inked(caret, ink, colour));
   }
   return text;
 }
@@ -67,16 +71,22 @@ std::string place(const Location& where) {
   return text + ": ";
 }
 
-std::string remark(const Location& where, std::string_view kind, std::string_view message) {
-  return format("{}{}: {}\n{}", place(where), kind, printable(message), excerpt(where));
+std::string remark(const Location& where, std::string_view kind, std::string_view message, Ink ink,
+                   bool colour) {
+  return format("{}{} {}\n{}", inked(place(where), Ink::heading, colour), inked(kind, ink, colour),
+                printable(message), excerpt(where, ink, colour));
 }
 
 }  // namespace
 
-std::string to_text(const Diagnostic& diagnostic) {
-  std::string text = remark(diagnostic.where, "error", diagnostic.message);
-  for (const Note& note : diagnostic.notes) text += remark(note.where, "note", note.message);
-  if (!diagnostic.hint.empty()) text += remark({}, "hint", diagnostic.hint);
+std::string note_text(const Note& note, bool colour) {
+  return remark(note.where, "note:", note.message, Ink::picture, colour);
+}
+
+std::string to_text(const Diagnostic& diagnostic, bool colour) {
+  std::string text = remark(diagnostic.where, "error:", diagnostic.message, Ink::alarm, colour);
+  for (const Note& note : diagnostic.notes) text += note_text(note, colour);
+  if (!diagnostic.hint.empty()) text += remark({}, "hint:", diagnostic.hint, Ink::advice, colour);
   return text;
 }
 

@@ -43,12 +43,12 @@ void Grid::add_row(std::vector<std::string> cells) {
 
 void Grid::add_remark(std::string_view remark) { rows_.push_back({.remark = printable(remark)}); }
 
-std::string Grid::text() const {
+std::string Grid::text(bool colour) const {
   if (rows_.empty()) return {};
   std::vector<std::string> lines(rows_.size());
   std::string text;
   for (std::size_t c = 0; c < columns_.size(); ++c) {
-    const auto& [heading, align] = columns_[c];
+    const auto& [heading, align, ink] = columns_[c];
     Extent all;
     for (const Row& row : rows_) {
       if (row.cells.empty()) continue;
@@ -60,34 +60,34 @@ std::string Grid::text() const {
     const std::size_t heading_width = width_of(heading);
     const std::size_t width = std::max(all.before + all.after, heading_width);
     const std::size_t before = align == Align::point ? width - all.after : 0;
-    const auto place = [&](std::string& line, std::string_view cell, std::size_t left, Extent one) {
+    const auto place = [&](std::string& line, std::string_view cell, std::size_t left, Extent one, Ink in) {
       pad(line, left, one.before);
-      line += cell;
+      line += inked(cell, in, colour);
       pad(line, width - left, one.after);
       line.append(gutter, ' ');
     };
     if (align == Align::point) {
-      place(text, heading, width, {heading_width, 0});
+      place(text, heading, width, {heading_width, 0}, Ink::heading);
     } else {
-      place(text, heading, 0, {0, heading_width});
+      place(text, heading, 0, {0, heading_width}, Ink::heading);
     }
     for (std::size_t r = 0; r < rows_.size(); ++r) {
       if (rows_[r].cells.empty()) continue;
-      place(lines[r], rows_[r].cells[c], before, extent_of(rows_[r].cells[c], align));
+      place(lines[r], rows_[r].cells[c], before, extent_of(rows_[r].cells[c], align), ink);
     }
   }
   end_line(text);
   for (std::size_t r = 0; r < rows_.size(); ++r) {
-    text += rows_[r].cells.empty() ? rows_[r].remark : lines[r];
+    text += rows_[r].cells.empty() ? inked(rows_[r].remark, Ink::faint, colour) : lines[r];
     end_line(text);
   }
   return text;
 }
 
-std::string paragraph(std::string_view prose, std::string_view label) {
+std::string paragraph(std::string_view prose, std::string_view label, Ink ink, bool colour) {
   const std::string shown = printable(prose);
   const std::size_t margin = width_of(label);
-  std::string text(label);
+  std::string text = inked(label, ink, colour);
   std::size_t used = margin;
   for (std::size_t start = 0; start < shown.size();) {
     const std::size_t stop = std::min(shown.find(' ', start), shown.size());

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "output/ink.hpp"
+
 namespace bmi::output {
 
 /// Cells laid out in columns for a terminal. A column with nothing in it is left out.
@@ -14,6 +16,7 @@ class Grid {
   struct Column {
     std::string heading;
     Align align = Align::point;
+    Ink ink = Ink::plain;
   };
 
   explicit Grid(std::vector<Column> columns) : columns_(std::move(columns)) {}
@@ -25,7 +28,7 @@ class Grid {
   void add_remark(std::string_view remark);
 
   /// Nothing at all if there are no rows.
-  std::string text() const;
+  std::string text(bool colour = false) const;
 
  private:
   struct Row {
@@ -38,6 +41,8 @@ class Grid {
 };
 
 /// `prose` made printable and broken into lines; the first starts with `label`, and the rest hang below it.
-std::string paragraph(std::string_view prose, std::string_view label = {});
+/// The ink is the label's.
+std::string paragraph(std::string_view prose, std::string_view label = {}, Ink ink = Ink::plain,
+                      bool colour = false);
 
 }  // namespace bmi::output

@@ -49,15 +49,16 @@ std::vector<const Element*> those(const std::vector<Element>& elements, const Pr
 }
 
 /// The parts that are not empty, with a blank line between them.
-inline std::string sections(std::vector<std::string> parts) {
-  std::erase(parts, "");
-  return join(parts, "\n");
-}
+std::string sections(std::vector<std::string> parts);
 
-inline std::string paragraphs(std::span<const std::string> items, std::string_view label) {
-  std::string text;
-  for (const std::string& item : items) text += paragraph(item, label);
-  return text;
-}
+using Sentences = std::span<const std::string>;
+
+std::string paragraphs(Sentences items, std::string_view label, Ink ink = Ink::plain, bool colour = false);
+
+/// What a reader must know before looking at any figure: that it is not `trusted`, and why. Else nothing.
+std::string distrust(bool trusted, Sentences warnings, const TableOptions& options);
+
+/// What follows the figures: the warnings, unless `distrust` has given them, and the notes.
+std::string remarks(bool trusted, Sentences warnings, Sentences notes, const TableOptions& options);
 
 }  // namespace bmi::output

@@ -7,6 +7,7 @@
 #include "bmi/output.hpp"
 #include "output/figures.hpp"
 #include "output/grid.hpp"
+#include "output/histogram.hpp"
 #include "output/layout.hpp"
 #include "output/names.hpp"
 
@@ -15,8 +16,8 @@ namespace {
 
 using output::add_shortened;
 using output::Grid;
+using output::Ink;
 using output::paragraph;
-using output::paragraphs;
 using output::plain;
 using output::sections;
 using output::significant;
@@ -24,22 +25,20 @@ using output::those;
 
 constexpr std::size_t most_values = 10;  // Of a discrete quantity.
 
-/// What a reader must know before looking at any figure.
-std::string cautions(const Fit& fit) {
-  std::string text;
-  if (!fit.trusted) text += "DO NOT TRUST THIS RESULT.\n" + paragraphs(fit.warnings, "  - ");
-  if (fit.prior_only) text += "This is the prior: the model observes no data.\n";
-  return text;
+std::string cautions(const Fit& fit, const TableOptions& options) {
+  return output::distrust(fit.trusted, fit.warnings, options) +
+         (fit.prior_only ? "This is the prior: the model observes no data.\n" : "");
 }
 
-std::string method(const Fit& fit) {
+std::string method(const Fit& fit, const TableOptions& options) {
   std::string line(output::names_of(fit.method).title);
   if (fit.method == Method::nuts || fit.method == Method::mh) {
     line += format(", {} of {} after {} of warm-up, seed {}", count_of(fit.draws.chains, "chain"),
                    count_of(fit.draws.per_chain, "draw"), fit.warmup, fit.seed);
     if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
   }
-  return paragraph(line, "Method: ") + (fit.reason.empty() ? "" : paragraph(fit.reason, "Why:    "));
+  return paragraph(line, "Method: ", Ink::heading, options.colour) +
+         (fit.reason.empty() ? "" : paragraph(fit.reason, "Why:    ", Ink::heading, options.colour));
 }
 
 bool is_spread(double value) { return value > 0 && std::isfinite(value); }
@@ -83,7 +82,7 @@ std::vector<std::string> summary_row(const Quantity& quantity) {
   std::vector<std::string> cells{quantity.name,          moment(quantity.mean),
                                  moment(quantity.sd),    if_defined(quantity.mode, point(quantity.mode)),
                                  point(quantity.median), point(quantity.lower),
-                                 point(quantity.upper)};
+                                 point(quantity.upper),  output::sparkline(quantity)};
   add_checks(cells, quantity);
   cells.push_back(quantity.distribution);
   return cells;
@@ -101,7 +100,7 @@ std::string estimates(const Fit& fit, const TableOptions& options) {
                                 cell(quantity->lower), cell(quantity->upper)});
                 });
   return sections(
-      {grid.text(),
+      {grid.text(options.colour),
        fit.prior_only ? "" : format("Log likelihood: {}\n", output::rounded(fit.log_likelihood, -4))});
 }
 
@@ -113,11 +112,12 @@ std::string summaries(const Fit& fit, const TableOptions& options) {
                          {"mode"},
                          {"median"},
                          {fit.hdi ? percent(fit.interval) + " HDI" : percent(tail)},
-                         {fit.hdi ? "to" : percent(1 - tail)}},
+                         {fit.hdi ? "to" : percent(1 - tail)},
+                         {"", Grid::Align::left, Ink::picture}},
                         {"distribution", Grid::Align::left}));
   add_shortened(grid, those(fit.quantities, [](const Quantity& q) { return !q.is_condition; }), options,
                 [&](const Quantity* quantity) { grid.add_row(summary_row(*quantity)); });
-  return grid.text();
+  return grid.text(options.colour);
 }
 
 std::string bar(double probability) {
@@ -157,7 +157,7 @@ void add_values(Grid& grid, const Quantity& quantity, const TableOptions& option
 }
 
 std::string probabilities(const Fit& fit, const TableOptions& options) {
-  Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left}));
+  Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left, Ink::picture}));
   const auto is_discrete = [](const Quantity& q) { return q.is_condition || q.probabilities.size() > 1; };
   add_shortened(grid, those(fit.quantities, is_discrete), options, [&](const Quantity* quantity) {
     if (quantity->is_condition) {
@@ -166,7 +166,7 @@ std::string probabilities(const Fit& fit, const TableOptions& options) {
       add_values(grid, *quantity, options);
     }
   });
-  return grid.text();
+  return grid.text(options.colour);
 }
 
 std::string evidence(const Fit& fit) {
@@ -186,9 +186,8 @@ std::string to_table(const Fit& fit, const TableOptions& options) {
   const std::string figures = output::gives_point_estimates(fit.method)
                                   ? estimates(fit, options)
                                   : sections({summaries(fit, options), probabilities(fit, options)});
-  return sections({cautions(fit), method(fit), figures, evidence(fit),
-                   fit.trusted ? paragraphs(fit.warnings, "Warning: ") : "",
-                   paragraphs(fit.notes, "Note: ")});
+  return sections({cautions(fit, options), method(fit, options), figures, evidence(fit),
+                   output::remarks(fit.trusted, fit.warnings, fit.notes, options)});
 }
 
 std::string to_table(const Evaluation& evaluation, const TableOptions& options) {
@@ -199,8 +198,8 @@ std::string to_table(const Evaluation& evaluation, const TableOptions& options) 
                   grid.add_row({element->name, plain(element->value, 12),
                                 if_defined(element->gradient, plain(element->gradient, 12))});
                 });
-  return sections({format("Log density: {}\n", plain(evaluation.log_density, 12)), grid.text(),
-                   paragraphs(evaluation.notes, "Note: ")});
+  return sections({format("Log density: {}\n", plain(evaluation.log_density, 12)), grid.text(options.colour),
+                   output::remarks(true, {}, evaluation.notes, options)});
 }
 
 }  // namespace bmi

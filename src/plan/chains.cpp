@@ -48,13 +48,14 @@ void Chains::extend_to(std::size_t per_chain) {
   const std::size_t batch =
       std::max(batch_budget / (table_.draws().chains * target_.dimension()), fewest_draws);
   std::size_t done = length();
+  const Deadline counted = problem_.deadline.in_stage("sampling", (per_chain - done) * table_.draws().chains);
   table_.resize(per_chain);
   while (done < per_chain) {
     const std::size_t wanted = std::min(batch, per_chain - done);
-    std::vector<sample::Trace> traces = sampler_->draw(wanted, problem_.deadline);
+    std::vector<sample::Trace> traces = sampler_->draw(wanted, counted);
     const bool timed_out = traces.front().size() < wanted;
-    if (timed_out && done + traces.front().size() < fewest_draws) {
-      traces = sampler_->draw(std::min(wanted, fewest_draws));
+    if (timed_out && done + traces.front().size() < fewest_draws && !counted.is_cancelled()) {
+      traces = sampler_->draw(std::min(wanted, fewest_draws), counted.without_time_limit());
     }
     record(traces, done);
     done += traces.front().size();
@@ -62,6 +63,7 @@ void Chains::extend_to(std::size_t per_chain) {
     if (timed_out) break;
   }
   table_.resize(done);
+  counted.throw_if_cancelled();
 }
 
 void Chains::record(std::span<const sample::Trace> traces, std::size_t first) {

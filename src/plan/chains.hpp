@@ -16,7 +16,8 @@ class Chains {
   Chains(const Problem& problem, const target::Target& target, const Readout& readout, Method method,
          std::unique_ptr<sample::Sampler> sampler);
 
-  /// Draws until each chain has `per_chain` draws, or the deadline has passed and each has a few.
+  /// Draws until each chain has `per_chain` draws, or the deadline has passed and each has a few. If the user
+  /// stops it, it keeps what it has drawn and throws `Stopped`.
   void extend_to(std::size_t per_chain);
 
   std::size_t length() const { return table_.draws().per_chain; }

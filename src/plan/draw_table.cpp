@@ -96,7 +96,7 @@ std::vector<Quantity> DrawTable::summarise(const Options& options, bool independ
   }
 
   const stats::Summariser shared(
-      {draws_.chains, draws_.per_chain, independent, options.interval, options.hdi});
+      {draws_.chains, draws_.per_chain, independent, options.interval, options.hdi, true});
   const std::size_t block = std::clamp<std::size_t>(elements_ / 16, 1, 64);
   parallel_for((elements_ + block - 1) / block, options.threads, [&](std::size_t task) {
     stats::Summariser summariser(shared);

@@ -56,6 +56,7 @@ DrawTable draw_table(const Problem& problem, const DrawSource& source, Variables
     all.push_back({Rng(problem.options.seed, purpose, chain)});
 
   const auto per_round = static_cast<std::size_t>(std::max(shortest_round, round_budget / (1 + source.cost)));
+  const Deadline counted = deadline.in_stage("drawing", per_chain);
   std::size_t first = 0;
   do {
     const std::size_t count = std::min(per_round, per_chain - first);
@@ -67,6 +68,7 @@ DrawTable draw_table(const Problem& problem, const DrawSource& source, Variables
       all[chain] = std::move(stream);
     });
     first += count;
+    counted.advance(count);
   } while (first < per_chain && !deadline.has_passed());
   if (first < per_chain) table.resize(first);
   return table;
@@ -83,6 +85,7 @@ void fill_gaps(Quantity& quantity, const Quantity& estimate) {
     if (std::isnan(quantity.*figure)) quantity.*figure = estimate.*figure;
   }
   if (quantity.probabilities.empty()) quantity.probabilities = estimate.probabilities;
+  if (!quantity.cdf) quantity.cdf = estimate.cdf;
 }
 
 bool is_dominated(std::span<const double> draws, const Quantity& estimate) {
@@ -145,7 +148,8 @@ void complete(const Problem& problem, const DrawSource& source, const Incomplete
   for (const model::Variable* variable : group.variables) names.push_back(variable->name);
   fit.notes.push_back(format("The figures of {} that have no closed form come from {} independent draws.",
                              join(names), count));
-  if (count < per_stream * streams) fit.notes.emplace_back("The time limit cut those draws short.");
+  if (count < per_stream * streams && !problem.deadline.is_cancelled())
+    fit.notes.emplace_back("The time limit cut those draws short.");
   if (!unmoved.empty()) {
     fit.notes.push_back(
         format("Every draw gave the same value of {}, so an mcse of 0 does not mean that it is exact. Other "

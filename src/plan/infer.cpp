@@ -57,6 +57,7 @@ plan::Plan plan::choose(const Problem& problem) {
   std::vector<Declined> refusals;
   for (const Backend& backend : backends) {
     if (!allows(problem.options, backend.method)) continue;
+    problem.deadline.throw_if_cancelled();
     Proposal proposal = backend.propose(problem);
     if (auto* chosen = std::get_if<Plan>(&proposal)) {
       if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
@@ -77,8 +78,7 @@ plan::Plan plan::choose(const Problem& problem) {
 
 Fit infer(const Model& model, Data data, const Options& options) {
   plan::validate(options);
-  const Deadline deadline =
-      options.draws ? Deadline(options.stop) : Deadline::after(options.max_seconds, options.stop);
+  const Deadline deadline = plan::deadline_of(options);
   SpareThreads spare(thread_count(options.threads) - 1);
   const SpareThreads::Use use(spare);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
@@ -95,8 +95,10 @@ Fit infer(const Model& model, Data data, const Options& options) {
           .interval = options.interval,
           .hdi = options.hdi,
           .inputs = std::move(inputs)};
+  deadline.throw_if_cancelled();
   chosen.run(fit);
   if (plan::wants_evidence(options) && std::isnan(fit.log_evidence)) fit.trusted = false;
+  deadline.distrust_if_cancelled(fit.trusted, fit.warnings);
   return fit;
 }
 

@@ -2,6 +2,8 @@
 #include <cmath>
 
 #include "base/diagnostic.hpp"
+#include "exact/laws/cdf.hpp"
+#include "exact/laws/families.hpp"
 #include "graph/affine.hpp"
 #include "math/constants.hpp"
 #include "plan/evidence.hpp"
@@ -82,6 +84,7 @@ std::vector<bool> describe_normals(const Problem& problem, Maximum& maximum, Fit
     quantity.lower = quantity.mean - half_width * quantity.sd;
     quantity.upper = quantity.mean + half_width * quantity.sd;
     quantity.mcse = 0;
+    if (quantity.sd > 0) quantity.cdf = exact::cdf_of(exact::normal_law(quantity.mean, quantity.sd));
   }
   return has_gap;
 }

@@ -59,9 +59,20 @@ class Run {
         target_accept_(options_.nuts.target_accept) {}
 
   void finish() {
+    try {
+      draw_until_sound();
+    } catch (const Stopped&) {
+      if (!chains_ || chains_->length() == 0) throw;
+      conclude(check(), "");
+    }
+  }
+
+ private:
+  void draw_until_sound() {
     start_first(pilot_.launch());
     for (;;) {
       const Mixing mixing = check();
+      if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
       if (independence_ && !mixing.passes()) {
         return_to_nuts("their draws failed the checks");
         continue;
@@ -79,7 +90,6 @@ class Run {
     }
   }
 
- private:
   void start(std::unique_ptr<sample::Sampler> sampler) {
     chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
     independence_.reset();
@@ -275,6 +285,7 @@ Plan sampling_plan(const Problem& problem, Method method) {
   const auto reduction = std::make_shared<const Reduction>(problem);
   const auto target = std::make_shared<target::Target>(
       reduction->model(), allows(problem.options, rewrite::centring), &problem.model);
+  target->heed(problem.deadline);
   if (target->dimension() == 0) {
     return {Method::exact, "Nothing in the model is uncertain.",
             [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};

@@ -69,6 +69,7 @@ Maximum::Maximum(const Problem& problem, Criterion criterion, Fit& fit)
       target_(problem.model, false),
       objective_(target_, criterion),
       places_(problem.model, Data()) {
+  target_.heed(problem.deadline);
   search();
   if (summit().kind != Kind::peak) refuse();
   fit.notes.insert(fit.notes.end(), target_.notes().begin(), target_.notes().end());
@@ -87,7 +88,7 @@ void Maximum::search() {
   for (const target::Block& block : target_.blocks()) {
     if (block.transform.coordinates->size == 1) scalars.push_back(block.first_coordinate);
   }
-  search_ = sample::maximise(objective_, starts, scalars, rng, problem_.deadline);
+  search_ = sample::maximise(objective_, starts, scalars, rng, problem_.deadline.in_stage("maximising"));
 }
 
 std::optional<std::size_t> Maximum::unknown_at(const model::Variable& variable, std::size_t element) const {
@@ -113,6 +114,7 @@ std::string Maximum::name_of(std::size_t coordinate) const {
 }
 
 void Maximum::refuse() {
+  problem_.deadline.throw_if_cancelled();
   std::vector<std::string> names;
   for (const std::size_t coordinate : summit().culprits) names.push_back(name_of(coordinate));
   names.erase(std::unique(names.begin(), names.end()), names.end());
@@ -185,7 +187,7 @@ void Maximum::remark_on_others(Fit& fit) const {
         "There are several local maxima. This is the highest that {} starts found, by {:.3g} in log density.",
         search_.starts, best.height - runner_up));
   }
-  if (!search_.is_complete) {
+  if (!search_.is_complete && !problem_.deadline.is_cancelled()) {
     fit.trusted = false;
     fit.warnings.emplace_back("The time limit cut short the search for a higher maximum; allow more.");
   }

@@ -90,7 +90,7 @@ sample::Terrain ModeWatch::terrain_of(const math::LogDensity& density, Point typ
           .scales_of_layers = scales_of_layers(target_),
           .seed = problem_.options.seed,
           .threads = problem_.options.threads,
-          .deadline = problem_.deadline};
+          .deadline = problem_.deadline.in_stage("looking for other modes")};
 }
 
 // Climbs move continuous coordinates only, so the whole ones are held where the first chain has them. That

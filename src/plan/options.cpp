@@ -60,6 +60,11 @@ void validate(const Options& options) {
   require_known("no_rewrite", options.no_rewrite, "a rewrite", rewrites);
 }
 
+Deadline deadline_of(const Options& options) {
+  if (options.draws) return Deadline(options.stop, options.on_progress);
+  return Deadline::after(options.max_seconds, options.stop, options.on_progress);
+}
+
 bool allows(const Options& options, Method method) {
   const bool runs_chains = method == Method::nuts || method == Method::mh;
   return (options.method == Method::automatic || options.method == method) &&

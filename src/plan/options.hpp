@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/deadline.hpp"
 #include "bmi/options.hpp"
 #include "model/model.hpp"
 
@@ -23,6 +24,10 @@ inline constexpr std::string_view all[] = {centring, compressing, integrating, m
 
 /// Throws a usage error that names the first bad option.
 void validate(const Options& options);
+
+/// Carries the options' time limit, which a fixed number of draws lifts, their stop request and their
+/// listener.
+Deadline deadline_of(const Options& options);
 
 inline bool wants_evidence(const Options& options) {
   return options.evidence || options.evidence_method != EvidenceMethod::automatic;

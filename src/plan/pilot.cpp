@@ -17,6 +17,11 @@ constexpr std::size_t metropolis_pilot_draws = 400;
 constexpr int pilot_depth = 6;
 constexpr std::size_t typical_points = 12;
 
+Deadline warming_up(const Problem& problem, std::optional<int> draws) {
+  return problem.deadline.in_stage("warming up",
+                                   static_cast<std::size_t>(problem.options.chains) * draws.value_or(0));
+}
+
 }  // namespace
 
 Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
@@ -38,7 +43,7 @@ std::unique_ptr<sample::Sampler> Pilot::launch() {
     const auto pilot =
         sampler_of(*target_.density(), starts, std::min(pilot_depth, problem_.options.nuts.max_depth));
     const sample::WarmUpReport report =
-        pilot->warm_up({.draws = draws, .keep = draws / 4, .deadline = problem_.deadline});
+        pilot->warm_up({.draws = draws, .keep = draws / 4, .deadline = warming_up(problem_, std::nullopt)});
     warmup_draws_ += report.draws;
     starts = pilot->positions();
     recentre(spread_over(report.recent), starts);
@@ -100,7 +105,10 @@ std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& densi
 
 std::unique_ptr<sample::Sampler> Pilot::warmed_up(std::span<const Point> starts) {
   auto sampler = sampler_of(*target_.density(), starts);
-  warmup_draws_ += sampler->warm_up({.draws = problem_.options.warmup, .deadline = problem_.deadline}).draws;
+  warmup_draws_ += sampler
+                       ->warm_up({.draws = problem_.options.warmup,
+                                  .deadline = warming_up(problem_, problem_.options.warmup)})
+                       .draws;
   carry_descendants(target_, *sampler);
   return sampler;
 }

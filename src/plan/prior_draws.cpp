@@ -48,7 +48,7 @@ Draws draw_priors(const Model& model, const Data& data, const Options& options) 
   });
   for (;;) {
     drop_orphans(priors.sites);
-    plan::Problem problem{priors, drawing, wanted, Deadline(options.stop), true};
+    plan::Problem problem{priors, drawing, wanted, plan::deadline_of(drawing).without_time_limit(), true};
     std::erase_if(problem.kept, [known = values_of(priors.sites)](const model::Variable* variable) {
       return !follow_from({&variable->value, 1}, known);
     });

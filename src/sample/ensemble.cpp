@@ -94,11 +94,16 @@ std::vector<Trace> Ensemble::draw(std::size_t count, const Deadline& deadline) {
     const std::size_t before = evaluations();
     for_each_chain(slice, [&](std::size_t i) {
       Trace trace = std::move(traces[i]);  // Neighbours in `traces` share a cache line.
-      for (std::size_t k = 0; k < slice && !deadline.has_passed(); ++k) {
-        chains_[i]->sweep(false);
-        trace.transitions.push_back(move_ ? move_(i, *chains_[i]) : chains_[i]->advance());
-        const Point& position = chains_[i]->position();
-        trace.positions.insert(trace.positions.end(), position.begin(), position.end());
+      try {
+        for (std::size_t k = 0; k < slice && !deadline.has_passed(); ++k) {
+          chains_[i]->sweep(false);
+          trace.transitions.push_back(move_ ? move_(i, *chains_[i]) : chains_[i]->advance());
+          const Point& position = chains_[i]->position();
+          trace.positions.insert(trace.positions.end(), position.begin(), position.end());
+          deadline.advance();
+        }
+      } catch (const Stopped&) {
+        if (!deadline.is_cancelled()) throw;  // Only a caller who gave a deadline expects fewer draws.
       }
       traces[i] = std::move(trace);
     });

@@ -79,6 +79,7 @@ class Schedule {
         chain.sweep(true);
         const Transition transition = chain.tune();
         windows_[i].add(chain.state, transition);
+        request_.deadline.advance();
         if (k + request_.keep < length) continue;
         recent.transitions.push_back(transition);
         const Point& position = chain.position();
@@ -87,6 +88,7 @@ class Schedule {
       chain.end_round();
       keep_last(recent, request_.keep);
     });
+    request_.deadline.throw_if_cancelled();
     std::size_t done = length;
     for (const Window& window : windows_) done = std::min(done, window.transitions.size());
     report_.draws += done;

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <vector>
 
+#include "math/sketch.hpp"
 #include "math/special.hpp"
 #include "stats/order.hpp"
 #include "stats/split_chains.hpp"
@@ -147,6 +148,8 @@ struct Summariser::Workspace {
         options.hdi ? order.shortest_interval(options.interval)
                     : std::pair(quantile((1 - options.interval) / 2), quantile((1 + options.interval) / 2));
     if (values == Values::discrete) quantity.probabilities = frequencies(sorted);
+    if (options.sketch && quantity.probabilities.empty())
+      quantity.cdf = math::sketch(std::cref(quantile), {.is_whole = values == Values::discrete});
   }
 };
 
@@ -166,6 +169,7 @@ void Summariser::summarise(std::span<const double> draws, Values values, Quantit
   quantity.mean = quantity.sd = quantity.median = quantity.lower = quantity.upper = undefined;
   quantity.mcse = quantity.ess_bulk = quantity.ess_tail = quantity.rhat = undefined;
   quantity.probabilities.clear();
+  quantity.cdf.reset();
   if (draws.empty() || std::any_of(draws.begin(), draws.end(), [](double x) { return std::isnan(x); }))
     return;
 

@@ -15,6 +15,7 @@ struct SummaryOptions {
   bool independent = false;  ///< Not from Markov chains: R-hat and ESS do not apply, and cost nothing.
   double interval = 0.95;
   bool hdi = false;
+  bool sketch = false;  ///< Set each quantity's `cdf` too.
 };
 
 enum class Values {

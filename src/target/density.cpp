@@ -7,9 +7,10 @@ namespace {
 
 class CompiledDensity final : public math::LogDensity {
  public:
-  CompiledDensity(std::shared_ptr<DensityPrograms> programs, Point settings)
+  CompiledDensity(std::shared_ptr<DensityPrograms> programs, Point settings, Deadline deadline)
       : programs_(std::move(programs)),
         settings_(std::move(settings)),
+        deadline_(std::move(deadline)),
         dimension_(total_size(programs_->coordinates())) {}
 
   std::size_t dimension() const override { return dimension_; }
@@ -28,14 +29,15 @@ class CompiledDensity final : public math::LogDensity {
 
   double cost() const override { return programs_->cost(); }
 
-  std::unique_ptr<LogDensity> clone() const override { return make_density(programs_, settings_); }
+  std::unique_ptr<LogDensity> clone() const override { return make_density(programs_, settings_, deadline_); }
 
  private:
   void prepare(std::optional<exec::Machine>& machine, const exec::Program& program) const {
     load(machine.emplace(program), settings_, programs_->coordinates().size());
   }
 
-  static double run(exec::Machine& machine, std::span<const double> x) {
+  double run(exec::Machine& machine, std::span<const double> x) const {
+    deadline_.throw_if_cancelled();
     load(machine, x);
     machine.run();
     return machine.output(0)[0];
@@ -43,6 +45,7 @@ class CompiledDensity final : public math::LogDensity {
 
   std::shared_ptr<DensityPrograms> programs_;
   Point settings_;
+  Deadline deadline_;
   std::size_t dimension_;
   std::optional<exec::Machine> value_;
   std::optional<exec::Machine> gradient_;
@@ -72,8 +75,9 @@ double DensityPrograms::cost() {
   return value_and_gradient_ ? value_and_gradient_->cost() : value().cost();
 }
 
-std::unique_ptr<math::LogDensity> make_density(std::shared_ptr<DensityPrograms> programs, Point settings) {
-  return std::make_unique<CompiledDensity>(std::move(programs), std::move(settings));
+std::unique_ptr<math::LogDensity> make_density(std::shared_ptr<DensityPrograms> programs, Point settings,
+                                               Deadline deadline) {
+  return std::make_unique<CompiledDensity>(std::move(programs), std::move(settings), std::move(deadline));
 }
 
 }  // namespace bmi::target

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/deadline.hpp"
 #include "exec/program.hpp"
 #include "math/log_density.hpp"
 #include "target/flat.hpp"
@@ -36,6 +37,8 @@ class DensityPrograms {
   std::optional<exec::Program> value_and_gradient_;
 };
 
-std::unique_ptr<math::LogDensity> make_density(std::shared_ptr<DensityPrograms> programs, Point settings);
+/// It throws `Stopped` in place of each evaluation once `deadline` is cancelled.
+std::unique_ptr<math::LogDensity> make_density(std::shared_ptr<DensityPrograms> programs, Point settings,
+                                               Deadline deadline = {});
 
 }  // namespace bmi::target

@@ -69,6 +69,7 @@ Objective::Objective(const Target& target, Criterion criterion)
 }
 
 double Objective::value_and_gradient(std::span<const double> x, std::span<double> gradient) {
+  target_.deadline().throw_if_cancelled();
   load(*gradient_, x);
   gradient_->run();
   unload(*gradient_, gradient, 1);
@@ -77,6 +78,7 @@ double Objective::value_and_gradient(std::span<const double> x, std::span<double
 
 void Objective::hessian_times(std::span<const double> x, std::span<const double> direction,
                               std::span<double> product) {
+  target_.deadline().throw_if_cancelled();
   load(*hessian_, x);
   load(*hessian_, direction, coordinates_.size() + kinks_);
   hessian_->run();

@@ -49,7 +49,12 @@ class Target {
   const Point& settings() const { return settings_; }
   void set_settings(Point settings);
 
-  std::unique_ptr<math::LogDensity> density() const { return make_density(programs_, settings_); }
+  /// Makes each later density, and any objective, throw `Stopped` once the user asks to stop. So whatever
+  /// evaluates them ends promptly, without having to look.
+  void heed(Deadline deadline) { deadline_ = std::move(deadline); }
+  const Deadline& deadline() const { return deadline_; }
+
+  std::unique_ptr<math::LogDensity> density() const { return make_density(programs_, settings_, deadline_); }
 
   Point values_at(std::span<const double> coordinates);
 
@@ -88,6 +93,7 @@ class Target {
   std::size_t value_count_ = 0;
   std::size_t dimension_ = 0;
   Point settings_;
+  Deadline deadline_;
   std::vector<std::string> notes_;
   graph::Substitution in_coordinates_;
   std::shared_ptr<DensityPrograms> programs_;

@@ -123,7 +123,7 @@ TEST_CASE("a discrete quantity shows its likeliest values") {
   Quantity count{.name = "n", .mean = 2, .sd = 1.4, .median = 1, .lower = 1, .upper = 6, .mcse = 0};
   for (int k = 1; k <= 12; ++k) count.probabilities.push_back({1.0 * k, std::pow(0.5, k)});
   const Fit fit = sampled_fit({count});
-  CHECK(row_of(count) == "n 2.00 1.40 1 1 6");
+  CHECK(row_of(count) == "n 2.00 1.40 1 1 6 ▇▄▃▂▁▁▁▁");
   CHECK(contains(to_table(fit), "n = 2       0.2500   ■■■■■\n"));
   CHECK(contains(to_table(fit), "2 rarer values of n"));
   CHECK(contains(to_table(fit, {.all = true}), "n = 12"));

@@ -29,8 +29,7 @@ class Run final : public Command {
   Exit execute(std::vector<std::string> files) override {
     const Model model = request_.inputs.model(take_model(files, "run"));
     Data data = request_.read_data(files);
-    std::optional<OutputFile> out;
-    if (out_) out.emplace(*out_, request_.inputs);
+    const std::optional<OutputFile> out = request_.output("--out", out_);
     request_.options.draw_exact = out.has_value();
 
     const Fit fit = infer(model, std::move(data), request_.options);

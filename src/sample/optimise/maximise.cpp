@@ -21,6 +21,7 @@ class Searcher {
 
   void ascend_from(const Point& start) {
     if (search_.starts > 0 && !may_go_on()) return;
+    deadline_.advance();
     const State state = landscape_.climb(start, landscape_.free_at(start), rng_);
     if (search_.starts > 0 && !std::isfinite(state.log_density)) return;
     if (++search_.starts > 1) {
@@ -78,6 +79,8 @@ class Searcher {
     for (int hop = 0; hop < rescues && search_.best.kind != Kind::peak; ++hop)
       ascend_from(hop_from_best(1 + hop, true));
   }
+
+  bool has_peak() const { return !search_.best.position.empty() && search_.best.kind == Kind::peak; }
 
   Search finish() {
     search_.is_complete = !deadline_.has_passed();
@@ -159,10 +162,14 @@ Search maximise(math::Objective& objective, std::span<const Point> starts,
                 std::span<const std::size_t> scalars, Rng& rng, const Deadline& deadline) {
   constexpr std::size_t most_scalars = 16;
   Searcher searcher(objective, rng, deadline);
-  for (const Point& start : starts) searcher.ascend_from(start);
-  for (const Point& start : starts) searcher.ascend_with_even_shares(start);
-  for (const std::size_t i : scalars.first(std::min(scalars.size(), most_scalars))) searcher.try_ends_of(i);
-  searcher.scatter();
+  try {
+    for (const Point& start : starts) searcher.ascend_from(start);
+    for (const Point& start : starts) searcher.ascend_with_even_shares(start);
+    for (const std::size_t i : scalars.first(std::min(scalars.size(), most_scalars))) searcher.try_ends_of(i);
+    searcher.scatter();
+  } catch (const Stopped&) {
+    if (!searcher.has_peak()) throw;
+  }
   return searcher.finish();
 }
 

@@ -41,6 +41,7 @@ class Ascent {
 
   Summit finish(int most_steps, const Deadline& deadline) {
     for (int count = 0; count < most_steps && !deadline.has_passed(); ++count) {
+      deadline.advance();
       std::optional<Frame> frame = frame_at(landscape_, state_.position);
       if (!frame) {
         if (pin() || release()) continue;

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..case import Case
-from ..scoring import check_means, least_ess
+from ..scoring import check_draws, least_ess
 from ..settings import CHAINS, DRAWS, Settings
 from ..tables import Row, Table, format_cell, progress
 from ..timing import Cost, RunFailed
@@ -19,7 +19,7 @@ from ..tools.tool import Tool
 
 @dataclass
 class Result:
-    """One tool's runs on one model. Those that failed have only a fault."""
+    """One tool's good runs on one model, and what was wrong with the others."""
 
     runs: list[tuple[Cost, float]] = field(default_factory=list)  # each with its ESS
     faults: list[str] = field(default_factory=list)
@@ -51,14 +51,14 @@ def measure(tool: Tool, case: Case, settings: Settings) -> Result:
             for seed in range(1, settings.seeds + 1):
                 cost, draws = sample(seed)
                 try:
-                    check_means(draws, case)
+                    check_draws(draws, case)
                     result.runs.append((cost, least_ess(draws)))
                 except RunFailed as fault:
                     result.faults.append(f"with seed {seed}, {fault}")
                 if cost.seconds > settings.repeat_under and not isinstance(tool, Bmi):
                     break
         except Exception as fault:  # A peer may raise anything, and that must not lose the other results.
-            result.faults.append(" ".join(str(fault).split()))
+            result.faults.append(str(fault).partition("\n")[0])
     figures = [f"{heading} {format_cell(value)}" for heading, value in result.medians().items()]
     progress(f"{case.name}, {tool.name}: {'; '.join(figures + result.faults)}")
     return result
@@ -121,7 +121,7 @@ def run(settings: Settings) -> Iterator[Table]:
             for name, results in every_model
             for tool, result in results.items()
         ],
-        [f"Medians over the runs whose means were right. A run is {CHAINS} chains of {DRAWS} draws."],
+        [f"Medians over the runs that passed the checks. A run is {CHAINS} chains of {DRAWS} draws."],
     )
     if wrong := [name for name, results in every_model if results[Bmi.name].faults]:
         raise RunFailed(f"bmi failed on {', '.join(wrong)}")

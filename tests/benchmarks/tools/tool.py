@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..case import Array, Case
+from ..case import Case
 from ..scoring import Draws
 from ..timing import Cost
 
@@ -59,6 +59,5 @@ def reference_draws(variables: Mapping[str, Any], case: Case) -> Draws:
     for name, theirs in case.peer_names.items():
         variable, _, index = theirs.rstrip("]").partition("[")
         positions = [int(position) - 1 for position in index.split(",") if position]
-        elements: Array = np.asarray(variables[variable], float)
-        draws[name] = elements[(..., *positions)]
+        draws[name] = np.asarray(variables[variable][:, :, *positions], float)
     return draws

@@ -13,13 +13,14 @@ namespace {
 Method method_named(const std::string& name) {
   if (name == "auto") return Method::automatic;
   if (name == "exact") return Method::exact;
+  if (name == "quadrature") return Method::quadrature;
   if (name == "nuts") return Method::nuts;
   if (name == "mh") return Method::mh;
   if (name == "laplace") return Method::laplace;
   if (name == "map") return Method::map;
   if (name == "mle") return Method::mle;
   refuse("there is no method called '" + name + "'",
-         "--method takes auto, exact, nuts, mh, laplace, map or mle");
+         "--method takes auto, exact, quadrature, nuts, mh, laplace, map or mle");
 }
 
 EvidenceMethod evidence_method_named(const std::string& name) {
@@ -60,7 +61,7 @@ void Request::declare_intervals(Group& results) {
 
 Group Request::declare_fitting(std::vector<Option>& list) {
   Group fitting(list, "Fitting");
-  fitting.text("--method", "NAME", "auto, exact, nuts, mh, laplace, map or mle [auto]",
+  fitting.text("--method", "NAME", "auto, exact, quadrature, nuts, mh, laplace, map or mle [auto]",
                [this](const std::string& name) { options.method = method_named(name); });
   fitting.numeric<int>("--chains", "N", options.chains, "The number of chains [4]");
   fitting.numeric<int>("--draws", "N", options.draws, "Draws per chain [1000, then until the checks pass]");

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "dist/multivariate/matrix.hpp"
-#include "exec/array_steps.hpp"
 #include "exec/program.hpp"
 #include "gaussian/plan_rotations.hpp"
+#include "gaussian/step_cost.hpp"
 #include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
@@ -15,15 +15,9 @@ namespace {
 
 using graph::position;
 
-// A leapfrog step costs a gradient, which is a few times the density, and the sampler's own work.
-constexpr double gradient_ratio = 3;
-constexpr double operations_per_step = 3000;
-constexpr double operations_per_dimension = 80;
-
-// The steps for an effective draw grow as the fourth root of the dimension, once there are a few, and further
-// where a block's shape changes with the parameters that stay, since no metric can follow that. A rigid block
-// is no trouble to a dense metric, and NUTS mixes a lone scale better with it than without.
-constexpr double few_dimensions = 8;
+// An effective draw takes more steps where a block's shape changes with the parameters that stay, since no
+// metric can follow that. A rigid block is no trouble to a dense metric, and NUTS mixes a lone scale better
+// with it.
 constexpr double gain_if_rigid = 0.6;
 constexpr double gain_if_hierarchical = 2.5;
 
@@ -44,24 +38,8 @@ double dense_work(const Block& block) {
   return rows * std::pow(static_cast<double>(block.size()), 2);
 }
 
-double dimension_of(const model::Model& model) {
-  double dimension = 0;
-  for (const Expr unknown : model.unknowns())
-    dimension += unknown->range.whole ? 0 : static_cast<double>(unknown->size);
-  return dimension;
-}
-
-double cost_of_step(const model::Model& model) {
-  std::vector<Expr> densities;
-  for (const Site& site : model.sites) densities.push_back(site.log_density);
-  double operations = 0;
-  for (const Expr node : graph::topological_order(densities))
-    operations += node->varies ? exec::operation_count(node) : 0;
-  return operations_per_step + operations_per_dimension * dimension_of(model) + gradient_ratio * operations;
-}
-
 /// How many times fewer steps an effective draw should take without the block.
-double gain_from(const Block& block, double dimension) {
+double gain_from(const Block& block, double dimension, std::size_t quadrature_limit) {
   const bool is_hierarchical = std::ranges::any_of(block.terms, [](const Block::Term& term) {
     return term.residual.coefficients->varies ||
            (term.site->role == Site::Role::latent && term.normal.scale->varies);
@@ -72,8 +50,7 @@ double gain_from(const Block& block, double dimension) {
   const double gain = is_correlated     ? gain_if_correlated
                       : is_hierarchical ? gain_if_hierarchical
                                         : gain_if_rigid;
-  const double before = few_dimensions + dimension;
-  return gain * std::pow(before / (before - static_cast<double>(block.size())), 0.25);
+  return gain * gain_from_removing(static_cast<double>(block.size()), dimension, quadrature_limit);
 }
 
 graph::Affine without_known_zeros(graph::Affine form) {
@@ -165,7 +142,7 @@ std::optional<Collapse> integrate(const model::Model& model, const Block& block,
   return result;
 }
 
-std::optional<Collapse> collapse(const model::Model& model) {
+std::optional<Collapse> collapse(const model::Model& model, std::size_t quadrature_limit) {
   const double dimension = dimension_of(model);
   const double cost = cost_of_step(model);
   const auto slots_within = [](double budget) {
@@ -175,7 +152,7 @@ std::optional<Collapse> collapse(const model::Model& model) {
   for (const Block& block : find_blocks(model, slots_within(most_gain * cost))) {
     std::optional<Collapse> result;
     if (static_cast<double>(block.size()) < dimension) {
-      const double budget = gain_from(block, dimension) * cost;
+      const double budget = gain_from(block, dimension, quadrature_limit) * cost;
       result = integrate(model, block, slots_within(budget));
       if (result && cost_of_step(result->model) > budget) result.reset();
     }

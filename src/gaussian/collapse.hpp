@@ -25,7 +25,8 @@ struct Collapse {
 std::optional<Collapse> integrate(const model::Model& model, const Block& block, std::size_t most_slots);
 
 /// Integrates out a block, if there is one that is cheaper to integrate than to sample and that leaves some
-/// continuous parameter. Throws if a block shows that the posterior is improper.
-std::optional<Collapse> collapse(const model::Model& model);
+/// continuous parameter. `quadrature_limit` is as in `gain_from_removing`. Throws if a block shows that the
+/// posterior is improper.
+std::optional<Collapse> collapse(const model::Model& model, std::size_t quadrature_limit = 0);
 
 }  // namespace bmi::gaussian

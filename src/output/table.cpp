@@ -36,6 +36,9 @@ std::string method(const Fit& fit, const TableOptions& options) {
     line += format(", {} of {} after {} of warm-up, seed {}", count_of(fit.draws.chains, "chain"),
                    count_of(fit.draws.per_chain, "draw"), fit.warmup, fit.seed);
     if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
+  } else if (fit.method == Method::quadrature) {
+    line += format(", {}, seed {}", count_of(fit.draws.chains * fit.draws.per_chain, "independent draw"),
+                   fit.seed);
   }
   return paragraph(line, "Method: ", Ink::heading, options.colour) +
          (fit.reason.empty() ? "" : paragraph(fit.reason, "Why:    ", Ink::heading, options.colour));

@@ -17,6 +17,7 @@ bmi_layer(plan
     laplace.cpp
     markov.cpp
     maximum.cpp
+    missing_moments.cpp
     modes.cpp
     options.cpp
     outlook.cpp
@@ -24,8 +25,9 @@ bmi_layer(plan
     pilot.cpp
     posterior_draws.cpp
     prior_draws.cpp
+    quadrature.cpp
     readout.cpp
     reduction.cpp
     sampled_evidence.cpp
     simulation.cpp
-  USES base data discrete dist exact exec gaussian graph model predict sample stats syntax target)
+  USES base conjugate data discrete dist exact exec gaussian graph model predict sample stats syntax target)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -13,6 +14,8 @@
 
 namespace bmi::plan {
 
+class Reduction;
+
 /// What `infer` was asked, with the options already checked.
 struct Problem {
   const model::Model& model;
@@ -20,6 +23,7 @@ struct Problem {
   std::vector<const model::Variable*> kept;  ///< The variables that the results hold.
   Deadline deadline;
   bool draws_only = false;  ///< Nobody will read the figures, so those that no check needs may be left out.
+  mutable std::shared_ptr<const Reduction> reduction;  ///< Kept by `reduction_of`.
 };
 
 using exact::Declined;
@@ -54,6 +58,7 @@ Plan choose(const Problem& problem);
 
 Proposal propose_closed_form(const Problem& problem);
 Proposal propose_simulation(const Problem& problem);
+Proposal propose_quadrature(const Problem& problem);
 Proposal propose_nuts(const Problem& problem);
 Proposal propose_metropolis(const Problem& problem);
 Proposal propose_laplace(const Problem& problem);

@@ -28,6 +28,7 @@ struct Backend {
 constexpr std::array backends{
     Backend{Method::exact, plan::propose_closed_form, "no closed form was found"},
     Backend{Method::exact, plan::propose_simulation, "the prior cannot be simulated forward"},
+    Backend{Method::quadrature, plan::propose_quadrature, "quadrature does not suit"},
     Backend{Method::nuts, plan::propose_nuts, "there is no usable gradient"},
     Backend{Method::mh, plan::propose_metropolis, "there is no density to sample"},
     // These run only when they are asked for, and never decline.

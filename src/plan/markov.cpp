@@ -35,13 +35,9 @@ constexpr std::size_t draws_per_probe = 4;
 constexpr double storing_cost = 5000;
 constexpr double storing_cost_per_column = 1500;
 
-/// Whoever tunes NUTS expects it to run.
 bool may_leave_nuts(const Options& options, const target::Target& target, Method method) {
-  const Options defaults;
-  return method == Method::nuts && options.method == Method::automatic && options.warmup != 0 &&
-         options.nuts.target_accept == defaults.nuts.target_accept &&
-         options.nuts.max_depth == defaults.nuts.max_depth && target.whole().empty() &&
-         target.dimension() <= sample::Independence::most_dimensions;
+  return method == Method::nuts && leaves_method_free(options) && options.warmup != 0 &&
+         target.whole().empty() && target.dimension() <= sample::Independence::most_dimensions;
 }
 
 /// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
@@ -282,7 +278,7 @@ void note_discrete(const target::Target& target, Fit& fit) {
 }
 
 Plan sampling_plan(const Problem& problem, Method method) {
-  const auto reduction = std::make_shared<const Reduction>(problem);
+  const auto reduction = reduction_of(problem);
   const auto target = std::make_shared<target::Target>(
       reduction->model(), allows(problem.options, rewrite::centring), &problem.model);
   target->heed(problem.deadline);

@@ -70,6 +70,15 @@ const model::Site* unordered_mixture(const model::Model& model) {
   return mixture;
 }
 
+void note_swapping_labels(const model::Model& model, std::vector<std::string>& notes) {
+  if (const model::Site* mixture = unordered_mixture(model)) {
+    notes.push_back(format(
+        "If the components of the mixture on line {} can swap labels, their summaries average over the "
+        "labellings; an ordered(…) prior tells them apart.",
+        mixture->where.locate().line));
+  }
+}
+
 std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing& mixing) {
   if (!target_.whole().empty()) {
     if (mixing.passes() && target_.whole().size() < target_.dimension()) search_given_whole(chains);
@@ -163,12 +172,7 @@ std::unique_ptr<sample::Sampler> ModeWatch::cross_by(Crossing crossing) {
     notes_.push_back(format(
         "{}, so the chains were run again {}, which weighs each by its mass.", finding(),
         crossing == Crossing::jumps ? "with a step that jumps between them" : "by parallel tempering"));
-    if (const model::Site* mixture = unordered_mixture(problem_.model)) {
-      notes_.push_back(format(
-          "If the components of the mixture on line {} can swap labels, their summaries average over the "
-          "labellings; an ordered(…) prior tells them apart.",
-          mixture->where.locate().line));
-    }
+    note_swapping_labels(problem_.model, notes_);
   }
   crossing_ = crossing;
   return crossing_sampler();

@@ -14,6 +14,9 @@ namespace bmi::plan {
 /// A mixture with unknown components, or the labels of one, in a model where nothing is ordered; else null.
 const model::Site* unordered_mixture(const model::Model& model);
 
+/// For a posterior with several modes: adds a note if they may be the labellings of a mixture.
+void note_swapping_labels(const model::Model& model, std::vector<std::string>& notes);
+
 /// Watches a fit for modes that its chains have missed or cannot cross between, and makes samplers that can.
 class ModeWatch {
  public:

@@ -75,6 +75,18 @@ bool allows(const Options& options, std::string_view rewrite) {
   return !contains(options.no_rewrite, rewrite) && !contains(options.no_rewrite, "all");
 }
 
+bool leaves_method_free(const Options& options) {
+  const NutsOptions defaults;
+  return options.method == Method::automatic && options.nuts.target_accept == defaults.target_accept &&
+         options.nuts.max_depth == defaults.max_depth;
+}
+
+bool allows_quadrature(const Options& options) {
+  return allows(options, Method::quadrature) &&
+         (options.method == Method::quadrature ||
+          (leaves_method_free(options) && !options.warmup && !options.init));
+}
+
 std::vector<const model::Variable*> kept_variables(const model::Model& model, const Options& options) {
   std::vector<std::string> names;
   std::vector<const model::Variable*> kept;

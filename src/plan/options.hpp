@@ -16,10 +16,11 @@ inline constexpr std::size_t default_draws = 1000;
 namespace rewrite {
 inline constexpr std::string_view centring = "centring";
 inline constexpr std::string_view compressing = "compressing";
+inline constexpr std::string_view conjugating = "conjugating";
 inline constexpr std::string_view integrating = "integrating";
 inline constexpr std::string_view merging = "merging";
 inline constexpr std::string_view summing = "summing";
-inline constexpr std::string_view all[] = {centring, compressing, integrating, merging, summing};
+inline constexpr std::string_view all[] = {centring, compressing, conjugating, integrating, merging, summing};
 }  // namespace rewrite
 
 /// Throws a usage error that names the first bad option.
@@ -37,6 +38,13 @@ inline bool wants_evidence(const Options& options) {
 bool allows(const Options& options, Method method);
 
 bool allows(const Options& options, std::string_view rewrite);
+
+/// Whether the method is left to bmi, and no setting of NUTS is changed. Whoever tunes NUTS expects it to
+/// run.
+bool leaves_method_free(const Options& options);
+
+/// Whether quadrature is asked for, or else nothing is that only Markov chains have.
+bool allows_quadrature(const Options& options);
 
 /// The variables that `Options::keep` names, in the model's order. Throws a usage error at any other name.
 std::vector<const model::Variable*> kept_variables(const model::Model& model, const Options& options);

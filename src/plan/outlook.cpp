@@ -20,6 +20,10 @@ std::vector<std::string> names_where(const target::Target& target, const Predica
 
 }  // namespace
 
+std::vector<std::string> parameter_names(const target::Target& target) {
+  return names_where(target, [](const target::Block&) { return true; });
+}
+
 std::vector<std::string> discrete_names(const target::Target& target) {
   return names_where(target, [](const target::Block& block) { return block.site->value->range.whole; });
 }
@@ -34,9 +38,9 @@ std::vector<Rewrite> rewrites_of(const Reduction& reduction, const target::Targe
 }
 
 std::vector<std::string> outlook_of(const target::Target& target, bool may_leave_nuts) {
-  std::vector<std::string> sentences{format(
-      "The chains move {}, in {}.", exact::listed(names_where(target, [](const auto&) { return true; })),
-      count_of(target.dimension(), "dimension"))};
+  std::vector<std::string> sentences{format("The chains move {}, in {}.",
+                                            exact::listed(parameter_names(target)),
+                                            count_of(target.dimension(), "dimension"))};
   if (const std::vector<std::string> discrete = discrete_names(target); !discrete.empty())
     sentences.push_back(format("Gibbs and Metropolis steps move {}.", exact::listed(discrete)));
   if (may_leave_nuts)

@@ -10,6 +10,9 @@
 
 namespace bmi::plan {
 
+/// The parameters that the rewrites have left.
+std::vector<std::string> parameter_names(const target::Target& target);
+
 /// The discrete parameters that are left for the chains to move.
 std::vector<std::string> discrete_names(const target::Target& target);
 

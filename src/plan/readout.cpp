@@ -21,6 +21,16 @@ Redraw redraw_summed(const discrete::Sum& sum, exec::Machine log_tables) {
   };
 }
 
+Redraw redraw_layer(const conjugate::Layer& layer, exec::Machine arguments) {
+  return [&layer, arguments = std::move(arguments), values = target::Point(layer.input->size)](
+             std::span<const double> position, Rng& rng) mutable {
+    target::load(arguments, position);
+    arguments.run();
+    conjugate::draw(layer, arguments.output(0), arguments.output(1), rng, values);
+    return std::span<const double>(values);
+  };
+}
+
 Redraw redraw_integrated(const graph::Rotations& plan, exec::Machine rotated) {
   return [&plan, rotated = std::move(rotated), noise = target::Point(plan.unknowns()),
           values = target::Point(plan.unknowns())](std::span<const double> position, Rng& rng) mutable {
@@ -47,6 +57,10 @@ Readout::Readout(const Problem& problem, target::Target& target, const Reduction
     summed_ = reduction.summed();
     log_tables_ = target.compile({&summed_->log_tables, 1});
   }
+  for (const conjugate::Layer& layer : reduction.layers()) {
+    if (are_needed({&layer.input, 1}))
+      layers_.emplace_back(&layer, target.compile(std::array{layer.first, layer.second}));
+  }
   if (reduction.integrated() && are_needed(reduction.integrated()->inputs)) {
     integrated_ = reduction.integrated();
     rotated_ = target.compile({&integrated_->rotated, 1});
@@ -62,6 +76,8 @@ void Readout::record(DrawTable& table, std::size_t chain, std::size_t first,
     redraws.emplace_back(redraw_summed(*summed_, target_.machine(*log_tables_)), next_input);
     next_input += summed_->variables.inputs.size();
   }
+  for (const auto& [layer, arguments] : layers_)
+    redraws.emplace_back(redraw_layer(*layer, target_.machine(arguments)), next_input++);
   if (integrated_) {
     redraws.emplace_back(redraw_integrated(*integrated_->rotated->rotations, target_.machine(*rotated_)),
                          next_input);

@@ -24,9 +24,13 @@ class Readout {
   const discrete::Sum* summed_ = nullptr;
   const gaussian::Conditional* integrated_ = nullptr;
 
-  std::optional<exec::Program> variables_;  ///< Its last inputs are the summed, and then the integrated.
+  std::optional<exec::Program>
+      variables_;  ///< Its last inputs are the summed, the layers, and the integrated.
   std::optional<exec::Program> log_tables_;
   std::optional<exec::Program> rotated_;
+
+  /// The layers that the kept variables need, each with the program for its arguments.
+  std::vector<std::pair<const conjugate::Layer*, exec::Program>> layers_;
 };
 
 }  // namespace bmi::plan

@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "plan/options.hpp"
+#include "sample/quadrature/integrate.hpp"
 #include "target/flat.hpp"
 
 namespace bmi::plan {
@@ -12,10 +13,17 @@ Reduction::Reduction(const Problem& problem) : model_(&problem.model) {
   if (summed_ && target::total_size(summed_->model.unknowns()) == 0) summed_.reset();
   if (summed_) model_ = &summed_->model;
 
+  const std::size_t quadrature_limit =
+      allows_quadrature(problem.options) ? sample::quadrature::most_dimensions : 0;
+  if (allows(problem.options, rewrite::conjugating))
+    conjugated_ = conjugate::collapse(*model_, quadrature_limit);
+  if (conjugated_) model_ = &conjugated_->model;
+
   if (allows(problem.options, rewrite::compressing)) compressed_ = gaussian::compress(*model_);
   if (compressed_) model_ = &compressed_->model;
 
-  if (allows(problem.options, rewrite::integrating)) integrated_ = gaussian::collapse(*model_);
+  if (allows(problem.options, rewrite::integrating))
+    integrated_ = gaussian::collapse(*model_, quadrature_limit);
   if (integrated_) model_ = &integrated_->model;
 
   // Last, since the others read a likelihood's distribution, which does not show the weights.
@@ -27,6 +35,9 @@ std::vector<Rewrite> Reduction::rewrites() const {
   std::vector<Rewrite> all;
   if (summed_) {
     all.push_back({rewrite::summing, summed_->names, "sums over every value of " + join(summed_->names)});
+  }
+  if (conjugated_) {
+    all.push_back({rewrite::conjugating, conjugated_->names, "integrates out " + join(conjugated_->names)});
   }
   if (compressed_) {
     all.push_back({rewrite::compressing, compressed_->names,
@@ -50,19 +61,25 @@ void Reduction::add_notes(std::vector<std::string>& notes) const {
         format("The rewrite 'summing' summed over every value of {}, and drew values afresh for each draw.",
                join(summed_->names)));
   }
+  const auto note_integrated = [&](std::string_view name, const std::vector<std::string>& names) {
+    notes.push_back(format("The rewrite '{}' integrated out {}, and drew values afresh for each draw.", name,
+                           join(names)));
+  };
+  if (conjugated_) note_integrated(rewrite::conjugating, conjugated_->names);
   if (compressed_) {
     notes.push_back(format("The rewrite 'compressing' replaced the {} rows of {} by {} that say the same.",
                            compressed_->rows_before, join(compressed_->names), compressed_->rows_after));
   }
-  if (integrated_) {
-    notes.push_back(
-        format("The rewrite 'integrating' integrated out {}, and drew values afresh for each draw.",
-               join(integrated_->names)));
-  }
+  if (integrated_) note_integrated(rewrite::integrating, integrated_->names);
   if (merged_) {
     notes.push_back(format("The rewrite 'merging' found {} distinct rows among the {} of {}.",
                            merged_->rows_after, merged_->rows_before, join(merged_->names)));
   }
+}
+
+std::shared_ptr<const Reduction> reduction_of(const Problem& problem) {
+  if (!problem.reduction) problem.reduction = std::make_shared<const Reduction>(problem);
+  return problem.reduction;
 }
 
 }  // namespace bmi::plan

@@ -27,6 +27,14 @@ bmi_layer(sample
     optimise/maximise.cpp
     optimise/newton.cpp
     optimise/verdict.cpp
+    quadrature/cell.cpp
+    quadrature/integrate.cpp
+    quadrature/line.cpp
+    quadrature/mesh.cpp
+    quadrature/ridge.cpp
+    quadrature/search.cpp
+    quadrature/surface.cpp
+    quadrature/tails.cpp
     spectrum.cpp
     start.cpp
     state.cpp

@@ -36,7 +36,7 @@ class UsageTest(ProgramTest):
             "run m.bm d.csv --seed -1": "'-1'",
             "run m.bm d.csv --draws 1.5": "whole number",
             "run m.bm d.csv --draws 99999999999": "out of range",
-            "run m.bm d.csv --method gibbs": "auto, exact, nuts, mh, laplace, map or mle",
+            "run m.bm d.csv --method gibbs": "auto, exact, quadrature, nuts, mh, laplace, map or mle",
             "run m.bm d.csv --chains 0": "chains",
             "run m.bm d.csv --interval 95": "interval",
             "run m.bm d.csv --interval nan": "interval",

@@ -66,4 +66,20 @@ inline doctest::Approx about(double x, double tolerance = 1e-10) {
   return doctest::Approx(x).epsilon(tolerance);
 }
 
+inline void check_gradient(const model::Model& model, Point point) {
+  constexpr double step = 1e-6;
+  const Numbers found = gradient_at(model, point);
+  auto next = found.begin();
+  for (const Expr input : model.unknowns()) {
+    for (double& x : point[input]) {
+      x += step;
+      const double above = density_at(model, point);
+      x -= 2 * step;
+      const double below = density_at(model, point);
+      x += step;
+      CHECK(*next++ == about((above - below) / (2 * step), 1e-5));
+    }
+  }
+}
+
 }  // namespace bmi::test

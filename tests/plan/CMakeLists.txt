@@ -9,6 +9,7 @@ bmi_test(plan
     modes_test.cpp
     options_test.cpp
     posterior_test.cpp
+    quadrature_test.cpp
     rewrites_test.cpp
     simulation_test.cpp
   USES plan)

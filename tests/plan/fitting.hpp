@@ -15,6 +15,13 @@ inline Fit fit(const std::string& text, const Options& options = {}) {
   return infer(Model::compile(text, "m.bm"), Data(), options);
 }
 
+/// As `fit`, but never by quadrature, which leaves a model to the chains if it has starting values, even
+/// none.
+inline Fit fit_by_chains(const std::string& text, Options options = {}) {
+  if (!options.init) options.init.emplace();
+  return fit(text, options);
+}
+
 inline bool mentions(const std::vector<std::string>& sentences, const std::string& words) {
   return std::ranges::any_of(sentences,
                              [&](const std::string& s) { return s.find(words) != std::string::npos; });

@@ -22,7 +22,7 @@ report low = exp(a) < 3
 constexpr double low_share = 0.011904503856357388;
 
 TEST_CASE("independence proposals get a skewed posterior right, tails included") {
-  const Fit result = fit(skewed, {.draws = 10'000});
+  const Fit result = fit_by_chains(skewed, {.draws = 10'000});
   CHECK(result.method == Method::mh);
   CHECK(result.reason.find("independence proposals") != std::string::npos);
   check_mean(result, "gap", 8);
@@ -33,29 +33,30 @@ TEST_CASE("independence proposals get a skewed posterior right, tails included")
 }
 
 TEST_CASE("independence proposals do not depend on the threads") {
-  const Fit one = fit(skewed, {.threads = 1});
-  const Fit three = fit(skewed, {.threads = 3});
+  const Fit one = fit_by_chains(skewed, {.threads = 1});
+  const Fit three = fit_by_chains(skewed, {.threads = 3});
   CHECK(one.method == Method::mh);
   CHECK(one.draws.columns.front().values == three.draws.columns.front().values);
 }
 
 TEST_CASE("NUTS runs when it is asked for or tuned") {
-  CHECK(fit(skewed, {.method = Method::nuts}).method == Method::nuts);
-  CHECK(fit(skewed, {.nuts = {.target_accept = 0.9}}).method == Method::nuts);
+  CHECK(fit_by_chains(skewed, {.method = Method::nuts}).method == Method::nuts);
+  CHECK(fit_by_chains(skewed, {.nuts = {.target_accept = 0.9}}).method == Method::nuts);
 }
 
 TEST_CASE("heavy tails keep their mass") {
   // Each is a t with 3 degrees of freedom.
   const std::string text = "x[1..3] ~ flat()\nfactor -2 * sum(log(1 + x^2 / 3))\nreport far = abs(x[1]) > 3";
   const double beyond = 1.0 / 3 - std::numbers::sqrt3 / 2 / std::numbers::pi;
-  for (const std::uint64_t seed : {1U, 2U, 3U}) check_mean(fit(text, {.seed = seed}), "far", beyond);
+  for (const std::uint64_t seed : {1U, 2U, 3U})
+    check_mean(fit_by_chains(text, {.seed = seed}), "far", beyond);
 }
 
 TEST_CASE("a funnel is left to NUTS") {
   const std::string text =
       "v ~ normal(0, 1)\nx[1..6] ~ flat()\nfactor -6 * v - sum(x^2) * exp(-2 * v) / 2\nreport neck = v < -1";
   for (const std::uint64_t seed : {1U, 2U, 3U})
-    CHECK(fit(text, {.seed = seed, .draws = 1000}).method == Method::nuts);
+    CHECK(fit_by_chains(text, {.seed = seed, .draws = 1000}).method == Method::nuts);
 }
 
 }  // namespace

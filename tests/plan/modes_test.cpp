@@ -26,7 +26,7 @@ double share_above_zero(double reach, const Function& log_density) {
 void check_on_seeds(const std::string& text, const std::string& name, double expected) {
   for (std::uint64_t seed = 1; seed <= 5; ++seed) {
     CAPTURE(seed);
-    check_mean(fit(text, {.seed = seed}), name, expected);
+    check_mean(fit_by_chains(text, {.seed = seed}), name, expected);
   }
 }
 
@@ -39,10 +39,10 @@ TEST_CASE("two modes get their shares, even if every chain starts in the lighter
   check_on_seeds(either_root, "positive", positive_root);
   Data start;
   start.set("x", -4.0);
-  const Fit result = fit(either_root, {.init = start});
+  const Fit result = fit_by_chains(either_root, {.init = start});
   check_mean(result, "positive", positive_root);
   CHECK(mentions(result.notes, "2 separate modes"));
-  check_mean(fit(either_root, {.chains = 1}), "positive", positive_root);
+  check_mean(fit_by_chains(either_root, {.chains = 1}), "positive", positive_root);
 }
 
 TEST_CASE("modes are weighed by mass and not by height") {
@@ -74,9 +74,9 @@ TEST_CASE("a frequency and its alias are found among dozens of peaks") {
     times += (times.empty() ? "" : ", ") + std::to_string(t);
     heights += (heights.empty() ? "" : ", ") + std::to_string(2 * std::cos(2 * std::numbers::pi * 0.3 * t));
   }
-  const Fit result = fit("data t = [" + times + "]\ndata y = [" + heights +
-                         "]\nf ~ beta(2, 1)\na ~ normal(0, 2)\ny ~ normal(a * cos(2 * pi * f * t), "
-                         "0.5)\nreport alias = f > 0.5");
+  const Fit result = fit_by_chains("data t = [" + times + "]\ndata y = [" + heights +
+                                   "]\nf ~ beta(2, 1)\na ~ normal(0, 2)\ny ~ normal(a * cos(2 * pi * f * t), "
+                                   "0.5)\nreport alias = f > 0.5");
   check_mean(result, "alias", 0.7);
 }
 
@@ -100,7 +100,7 @@ TEST_CASE("chains are taken out of a mode that holds nothing") {
 }
 
 TEST_CASE("modes are weighed where there is no gradient") {
-  const Fit result = fit(either_root + "z ~ normal(0, 1)\nfactor if(z > 0, 1, 0)");
+  const Fit result = fit_by_chains(either_root + "z ~ normal(0, 1)\nfactor if(z > 0, 1, 0)");
   CHECK(result.method == Method::mh);
   check_mean(result, "positive", positive_root);
 }
@@ -108,41 +108,42 @@ TEST_CASE("modes are weighed where there is no gradient") {
 TEST_CASE("modes too many to list are weighed by tempering") {
   const double positive =
       share_above_zero(4, [](double x) { return -square(x - 0.5) / 8 - square((4 - x * x) / 0.7) / 2; });
-  const Fit result =
-      fit("data y = [4, 4, 4, 4, 4, 4, 4]\nx[1..7] ~ normal(0.5, 2)\ny ~ normal(x^2, 0.7)\nreport positive = "
-          "mean(x > 0)");
+  const Fit result = fit_by_chains(
+      "data y = [4, 4, 4, 4, 4, 4, 4]\nx[1..7] ~ normal(0.5, 2)\ny ~ normal(x^2, 0.7)\nreport positive = "
+      "mean(x > 0)");
   CHECK(mentions(result.notes, "parallel tempering"));
   check_mean(result, "positive", positive);
 }
 
 TEST_CASE("a sampler that was asked for is not trusted beside another mode, whatever is kept") {
   for (const Method method : {Method::nuts, Method::mh}) {
-    const Fit result = fit("data y = 16\nx ~ normal(1, 3)\ny ~ normal(x^2, 0.01)\nreport square = x^2",
-                           {.method = method, .chains = 1, .keep = {"square"}});
+    const Fit result =
+        fit_by_chains("data y = 16\nx ~ normal(1, 3)\ny ~ normal(x^2, 0.01)\nreport square = x^2",
+                      {.method = method, .chains = 1, .keep = {"square"}});
     CHECK(!result.trusted);
     CHECK(mentions(result.warnings, "2 separate modes"));
   }
 }
 
 TEST_CASE("labels that switch give a symmetric answer, and advice") {
-  const Fit result =
-      fit("data y = [-5.2, -4.9, -4.1, -5.8, 5.2, 4.9, 4.1, 5.8]\nmu[1..2] ~ normal(0, 10)\n"
-          "y ~ mixture([0.5, 0.5], normal(mu[1], 1), normal(mu[2], 1))");
+  const Fit result = fit_by_chains(
+      "data y = [-5.2, -4.9, -4.1, -5.8, 5.2, 4.9, 4.1, 5.8]\nmu[1..2] ~ normal(0, 10)\n"
+      "y ~ mixture([0.5, 0.5], normal(mu[1], 1), normal(mu[2], 1))");
   check_mean(result, "mu[1]", 0);
   CHECK(mentions(result.notes, "ordered"));
 }
 
 TEST_CASE("the neck of a centred hierarchy is not taken for a mode") {
-  const Fit result =
-      fit("data y = [-9, 4, 12, -3, 7, 0]\nt ~ half_normal(10)\nu[1..6] ~ normal(0, t)\ny ~ normal(u, 1)",
-          {.no_rewrite = {"centring"}});
+  const Fit result = fit_by_chains(
+      "data y = [-9, 4, 12, -3, 7, 0]\nt ~ half_normal(10)\nu[1..6] ~ normal(0, t)\ny ~ normal(u, 1)",
+      {.no_rewrite = {"centring"}});
   CHECK(result.trusted);
   CHECK(!mentions(result.notes, "mode"));
 }
 
 TEST_CASE("the search and the jumps do not depend on the threads") {
-  CHECK(fit(either_root, {.threads = 1}).draws.columns[0].values ==
-        fit(either_root, {.threads = 3}).draws.columns[0].values);
+  CHECK(fit_by_chains(either_root, {.threads = 1}).draws.columns[0].values ==
+        fit_by_chains(either_root, {.threads = 3}).draws.columns[0].values);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ TEST_CASE("both samplers recover conjugate posteriors") {
       "w ~ dirichlet([1, 1, 1])\ncounts ~ multinomial(w)\n"
       "report second = rate^2";
   for (const Method method : {Method::nuts, Method::mh}) {
-    const Fit result = fit(text, {.method = method});
+    const Fit result = fit_by_chains(text, {.method = method});
     CHECK(result.method == method);
     check_mean(result, "p", 6.0 / 19);
     check_mean(result, "rate", 12.0 / 5);
@@ -24,10 +24,10 @@ TEST_CASE("both samplers recover conjugate posteriors") {
 }
 
 TEST_CASE("a model with no likelihood gives its prior's moments") {
-  const Fit result =
-      fit("R ~ lkj(3, 2)\nW ~ wishart(5, [[2, 1], [1, 3]])\nx[1..3] ~ ordered(uniform(0, 1))\nreport r2 = "
-          "R[3, 2]^2",
-          {.method = Method::nuts});
+  const Fit result = fit_by_chains(
+      "R ~ lkj(3, 2)\nW ~ wishart(5, [[2, 1], [1, 3]])\nx[1..3] ~ ordered(uniform(0, 1))\nreport r2 = "
+      "R[3, 2]^2",
+      {.method = Method::nuts});
   CHECK(result.prior_only);
   check_mean(result, "r2", 1.0 / 6);  // 1 / (2 eta + size - 1)
   check_mean(result, "W[1,2]", 5);
@@ -37,19 +37,19 @@ TEST_CASE("a model with no likelihood gives its prior's moments") {
 }
 
 TEST_CASE("a bound that the data set gives the Pareto posterior") {
-  const Fit result =
-      fit("data y = [212, 655, 734, 401]\ntop ~ pareto(1, 2)\ny ~ uniform(0, top)", {.method = Method::nuts});
+  const Fit result = fit_by_chains("data y = [212, 655, 734, 401]\ntop ~ pareto(1, 2)\ny ~ uniform(0, top)",
+                                   {.method = Method::nuts});
   check_mean(result, "top", 734 * 6.0 / 5);
 }
 
 TEST_CASE("Neal's funnel is sampled into its neck, but not without centring") {
   const std::string text = "v ~ normal(0, 3)\nx[1..9] ~ normal(0, exp(v / 2))\nreport neck = v < -3";
-  const Fit result = fit(text, {.method = Method::nuts, .no_rewrite = {"integrating"}});
+  const Fit result = fit_by_chains(text, {.method = Method::nuts, .no_rewrite = {"integrating"}});
   check_mean(result, "neck", 0.5 * std::erfc(1 / std::numbers::sqrt2));
   CHECK(mentions(result.notes, "centring"));
 
   const Fit plain =
-      fit(text, {.method = Method::nuts, .draws = 1000, .no_rewrite = {"integrating", "centring"}});
+      fit_by_chains(text, {.method = Method::nuts, .draws = 1000, .no_rewrite = {"integrating", "centring"}});
   CHECK(!mentions(plain.notes, "centring"));
   CHECK(!plain.trusted);
 }
@@ -75,7 +75,7 @@ TEST_CASE("a hierarchy of mixed precision agrees with quadrature") {
       "data y = [0.31, 0.24, 0.38, 9, -6]\ndata se = [0.05, 0.08, 0.06, 12, 9]\ntau ~ lognormal(0, 2)\n"
       "theta[1..5] ~ normal(0.3, tau)\ny ~ normal(theta, se)\nreport v = log(tau)";
   for (const char* off : {"centring", "integrating"}) {
-    const Fit result = fit(text, {.no_rewrite = {off}});
+    const Fit result = fit_by_chains(text, {.no_rewrite = {off}});
     check_mean(result, "v", log_tau / mass);
     check_mean(result, "theta[2]", first / mass);
     CHECK(result.draws.per_chain == 1000);
@@ -83,21 +83,22 @@ TEST_CASE("a hierarchy of mixed precision agrees with quadrature") {
 }
 
 TEST_CASE("a density that jumps is sampled by Metropolis-Hastings") {
-  const Fit result = fit("x ~ uniform(0, 2)\nfactor log(3) * (x > 1)\nreport high = x > 1");
+  const Fit result = fit_by_chains("x ~ uniform(0, 2)\nfactor log(3) * (x > 1)\nreport high = x > 1");
   CHECK(result.method == Method::mh);
   CHECK(result.reason.find("line 2 jumps") != std::string::npos);
   check_mean(result, "high", 0.75);
 }
 
 TEST_CASE("meeting a wall is not a divergence") {
-  const Fit result = fit("a ~ normal(0, 1)\nb ~ normal(0, 1)\nfactor log(a < b)");
+  const Fit result = fit_by_chains("a ~ normal(0, 1)\nb ~ normal(0, 1)\nfactor log(a < b)");
   CHECK(result.method == Method::nuts);
   check_mean(result, "b", std::numbers::inv_sqrtpi);
   CHECK(mentions(result.notes, "the density is zero"));
 }
 
 TEST_CASE("a model with no parameters has exact reports, and its likelihood for evidence") {
-  const Fit result = fit("data y = [1, 2]\ny ~ normal(0, 1)\nreport k = sum(y)", {.method = Method::nuts});
+  const Fit result =
+      fit_by_chains("data y = [1, 2]\ny ~ normal(0, 1)\nreport k = sum(y)", {.method = Method::nuts});
   CHECK(result.method == Method::exact);
   CHECK(result.quantity("k").mean == 3);
   CHECK(result.log_evidence == doctest::Approx(-2.5 - std::log(2 * std::numbers::pi)));
@@ -105,7 +106,7 @@ TEST_CASE("a model with no parameters has exact reports, and its likelihood for 
 
 TEST_CASE("a closed form is exact, and takes only what it lacks from draws") {
   const std::string text = "data k = 4\np ~ beta(2, 3)\nk ~ binomial(14, p)\nreport spread = p * (1 - p)";
-  const Fit result = fit(text);
+  const Fit result = fit_by_chains(text);
   CHECK(result.method == Method::exact);
   CHECK(result.quantity("p").mean == doctest::Approx(6.0 / 19).epsilon(1e-12));
   CHECK(result.quantity("p").mcse == 0);
@@ -113,21 +114,22 @@ TEST_CASE("a closed form is exact, and takes only what it lacks from draws") {
   check_mean(result, "spread", 6.0 * 13 / (19 * 20));
   CHECK(result.draws.columns.empty());
 
-  const Fit drawn = fit(text, {.chains = 2, .draws = 50, .draw_exact = true});
+  const Fit drawn = fit_by_chains(text, {.chains = 2, .draws = 50, .draw_exact = true});
   REQUIRE(drawn.draws.columns.size() == 2);
   REQUIRE(drawn.draws.columns[0].values.size() == 100);
   const double p = drawn.draws.columns[0].values[77];
   CHECK(drawn.draws.columns[1].values[77] == doctest::Approx(p * (1 - p)));
 
-  CHECK_THROWS_WITH(fit(robust_mean, {.method = Method::exact}), doctest::Contains("no closed form"));
+  CHECK_THROWS_WITH(fit_by_chains(robust_mean, {.method = Method::exact}),
+                    doctest::Contains("no closed form"));
 }
 
 TEST_CASE("threads do not change the result") {
   for (const std::string& text : {robust_mean + "z[1..20] ~ normal(mu, s)", robust_mean + "factor mu > 2",
                                   std::string("p ~ beta(2, 3)\nreport q = sin(9 * p)")}) {
-    const Fit one = fit(text, {.threads = 1, .draw_exact = true});
+    const Fit one = fit_by_chains(text, {.threads = 1, .draw_exact = true});
     for (const int threads : {2, 8}) {
-      const Fit many = fit(text, {.threads = threads, .draw_exact = true});
+      const Fit many = fit_by_chains(text, {.threads = threads, .draw_exact = true});
       CHECK(std::ranges::equal(one.draws.columns, many.draws.columns, {}, &Draws::Column::values,
                                &Draws::Column::values));
       CHECK(std::ranges::equal(one.quantities, many.quantities, {}, &Quantity::mean, &Quantity::mean));

@@ -1,0 +1,1 @@
+bmi_test(conjugate SOURCES collapse_test.cpp USES conjugate)

@@ -7,5 +7,7 @@
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"
+#include "bmi/predict.hpp"
 #include "bmi/quantity.hpp"
 #include "bmi/simulate.hpp"
+#include "bmi/stored.hpp"

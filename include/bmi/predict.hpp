@@ -11,6 +11,7 @@
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"
+#include "bmi/stored.hpp"
 
 namespace bmi {
 
@@ -62,7 +63,7 @@ struct PredictedOutcome {
 
   std::vector<double> observed;                 ///< For each element; NaN where it is missing.
   std::vector<std::vector<double>> replicates;  ///< Data sets like `observed`, from evenly spaced draws.
-  std::optional<ModelCheck> check;              ///< For fitted rows, unless every value is missing.
+  std::optional<ModelCheck> check;              ///< Unless every value is missing.
 };
 
 /// The result of `posterior_predictive`.
@@ -73,10 +74,15 @@ struct Prediction {
   std::vector<PredictedOutcome> outcomes;
 };
 
-/// The distribution of the outcomes, given the draws of every parameter in `posterior`, which is a fit of the
-/// same model and data: from `infer` with `Options::draw_exact`, or from `summarise`. Of `options` it reads
-/// the seed, the threads, the interval and the request to stop.
+/// Fits the model, and gives the distribution of its outcomes.
+Prediction posterior_predictive(const Model& model, const Data& data, const PredictOptions& what = {},
+                                const Options& options = {});
+
+/// The same from the draws of a fit of this model and data: one from `infer` with `Options::draw_exact`, or
+/// a stored one. Of `options` these read the seed, the threads, the interval and the request to stop.
 Prediction posterior_predictive(const Model& model, const Data& data, const Fit& posterior,
+                                const PredictOptions& what = {}, const Options& options = {});
+Prediction posterior_predictive(const Model& model, const Data& data, StoredDraws stored,
                                 const PredictOptions& what = {}, const Options& options = {});
 
 std::string to_table(const Prediction& prediction, const TableOptions& options = {});

@@ -2,6 +2,7 @@ add_executable(bmi
   allocation.cpp
   arguments.cpp
   commands/eval.cpp
+  commands/predict.cpp
   commands/run.cpp
   file_names.cpp
   inputs.cpp

@@ -33,6 +33,10 @@ void Inputs::read_into(Data& data, const std::string& path, const ReadOptions& o
   data.read(bytes_of(path), name_of(path), options);
 }
 
+StoredDraws Inputs::draws(const std::string& path, int threads) {
+  return read_draws(bytes_of(path), name_of(path), threads);
+}
+
 bool Inputs::includes(const FileStatus& file) const {
   return std::ranges::any_of(files_, [&](const FileStatus& input) { return same_file(input, file); });
 }

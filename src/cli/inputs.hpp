@@ -5,6 +5,7 @@
 
 #include "bmi/data.hpp"
 #include "bmi/model.hpp"
+#include "bmi/stored.hpp"
 #include "cli/descriptor.hpp"
 
 namespace bmi::cli {
@@ -14,6 +15,7 @@ class Inputs {
  public:
   Model model(const std::string& path);
   void read_into(Data& data, const std::string& path, const ReadOptions& options = {});
+  StoredDraws draws(const std::string& path, int threads);
 
   bool includes(const FileStatus& file) const;
 

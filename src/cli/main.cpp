@@ -34,6 +34,7 @@ Exit respond(int count, const char* const* arguments) try {
   prepare_to_write();
   const std::array listings{
       run_command(),
+      predict_command(),
       eval_command(),
   };
   std::variant<Invocation, Reply> parsed = parse_arguments(listings, version(), count, arguments);

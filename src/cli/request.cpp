@@ -70,6 +70,10 @@ Group Request::declare_fitting(std::vector<Option>& list) {
   return fitting;
 }
 
+void Request::declare_stored_fit(Group fitting) {
+  fitting.file("--fit", stored_fit_, "Use the draws that bmi run --out wrote, and do not fit again");
+}
+
 Group Request::declare_tuning(std::vector<Option>& list) {
   Group tuning(list, "Tuning (rarely needed)");
   tuning.file("--init", init_, "Starting values, as JSON");
@@ -105,6 +109,15 @@ std::optional<OutputFile> Request::output(const std::string& option, const std::
   const OutputFile file(*path, inputs, option);
   for (const OutputFile& other : outputs_) file.require_apart_from(other);
   return outputs_.emplace_back(file);
+}
+
+std::optional<StoredDraws> Request::read_stored_fit() {
+  if (!stored_fit_) return {};
+  if (options.method != Method::automatic || options.draws || options.warmup || options.evidence) {
+    refuse("--fit makes no new fit, so --method, --draws, --warmup and --evidence do not apply",
+           "leave out those, or --fit");
+  }
+  return inputs.draws(*stored_fit_, options.threads);
 }
 
 Data Request::read_point(const std::vector<std::string>& sources) {

@@ -29,11 +29,15 @@ class Request {
   void declare_general(std::vector<Option>& list);
 
   void declare_intervals(Group& results);
+  void declare_stored_fit(Group fitting);
   void declare_evidence_method(Group tuning);
 
   /// Reads `files` and then `--set`, and `--init` into the options. From then on, Ctrl-C requests
   /// `options.stop`.
   Data read_data(const std::vector<std::string>& files);
+
+  /// The draws of `--fit`, if it was given.
+  std::optional<StoredDraws> read_stored_fit();
 
   /// Values of parameters, each given as `name=value,…` or as a JSON file.
   Data read_point(const std::vector<std::string>& sources);
@@ -59,6 +63,7 @@ class Request {
  private:
   std::vector<std::string> set_;
   std::optional<std::string> init_;
+  std::optional<std::string> stored_fit_;
   std::vector<OutputFile> outputs_;
 };
 

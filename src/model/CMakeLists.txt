@@ -1,5 +1,6 @@
 bmi_layer(model
   SOURCES
+    fingerprint.cpp
     generative.cpp
     jeffreys/determinant.cpp
     jeffreys/power_prior.cpp
@@ -19,7 +20,9 @@ bmi_layer(model
     lowering/expressions.cpp
     lowering/feedback.cpp
     lowering/filter.cpp
+    lowering/fitted.cpp
     lowering/frame.cpp
+    lowering/fresh.cpp
     lowering/functions/array.cpp
     lowering/functions/distribution.cpp
     lowering/functions/elementwise.cpp
@@ -31,6 +34,7 @@ bmi_layer(model
     lowering/loops.cpp
     lowering/missing.cpp
     lowering/names.cpp
+    lowering/new_columns.cpp
     lowering/outcome_names.cpp
     lowering/passes.cpp
     lowering/piecewise.cpp
@@ -40,6 +44,7 @@ bmi_layer(model
     lowering/target.cpp
     lowering/value.cpp
     model.cpp
+    new_rows.cpp
     outcome.cpp
     sites.cpp
   USES base data dist exec graph syntax)

@@ -7,6 +7,7 @@
 #include "model/jeffreys/resolve.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/data_statements.hpp"
+#include "model/lowering/fresh.hpp"
 #include "model/lowering/missing.hpp"
 #include "model/lowering/names.hpp"
 #include "model/lowering/requirements.hpp"
@@ -83,11 +84,13 @@ void lower_statements(Context& context) {
   refuse_forgotten_data(context);
   refuse_gaps(context.row_order);
   list_variables(top);
+  refuse_fresh_draws_in_posterior(context.model);
   drop_empty_observations(context.model);
   check_observed_once(context);
 }
 
 void complete_posterior(Context& context) {
+  remove_fresh_draws(context.model);
   resolve_missing(context);
   drop_empty_observations(context.model);
   resolve_jeffreys(context.model);

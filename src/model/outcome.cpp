@@ -1,9 +1,17 @@
 #include "model/outcome.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "model/lowering/outcome_names.hpp"
 #include "model/lowering/stages.hpp"
 
 namespace bmi::model {
+
+bool OutcomeNames::has_numbered_labels() const {
+  return !categories.empty() &&
+         std::ranges::none_of(category_numbers, [](double x) { return std::isnan(x); });
+}
 
 std::string OutcomeNames::name(std::size_t element) const {
   return variable(element).element_name(place_of[element]);

@@ -26,6 +26,8 @@ struct OutcomeNames {
   std::vector<std::string> categories;
   std::vector<double> category_numbers;
 
+  bool has_numbered_labels() const;
+
   const Variable& variable(std::size_t element) const { return arrays[array_of[element]].names; }
   std::string name(std::size_t element) const;  ///< "y[3]"
 

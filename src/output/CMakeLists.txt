@@ -9,6 +9,7 @@ bmi_layer(output
     json_writer.cpp
     layout.cpp
     names.cpp
+    prediction.cpp
     table.cpp
     unicode.cpp
   USES base

@@ -3,7 +3,7 @@
 
 #include "bmi/output.hpp"
 #include "output/figures.hpp"
-#include "output/json_writer.hpp"
+#include "output/fit_json.hpp"
 #include "output/names.hpp"
 
 namespace bmi {
@@ -54,7 +54,7 @@ std::string element_json(const Evaluation::Element& element) {
 
 }  // namespace
 
-std::string to_json(const Fit& fit) {
+Object output::json::fit_object(const Fit& fit) {
   const bool is_estimate = output::gives_point_estimates(fit.method);
   Object top = result();
   top.add("method", quote(output::names_of(fit.method).key))
@@ -66,7 +66,7 @@ std::string to_json(const Fit& fit) {
       .add("log_evidence", number(fit.log_evidence))
       .add("log_evidence_error", number(fit.log_evidence_error));
   if (is_estimate) top.add("log_likelihood", number(fit.log_likelihood));
-  return top.add("seed", std::to_string(fit.seed))
+  top.add("seed", std::to_string(fit.seed))
       .add("chains", std::to_string(fit.draws.chains))
       .add("draws", std::to_string(fit.draws.per_chain))
       .add("warmup", std::to_string(fit.warmup))
@@ -74,11 +74,13 @@ std::string to_json(const Fit& fit) {
       .add("interval", number(fit.interval))
       .add("hdi", boolean(fit.hdi))
       .add("inputs", array(fit.inputs, long_array, input_json))
-      .add("quantities",
-           array(fit.quantities, long_array,
-                 [&](const Quantity& quantity) { return quantity_json(quantity, is_estimate); }))
-      .close();
+      .add("quantities", array(fit.quantities, long_array, [&](const Quantity& quantity) {
+             return quantity_json(quantity, is_estimate);
+           }));
+  return top;
 }
+
+std::string to_json(const Fit& fit) { return fit_object(fit).close(); }
 
 std::string to_json(const Evaluation& evaluation) {
   return result()

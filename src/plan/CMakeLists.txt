@@ -24,6 +24,14 @@ bmi_layer(plan
     overreach.cpp
     pilot.cpp
     posterior_draws.cpp
+    prediction/fresh_reports.cpp
+    prediction/model_check.cpp
+    prediction/outcomes.cpp
+    prediction/predict.cpp
+    prediction/predictor.cpp
+    prediction/read_draws.cpp
+    prediction/reports.cpp
+    prediction/stored.cpp
     prior_draws.cpp
     quadrature.cpp
     readout.cpp

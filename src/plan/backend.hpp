@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bmi/fit.hpp"
+#include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "exact/solve.hpp"
 #include "model/model.hpp"
@@ -52,6 +53,12 @@ using Proposal = std::variant<Plan, Declined>;
 
 /// The plan of the first back end that the options allow and that does not decline. Throws if there is none.
 Plan choose(const Problem& problem);
+
+/// The model and the data files behind a result.
+std::vector<Input> inputs_of(const Model& model, const Data& data);
+
+/// A fit for the sake of its draws of every parameter. It has no reports, and may have no figures.
+Fit draw_parameters(const model::Model& model, std::vector<Input> inputs, Options options);
 
 // The back ends. Each decides and prepares in one call, so that the two cannot disagree. One that is plainly
 // meant for other models declines with no reason.

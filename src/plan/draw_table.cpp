@@ -9,14 +9,11 @@
 #include "target/flat.hpp"
 
 namespace bmi::plan {
-namespace {
 
 stats::Values kind_of(const graph::Range& range) {
   if (range.whole) return stats::Values::discrete;
   return std::isfinite(range.upper - range.lower) ? stats::Values::bounded : stats::Values::continuous;
 }
-
-}  // namespace
 
 std::vector<graph::Expr> values_of(Variables variables) {
   std::vector<graph::Expr> values;

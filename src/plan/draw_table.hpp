@@ -8,10 +8,13 @@
 #include "bmi/fit.hpp"
 #include "exec/program.hpp"
 #include "model/model.hpp"
+#include "stats/summary.hpp"
 
 namespace bmi::plan {
 
 using Variables = std::span<const model::Variable* const>;
+
+stats::Values kind_of(const graph::Range& range);
 
 std::vector<graph::Expr> values_of(Variables variables);
 

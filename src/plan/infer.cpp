@@ -12,6 +12,7 @@
 #include "plan/backend.hpp"
 #include "plan/evidence.hpp"
 #include "plan/options.hpp"
+#include "plan/prediction/fresh_reports.hpp"
 
 namespace bmi {
 namespace {
@@ -42,14 +43,31 @@ std::string as_sentence(std::string text) {
   return text + ".";
 }
 
-std::vector<Input> inputs_of(const Model& model, const Data& data) {
+Fit carry_out(const plan::Problem& problem, const plan::Plan& chosen, std::vector<Input> inputs) {
+  const Options& options = problem.options;
+  Fit fit{.method = chosen.method,
+          .reason = chosen.reason,
+          .prior_only = !problem.model.has_likelihood(),
+          .notes = problem.model.notes,
+          .seed = options.seed,
+          .interval = options.interval,
+          .hdi = options.hdi,
+          .inputs = std::move(inputs)};
+  problem.deadline.throw_if_cancelled();
+  chosen.run(fit);
+  if (plan::wants_evidence(options) && std::isnan(fit.log_evidence)) fit.trusted = false;
+  problem.deadline.distrust_if_cancelled(fit.trusted, fit.warnings);
+  return fit;
+}
+
+}  // namespace
+
+std::vector<Input> plan::inputs_of(const Model& model, const Data& data) {
   const Source& source = *model.program().source;
   std::vector<Input> inputs = data.catalogue().inputs();
   inputs.insert(inputs.begin(), {source.name, format("{:016x}", hash_bytes(source.text))});
   return inputs;
 }
-
-}  // namespace
 
 plan::Plan plan::choose(const Problem& problem) {
   const Method asked = problem.options.method;
@@ -83,24 +101,28 @@ Fit infer(const Model& model, Data data, const Options& options) {
   SpareThreads spare(thread_count(options.threads) - 1);
   const SpareThreads::Use use(spare);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
-  std::vector<Input> inputs = inputs_of(model, std::exchange(data, {}));
-  const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options), deadline};
+  plan::FreshReports fresh(model, data, lowered, options);
+  const Options& fitting = fresh.fitting_options();
+  std::vector<Input> inputs = plan::inputs_of(model, std::exchange(data, {}));
+  const plan::Problem problem{lowered, fitting, plan::kept_variables(lowered, fitting), deadline};
   const plan::Plan chosen = plan::choose(problem);
   if (plan::wants_evidence(options)) plan::require_evidence(lowered, chosen.method);
 
-  Fit fit{.method = chosen.method,
-          .reason = chosen.reason,
-          .prior_only = !lowered.has_likelihood(),
-          .notes = lowered.notes,
-          .seed = options.seed,
-          .interval = options.interval,
-          .hdi = options.hdi,
-          .inputs = std::move(inputs)};
-  deadline.throw_if_cancelled();
-  chosen.run(fit);
-  if (plan::wants_evidence(options) && std::isnan(fit.log_evidence)) fit.trusted = false;
-  deadline.distrust_if_cancelled(fit.trusted, fit.warnings);
+  fresh.expect(chosen.method);
+  Fit fit = carry_out(problem, chosen, std::move(inputs));
+  fresh.complete(fit);
   return fit;
+}
+
+Fit plan::draw_parameters(const model::Model& model, std::vector<Input> inputs, Options options) {
+  SpareThreads spare(thread_count(options.threads) - 1);
+  const SpareThreads::Use use(spare);
+  options.draw_exact = true;
+  Problem problem{model, options, {}, deadline_of(options), true};
+  for (const model::Variable& variable : model.variables) {
+    if (!variable.is_report) problem.kept.push_back(&variable);
+  }
+  return carry_out(problem, choose(problem), std::move(inputs));
 }
 
 }  // namespace bmi

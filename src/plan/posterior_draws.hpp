@@ -33,4 +33,7 @@ class PosteriorDraws {
   std::vector<const double*> columns_;
 };
 
+/// Throws at the prior of `parameter` unless the draws have a column for each of its elements.
+void require_columns(const model::Variable& parameter, const Draws& draws);
+
 }  // namespace bmi::plan

@@ -5,6 +5,7 @@
 namespace bmi::cli {
 
 Listing run_command();
+Listing predict_command();
 Listing eval_command();
 
 }  // namespace bmi::cli

@@ -21,7 +21,7 @@ class Run final : public Command {
     results.flag("--evidence", request_.options.evidence, "Give the log evidence, or say why there is none");
     results.file("--out", out_, "Write the draws as CSV");
     results.list("--keep", "NAME,...", request_.options.keep, "Store and show these variables only [all]");
-    request_.declare_fitting(options);
+    request_.declare_stored_fit(request_.declare_fitting(options));
     request_.declare_general(options);
     request_.declare_evidence_method(request_.declare_tuning(options));
   }
@@ -29,10 +29,14 @@ class Run final : public Command {
   Exit execute(std::vector<std::string> files) override {
     const Model model = request_.inputs.model(take_model(files, "run"));
     Data data = request_.read_data(files);
+    std::optional<StoredDraws> stored = request_.read_stored_fit();
     const std::optional<OutputFile> out = request_.output("--out", out_);
     request_.options.draw_exact = out.has_value();
 
-    const Fit fit = infer(model, std::move(data), request_.options);
+    const double signature = out ? fingerprint(model, data) : undefined;
+    Fit fit = stored ? summarise(model, data, std::move(*stored), request_.options)
+                     : infer(model, std::move(data), request_.options);
+    if (out) sign_draws(fit, signature);
     // The draws go first: a reader who closes the table early must not cost the fit.
     if (out) out->write([&](const Sink& sink) { write_csv(fit.draws, sink, request_.options.threads); });
     request_.print_result(fit);

@@ -9,6 +9,7 @@
 #include "data/text.hpp"
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
+#include "model/lowering/fitted.hpp"
 
 namespace bmi::model {
 namespace {
@@ -168,6 +169,9 @@ Coded coded(const Scope& at, const Value& value, Span where) {
 }
 
 LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) {
+  const auto with_fitted = [&](LevelsPtr found) {
+    return at.context.fitted ? at.context.fitted->levels(at, where, std::move(found)) : found;
+  };
   std::vector<std::pair<std::string, double>> labels;
   std::vector<std::string> sources;
   for (const Value& value : values) {
@@ -177,13 +181,13 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
     for (const std::int32_t code : codes) {
       if (code >= 0) occurs[code] = true;
     }
-    if (values.size() == 1 && std::ranges::count(occurs, false) == 0) return levels;
+    if (values.size() == 1 && std::ranges::count(occurs, false) == 0) return with_fitted(levels);
     for (std::size_t code = 0; code < occurs.size(); ++code) {
       if (occurs[code]) labels.emplace_back(levels->names()[code], levels->numbers()[code]);
     }
     if (sources.size() < 4) sources.push_back(levels->source());
   }
-  return Levels::sorted(std::move(labels), join(sources, " and "));
+  return with_fitted(Levels::sorted(std::move(labels), join(sources, " and ")));
 }
 
 Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array, Span where,
@@ -241,7 +245,8 @@ std::pair<Value, Value> comparable_labels(const Scope& at, Value a, Value b, Spa
   }
   const Coded labels = coded_and_present(at, b, where);
   const bool is_typed_text = labels.levels->size() == 1 && labels.levels->is_literal();
-  if (is_typed_text && !a.levels->is_literal() && a.levels->codes_of(*labels.levels)[0] < 0) {
+  if (is_typed_text && !has_new_rows(at.context) && !a.levels->is_literal() &&
+      a.levels->codes_of(*labels.levels)[0] < 0) {
     const std::string& label = labels.levels->names()[0];
     fail(where, format("'{}' is never \"{}\"", a.levels->source(), label),
          did_you_mean(label, a.levels->names()));

@@ -1,6 +1,7 @@
 #include "model/lowering/grouping.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 
 #include "base/diagnostic.hpp"
@@ -73,6 +74,19 @@ std::optional<Difference> find_difference(const Scope& at, Expr root, const Grou
   return {};
 }
 
+/// The first row of each group. A fitted level that no new row has gets NaN.
+Expr at_first_rows(Expr x, Positions rows, const Shape& shape) {
+  const std::size_t width = size_of(shape) / rows.size();
+  std::vector<double> has_row;
+  for (std::int32_t& row : rows) {
+    has_row.insert(has_row.end(), width, row >= 0);
+    row = std::max(row, 0);
+  }
+  const Expr first = graph::restrict_to(x, row_positions(rows, width), shape);
+  if (std::ranges::count(has_row, 0) == 0) return first;
+  return graph::select(x->graph->constant(shape, std::move(has_row)), first, std::nan(""));
+}
+
 [[noreturn]] void fail_unseen(Span name) {
   fail(name, "this has no value for the combinations of levels that no row has");
 }
@@ -87,8 +101,8 @@ Expr by_main_effects(const Scope& at, Expr x, std::span<const Grouping* const> g
     if (find_difference(at, x, groups, name)) continue;
     std::vector<std::size_t> strides(shape.size(), 0);
     strides[axis] = 1;
-    return graph::gather(graph::restrict_to(x, groups.first_row, {shape[axis]}),
-                         strided_positions(shape, strides), shape);
+    return graph::gather(at_first_rows(x, groups.first_row, {shape[axis]}), strided_positions(shape, strides),
+                         shape);
   }
   if (x->op != Op::elementwise) fail_unseen(name);
   std::vector<Expr> args;
@@ -130,16 +144,14 @@ std::optional<Value> per_level(const Scope& at, const Value& value, const Axes& 
     const std::optional<Difference> difference = find_difference(at, value.expr, groups, name);
     if (!first_difference) first_difference = difference;
     if (difference) continue;
-    if (std::ranges::count(groups.first_row, -1) > 0) {
+    if (groups.axes.size() > 1 && std::ranges::count(groups.first_row, -1) > 0) {
       if (value.axes.size() > 1) fail_unseen(name);
       return Value{by_main_effects(at, value.expr, usable, shape_of(groups.axes), name), groups.axes};
     }
     Value result = value;
     result.axes = groups.axes;
     result.axes.insert(result.axes.end(), value.axes.begin() + 1, value.axes.end());
-    const std::size_t width = value.expr->size / groups.of_row.size();
-    result.expr =
-        graph::restrict_to(value.expr, row_positions(groups.first_row, width), shape_of(result.axes));
+    result.expr = at_first_rows(value.expr, groups.first_row, shape_of(result.axes));
     return result;
   }
   fail_within_level(at, *first_difference, *usable[0], name);

@@ -9,6 +9,7 @@
 #include "model/lowering/data_statements.hpp"
 #include "model/lowering/draws.hpp"
 #include "model/lowering/expressions.hpp"
+#include "model/lowering/fitted.hpp"
 #include "model/lowering/loops.hpp"
 #include "model/lowering/names.hpp"
 #include "model/lowering/passes.hpp"
@@ -119,6 +120,9 @@ struct Lowerer {
 
 void lower_statement(Scope at, const syntax::Statement& statement) {
   at.statement = statement.span.begin;
+  // That a report picks a row by its place does not make the model one with lags.
+  std::optional<RowOrder> order;
+  if (at.context.fitted && at.context.fitted->is_for_reports(at.statement)) order = at.context.row_order;
   std::vector<FramePtr> groups;
   try {
     std::visit(Lowerer{at, statement.span}, statement.node);
@@ -127,6 +131,7 @@ void lower_statement(Scope at, const syntax::Statement& statement) {
     groups = ragged.groups_in(at.frame);
   }
   for (const FramePtr& group : groups) lower_statement(at.in(group), statement);
+  if (order) at.context.row_order = std::move(*order);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "model/lowering/builtin.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/distributions.hpp"
+#include "model/lowering/fresh.hpp"
 #include "model/lowering/requirements.hpp"
 
 namespace bmi::model {
@@ -37,6 +38,7 @@ Expr cdf(const dist::Distribution& d, Expr x) { return graph::exp(dist::log_cdf(
 constexpr Builtin table[] = {
     {"log_density", 2, 2,
      [](const Arguments& arguments) { return of_distribution(arguments, dist::log_density, false); }},
+    {"draw", 1, 1, lower_fresh_draw},
     {"cdf", 2, 2, [](const Arguments& arguments) { return of_distribution(arguments, cdf, true); }},
     {"quantile", 2, 2,
      [](const Arguments& arguments) { return of_distribution(arguments, dist::quantile, true, false); }},

@@ -6,6 +6,7 @@
 #include "graph/ops.hpp"
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
+#include "model/lowering/fitted.hpp"
 
 namespace bmi::model {
 namespace {
@@ -55,11 +56,9 @@ class Sample {
   Expr log_sum_exp() const { return recorded(graph::log_sum_exp_last(skipping(x_, -graph::infinity))); }
   Expr mean() const { return sum() / count(); }
   Expr sd() const {
-    return recorded(graph::sqrt(graph::sum_last(skipping(graph::square(centred()), 0)) / (count() - 1)));
+    return recorded(
+        graph::sqrt(graph::sum_last(skipping(graph::square(x_ - along(mean())), 0)) / (count() - 1)));
   }
-
-  Expr centred() const { return x_ - along(mean()); }
-  Expr standardised() const { return centred() / along(sd()); }
 
  private:
   Expr skipping(Expr x, double identity) const { return present_ ? graph::select(present_, x, identity) : x; }
@@ -79,21 +78,39 @@ class Sample {
   bool is_recorded_ = false;
 };
 
+/// For new rows, a summary of the data keeps its fitted value.
+Expr as_fitted(const Arguments& arguments, const Value& value, std::string_view part, const Shape& shape,
+               const std::function<Expr()>& compute) {
+  Fitted* fitted = arguments.at.context.fitted;
+  return fitted ? fitted->summary(arguments, value, part, shape, compute) : compute();
+}
+
+/// A vector without the levels that only new rows have, which must not move the mean of the others.
+Value without_unseen(const Scope& at, Value value) {
+  if (!at.context.fitted || value.per_pass || value.axes.size() != 1) return value;
+  value.axes[0].size = at.context.fitted->seen_on(value.axes[0]);
+  value.expr = graph::slice(value.expr, 0, {value.axes[0].size});
+  return value;
+}
+
 template <Expr (Sample::*summary)() const, std::size_t least_elements = 0>
 Value reduce(const Arguments& arguments) {
-  const Value value = arguments.numeric(0);
-  if (value.size() < least_elements) {
-    fail(arguments.where, format("{} needs at least {}, and this has {}", arguments.function,
-                                 count_of(least_elements, "value"), value.size()));
-  }
+  const Value value = without_unseen(arguments.at, arguments.numeric(0));
   if (value.axes.size() == 2 && value.axes[0].is_plain() && value.axes[1].kind == Axis::Kind::rows) {
     arguments.at.context.note(
         format("The {} on line {} is one number for all the rows together, and not one for each row.",
                arguments.function, arguments.where.locate().line));
   }
-  const Expr flat =
-      graph::reshape(value.expr, arguments.at.shape({Axis::of_positions(value.size())}, value.per_pass));
-  return {.expr = (Sample(arguments, value, flat).*summary)(),
+  const auto compute = [&] {
+    if (value.size() < least_elements) {
+      fail(arguments.where, format("{} needs at least {}, and this has {}", arguments.function,
+                                   count_of(least_elements, "value"), value.size()));
+    }
+    const Expr flat =
+        graph::reshape(value.expr, arguments.at.shape({Axis::of_positions(value.size())}, value.per_pass));
+    return (Sample(arguments, value, flat).*summary)();
+  };
+  return {.expr = as_fitted(arguments, value, {}, arguments.at.shape({}, value.per_pass), compute),
           .per_pass = value.per_pass,
           .is_total = !value.axes.empty()};
 }
@@ -106,11 +123,20 @@ Value extreme(const Arguments& arguments) {
                  arguments.where);
 }
 
-template <Expr (Sample::*rescaled)() const>
+template <bool divides>
 Value rescale_columns(const Arguments& arguments) {
   Value value = arguments.array(0, 1, 2, "a vector or a matrix");
   const auto turn = [&](Expr x) { return value.axes.size() == 2 ? graph::transpose(x) : x; };
-  value.expr = turn((Sample(arguments, value, turn(value.expr)).*rescaled)());
+  const Value seen = without_unseen(arguments.at, value);
+  const Sample sample(arguments, seen, turn(seen.expr));
+  const Expr x = turn(value.expr);
+  const auto along = [&](std::string_view part, Expr (Sample::*summary)() const) {
+    const Shape shape(x->shape.begin(), x->shape.end() - 1);
+    return graph::repeat_after(as_fitted(arguments, seen, part, shape, [&] { return (sample.*summary)(); }),
+                               {x->shape.back()});
+  };
+  const Expr centred = x - along("mean", &Sample::mean);
+  value.expr = turn(divides ? centred / along("sd", &Sample::sd) : centred);
   return value;
 }
 
@@ -122,8 +148,8 @@ constexpr Builtin table[] = {
     {"log_sum_exp", 1, 1, reduce<&Sample::log_sum_exp, 1>},
     {"min", 1, 2, extreme<&Sample::min, math::Fn::min>},
     {"max", 1, 2, extreme<&Sample::max, math::Fn::max>},
-    {"center", 1, 1, rescale_columns<&Sample::centred>},
-    {"standardize", 1, 1, rescale_columns<&Sample::standardised>},
+    {"center", 1, 1, rescale_columns<false>},
+    {"standardize", 1, 1, rescale_columns<true>},
 };
 
 }  // namespace

@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "bmi/stored.hpp"
+#include "data/catalogue.hpp"
+
+namespace bmi {
+namespace {
+
+/// Sets how many chains there are and how long, if the rows are whole chains, one after another.
+void measure_chains(const data::Column& column, Draws& draws) {
+  const Values numbers = column.numbers();
+  if (!numbers) throw Error(Error::Kind::input, column.why_not_numbers());
+  const std::vector<double>& chain = *numbers;
+  std::vector<double> seen;
+  for (auto first = chain.begin(); first != chain.end();) {
+    const Location where = std::ranges::count(seen, *first) > 0 || std::isnan(*first)
+                               ? column.locate(first - chain.begin())
+                               : Location{};
+    if (!where.file.empty())
+      fail(where, "the draws are not in the order of their chains", "sort the rows by .draw");
+    const auto last = std::find_if(first, chain.end(), [&](double x) { return x != *first; });
+    const auto length = static_cast<std::size_t>(last - first);
+    if (!seen.empty() && length != draws.per_chain) {
+      fail(column.locate(last - chain.begin() - 1),
+           format("chain {} has {}, and chain {} has {}: the file is cut short, or has lost rows", *first,
+                  count_of(length, "draw"), seen[0], draws.per_chain),
+           "copy it again, or fit again with --out");
+    }
+    seen.push_back(*first);
+    draws.per_chain = length;
+    first = last;
+  }
+  draws.chains = seen.size();
+}
+
+/// The row numbers that bmi, pandas and R write.
+bool is_index(const std::string& header) {
+  return header.empty() || header.starts_with('.') || header.starts_with("Unnamed: ");
+}
+
+}  // namespace
+
+StoredDraws read_draws(std::string bytes, std::string name, int threads) {
+  if (!bytes.ends_with('\n') && bytes.find(".chain") != std::string::npos) {
+    fail(Location{.file = name, .line = static_cast<std::size_t>(std::ranges::count(bytes, '\n')) + 1},
+         "this file of draws is cut short in the middle of a line", "copy it again, or fit again with --out");
+  }
+  Data table;
+  table.read(std::move(bytes), name, {.threads = threads});
+  const data::ColumnPtr chain = table.catalogue().find(".chain");
+  if (!chain || !chain->table()) {
+    fail(Location{.file = name}, "this is not a file of draws: it has no column '.chain'",
+         "write one with bmi run --out");
+  }
+  StoredDraws stored{std::move(name)};
+  measure_chains(*chain, stored.draws);
+
+  for (const data::ColumnPtr& column : table.catalogue().columns()) {
+    if (is_index(column->header())) continue;
+    const Values numbers = column->numbers();
+    if (!numbers) throw Error(Error::Kind::input, column->why_not_numbers());
+    stored.draws.columns.push_back({column->header(), *numbers});
+  }
+  return stored;
+}
+
+}  // namespace bmi

@@ -1,0 +1,177 @@
+"""bmi predict and draw(d), against predictive distributions that are known in closed form."""
+
+import math
+import random
+import unittest
+from typing import Any
+
+from program import ProgramTest
+
+# Priors this narrow make the parameters known, so that a prediction can be worked out by hand.
+TWO = "normal(2, 1e-6)"
+POISSON = "data y\nrate ~ gamma(1, 0.1)\ny ~ poisson(rate)\n"
+
+
+def poisson(rng: random.Random, rate: float) -> int:
+    count, time = 0, rng.expovariate(rate)
+    while time < 1:
+        count, time = count + 1, time + rng.expovariate(rate)
+    return count
+
+
+def column(name: str, values: list[Any]) -> str:
+    return "\n".join([name, *map(str, values)]) + "\n"
+
+
+class PredictionTest(ProgramTest):
+    def predict(self, model: str, data: str, new: str | None = None, options: str = "") -> Any:
+        self.write("m.bm", model)
+        self.write("d.csv", data)
+        self.write("new.csv", new or "")
+        return self.result(f"bmi predict m.bm d.csv {'--on new.csv' if new else ''} {options}")
+
+    def assert_moments(self, result: Any, name: str, mean: float, sd: float) -> None:
+        quantity = result["quantities"][name]
+        self.assertAlmostEqual(quantity["mean"], mean, delta=4 * quantity["mcse"] + 1e-4, msg=name)
+        self.assertAlmostEqual(quantity["sd"], sd, delta=0.1 * sd + 1e-4, msg=name)
+
+
+class FittedRowsTest(PredictionTest):
+    def test_every_method_that_draws(self) -> None:
+        for method in ("exact", "nuts", "mh", "laplace"):
+            result = self.result(f"bmi predict m.bm d.csv --method {method}")
+            self.assertEqual(list(result["quantities"]), ["y[1]", "y[2]", "y[3]"])
+            self.assert_moments(result, "y[2]", 1.5, math.sqrt(1.25))
+        self.assert_fails("bmi predict m.bm d.csv --method map", 2, "needs draws")
+
+    def test_threads_do_not_change_the_draws(self) -> None:
+        self.output("bmi predict m.bm d.csv --threads 1 --out a.csv")
+        self.output("bmi predict m.bm d.csv --threads 3 --out b.csv")
+        self.assertEqual(self.read("a.csv"), self.read("b.csv"))
+        self.assertTrue(self.read("a.csv").startswith(".chain,.iteration,.draw,y[1],y[2],y[3],fingerprint__"))
+
+    def test_a_forecast_feeds_its_lags(self) -> None:
+        model = f"data y\nb ~ {TWO}\nfor t in 2..length(y) {{ y[t] ~ normal(b * y[t-1], 1) }}"
+        result = self.predict(model, column("y", [1, 3, "NA", "NA"]))
+        self.assert_moments(result, "y[2]", 2, 1)
+        self.assert_moments(result, "y[4]", 12, math.sqrt(5))
+
+    def test_a_gap_is_smoothed_by_what_follows(self) -> None:
+        model = "data y\nfor t in 2..length(y) { y[t] ~ normal(y[t-1], 1) }"
+        result = self.predict(model, column("y", [0, "NA", 4]))
+        self.assert_moments(result, "y[2]", 2, math.sqrt(0.5))
+
+    def test_survival_times_are_not_censored(self) -> None:
+        model = "data t, event\nr ~ gamma(2e8, 1e9)\nt ~ censored(exponential(r), upper = if(event, inf, t))"
+        self.assert_moments(self.predict(model, "t,event\n1,0\n2,1\n"), "t[1]", 5, 5)
+
+    def test_slices_of_rows_keep_their_places(self) -> None:
+        data = "x,y\n" + "".join(f"{i},{2 * i}\n" for i in range(1, 1201))
+        result = self.predict(f"data x, y\nb ~ {TWO}\ny ~ normal(b * x, 1)", data)
+        self.assert_moments(result, "y[1200]", 2400, 1)
+
+
+class NewRowsTest(PredictionTest):
+    def test_summaries_keep_their_fitted_values(self) -> None:
+        model = f"data x, y\nb ~ {TWO}\nm = b * standardize(x) + max(x)\ny ~ normal(m, 1)\nreport m"
+        result = self.predict(model, "x,y\n1,1\n2,3\n3,5\n", "x\n10\n")
+        self.assert_moments(result, "y[1]", 19, 1)
+        self.assert_moments(result, "m[1]", 19, 0)
+
+    def test_means_by_group_keep_theirs(self) -> None:
+        model = "data g, x, y\nm = [mean(x[g == k]) for k in levels(g)]\ny ~ normal(x - m[g], 1)"
+        result = self.predict(model, "g,x,y\na,1,0\na,3,0\nb,7,0\nb,9,0\n", "g,x\nb,20\n")
+        self.assert_moments(result, "y[1]", 12, 1)
+
+    def test_weights_in_a_report_add_up_over_the_new_rows(self) -> None:
+        model = f"data x, w, y\nb ~ {TWO}\ny ~ normal(b * x, 1)\nreport m = sum(w * b * x) / sum(w)"
+        self.assert_moments(self.predict(model, "x,w,y\n1,1,2\n2,1,4\n", "x,w\n1,30\n5,10\n"), "m", 4, 0)
+
+    def test_an_unseen_level_is_drawn_once_for_all_its_rows(self) -> None:
+        model = "data g, u, y\na[g] ~ normal(u, 1)\ny ~ normal(a[g], 1)\nm = a[g]\nreport gap = m[1] - m[3]"
+        result = self.predict(model, "g,u,y\nb,0,4\nc,0,0\nc,0,1\n", "g,u\na,7\nb,0\na,7\n")
+        self.assert_moments(result, "y[1]", 7, math.sqrt(2))
+        self.assert_moments(result, "y[2]", 2, math.sqrt(1.5))
+        self.assert_moments(result, "gap", 0, 0)
+
+    def test_a_new_row_has_a_parameter_of_its_own(self) -> None:
+        for axis in ("rows(x)", "1..length(x)"):
+            model = f"data x, y\ne[{axis}] ~ normal(0, 1)\ny ~ normal(x + e, 1)"
+            self.assert_moments(self.predict(model, "x,y\n0,9\n0,9\n", "x\n1\n1\n"), "y[1]", 1, math.sqrt(2))
+
+    def test_a_second_table_stays(self) -> None:
+        self.write("towns.csv", "town,height\na,1\nb,5\n")
+        model = 'data town, y\ndata height, id = column("town")\nh[id] = height\ny ~ normal(h[town], 1)'
+        self.assert_moments(self.predict(model, "town,y\na,1\n", "town\nb\n", "towns.csv"), "y[1]", 5, 1)
+
+    def test_a_label_need_not_occur(self) -> None:
+        model = 'data arm, y\ny ~ normal(3 * (arm == "drug"), 1)'
+        self.assert_moments(self.predict(model, "arm,y\ndrug,3\nnone,0\n", "arm\nnone\n"), "y[1]", 0, 1)
+
+    def test_survival_needs_neither_time_nor_event(self) -> None:
+        model = "data x, t, event\nt ~ censored(exponential(x), upper = if(event, inf, t))"
+        self.assert_moments(self.predict(model, "x,t,event\n1,1,0\n1,2,1\n", "x\n4\n2\n"), "t[1]", 0.25, 0.25)
+
+    def test_refusals(self) -> None:
+        self.write("d.csv", "x,g,y\n1,a,1\n2,b,2\n3,b,2\n")
+        self.write("new.csv", "g\nc\n")
+        for model, says in [
+            ("data g, y\nfor t in 2..length(y) { y[t] ~ normal(y[t-1], 1) }", "append"),
+            ("data g, x, y\ny ~ normal(x, 1)", "needs the column 'x', which new.csv"),
+            ("data g, y\na[g] ~ flat()\ny ~ normal(a[g], 1)", "a new element of a"),
+            ("data x, y\ny ~ normal(x, 1)", "none of the model's data"),
+        ]:
+            self.write("m.bm", model)
+            self.assert_fails("bmi predict m.bm d.csv --on new.csv", 1, says)
+
+
+class CheckTest(PredictionTest):
+    def test_overdispersed_counts_are_called_out(self) -> None:
+        rng = random.Random(1)
+        result = self.predict(
+            POISSON, column("y", [poisson(rng, rng.gammavariate(2, 3)) for _ in range(100)])
+        )
+        self.assertTrue(result["outcomes"][0]["check"]["misfit"])
+        self.assertRegex(result["warnings"][0], "overdispersed.*neg_binomial")
+
+    def test_rare_counts_are_covered_as_often_as_they_should_be(self) -> None:
+        rng = random.Random(2)
+        result = self.predict(POISSON, column("y", [poisson(rng, 0.3) for _ in range(400)]))
+        self.assertEqual(result["warnings"], [])
+        for row in result["outcomes"][0]["check"]["coverage"]:
+            self.assertAlmostEqual(row["covered"], row["interval"], delta=0.04)
+
+    def test_a_surprise_has_its_file_and_line(self) -> None:
+        result = self.predict("data y\ny ~ normal(0, 1)", "# A title\n" + column("y", [0, "NA", 2.5, -9, 1]))
+        first, second = result["outcomes"][0]["check"]["surprises"]
+        self.assertEqual((first["name"], first["file"], first["line"]), ("y[4]", "d.csv", 6))
+        self.assertAlmostEqual(second["tail"], math.erfc(2.5 / math.sqrt(2)) / 2, delta=0.004)
+
+
+class FreshDrawTest(PredictionTest):
+    def test_every_method_that_draws(self) -> None:
+        self.write("m.bm", self.read("m.bm") + "report next = draw(normal(mu, 1))\nreport twice = 2 * mu\n")
+        for method in ("exact", "nuts", "mh", "laplace"):
+            result = self.result(f"bmi run m.bm d.csv --method {method}")
+            self.assertEqual(list(result["quantities"]), ["mu", "next", "twice"])
+            self.assert_moments(result, "next", 1.5, math.sqrt(1.25))
+        self.assertEqual(list(self.result("bmi run m.bm d.csv --keep next")["quantities"]), ["next"])
+        self.assertIn("next", self.result("bmi run m.bm d.csv --method map")["warnings"][-1])
+
+    def test_each_call_and_each_pass_is_fresh(self) -> None:
+        self.write(
+            "m.bm",
+            "report gap = draw(normal(0, 1)) - draw(normal(0, 1))\n"
+            "walk[1] = 0\nfor t in 2..5 { walk[t] = draw(normal(walk[t-1], 1)) }\nreport walk\n",
+        )
+        result = self.result("bmi run m.bm")
+        self.assert_moments(result, "gap", 0, math.sqrt(2))
+        self.assert_moments(result, "walk[5]", 0, 2)
+
+    def test_only_a_report_may_draw(self) -> None:
+        self.write("m.bm", "data y\ny ~ normal(draw(normal(0, 1)), 1)\n")
+        self.assert_fails("bmi run m.bm d.csv", 1, "m.bm:2", "only a report")
+
+
+if __name__ == "__main__":
+    unittest.main()

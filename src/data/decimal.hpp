@@ -3,24 +3,27 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
-// Reads the commonest cells, such as `-12.75` or `0.30000000000000004`, eight digits at a time and correctly
-// rounded. `std::from_chars`, which reads the rest, is three times slower, because it must branch to find
-// where a number ends. All this runs once for each cell of a table, so it is inline.
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
+
+// Reads the commonest cells, such as `-12.75` or `0.30000000000000004`, sixteen digits at a time and
+// correctly rounded. `std::from_chars`, which reads the rest, is three times slower, because it must branch
+// to find where a number ends. All this runs once for each cell of a table, so it is inline.
 
 namespace bmi::data {
-namespace decimal {
 
-/// Eight characters, the first in the lowest byte.
-using Word = std::uint64_t;
-static_assert(std::endian::native == std::endian::little);
+/// `read_decimal` may look at this many bytes before its text, and uses none of them.
+constexpr std::size_t decimal_margin = 32;
+
+#if defined(__SSE2__)
+namespace decimal {
 
 __extension__ using Wide = unsigned __int128;
 
-constexpr Word each_byte = 0x0101010101010101;
-constexpr std::size_t most_digits = 19;
+constexpr std::size_t longest = 32;
 constexpr std::size_t most_decimals = 27;  // 5^27 is the last power that fits a word.
 
 template <typename T, std::size_t count>
@@ -29,8 +32,7 @@ constexpr std::array<T, count> powers_of(T base) {
   for (std::size_t k = 1; k < count; ++k) powers[k] = powers[k - 1] * base;
   return powers;
 }
-inline constexpr auto whole_tens = powers_of<std::uint64_t, most_digits + 1>(10);
-inline constexpr auto exact_tens = powers_of<double, 8>(10);
+inline constexpr auto exact_tens = powers_of<double, 16>(10);
 
 /// 10^-k is `leading` × 2^-`shift`, where `leading` has 64 bits and is short by at most 1.
 struct Tenth {
@@ -46,34 +48,6 @@ inline constexpr auto tenths = [] {
   }
   return all;
 }();
-
-/// Element 16 + n keeps the last n characters of a word: none if n is negative, and all if it is over 8.
-inline constexpr auto last_characters = [] {
-  std::array<Word, 16 + 24 + 1> masks{};
-  for (std::size_t n = 1; n <= 24; ++n) masks[16 + n] = ~Word{0} << (n < 8 ? 64 - 8 * n : 0);
-  return masks;
-}();
-
-/// The eight characters from `first`, with each digit turned into its value.
-inline Word word_at(const char* first) {
-  Word word = 0;
-  std::memcpy(&word, first, sizeof word);
-  return word ^ ('0' * each_byte);
-}
-
-/// One of the three words of the `count` characters before `end`, counting back, with zeros for the rest.
-inline Word word_before(const char* end, std::size_t count, std::size_t which) {
-  return word_at(end - 8 * (which + 1)) & last_characters[16 + count - 8 * which];
-}
-
-/// The top bit of each byte that is not a digit. The lowest is exact; others may be set falsely above it.
-inline Word non_digits(Word word) { return ((word + 0x76 * each_byte) | word) & (0x80 * each_byte); }
-
-inline std::uint64_t value_of(Word digits) {
-  digits = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FF;
-  digits = (digits * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFF;
-  return digits * (10000ULL << 32 | 1) >> 32;
-}
 
 /// digits / 10^decimals, from the leading bits of a product (Lemire 2021). It declines the few quotients that
 /// are so near halfway between two doubles that the other bits might matter.
@@ -93,61 +67,87 @@ inline bool divide(std::uint64_t digits, std::size_t decimals, double& value) {
   return true;
 }
 
-/// Up to eight characters. The digits and the power of ten are exact, so their quotient is correctly rounded.
+inline __m128i load(const char* from) { return _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)); }
+
+/// A mask for the last `count` characters of a text, over the 16 that start `back` before its end.
+inline __m128i last_characters(std::size_t count, std::size_t back) {
+  static constexpr auto ramp = [] {
+    std::array<char, 2 * longest> bytes{};
+    for (std::size_t i = longest; i < bytes.size(); ++i) bytes[i] = -1;
+    return bytes;
+  }();
+  return load(&ramp[longest + count - back]);
+}
+
+/// The text of a number, less its sign and any exponent, that fits in `reach` bytes.
+template <std::size_t reach>
+class Digits {
+ public:
+  Digits(const char* end, std::size_t length, char mark) : end_(end), count_(length), unmoved_(length) {
+    std::uint64_t marks = 0;
+#pragma GCC unroll 2
+    for (std::size_t back = 16; back <= reach; back += 16)
+      marks = marks << 16U | _mm_movemask_epi8(_mm_cmpeq_epi8(load(end - back), _mm_set1_epi8(mark)));
+    marks >>= reach - length;
+    if (marks == 0) return;
+    --count_;
+    decimals_ = unmoved_ = count_ - std::countr_zero(marks);
+  }
+
+  std::size_t decimals() const { return decimals_; }
+
+  /// The value of the 16 digits that start `back` before the end, once the mark is closed up.
+  std::uint64_t value(std::size_t back) {
+    const __m128i stays = last_characters(unmoved_, back);
+    const __m128i text = (stays & load(end_ - back)) | (~stays & load(end_ - back - 1));
+    const __m128i ones = (text ^ _mm_set1_epi8('0')) & last_characters(count_, back);
+    others_ |= _mm_movemask_epi8(_mm_adds_epu8(ones, _mm_set1_epi8(0x80 - 10)));
+    const __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(ones, _mm_set1_epi16(10 << 8 | 1)), 8);
+    const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
+    const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
+    const auto both = static_cast<std::uint64_t>(eights[0]);
+    return (both & 0xFFFFFFFF) * 100'000'000 + (both >> 32U);
+  }
+
+  /// Whether there are some, and all that `value` has seen are digits.
+  bool are_digits() const { return others_ == 0 && count_ > 0; }
+
+ private:
+  const char* end_;
+  std::size_t count_;
+  std::size_t unmoved_;
+  std::size_t decimals_ = 0;
+  int others_ = 0;
+};
+
+/// With a mark, the digits and the power of ten are both exact, so there is one rounding (Clinger 1990).
 inline bool read_short(const char* end, std::size_t length, char mark, double& value) {
-  Word word = word_before(end, length, 0);
-  std::size_t decimals = 0;
-  if (const Word others = non_digits(word)) {
-    const int place = std::countr_zero(others) / 8;
-    decimals = 7 - place;
-    if (*(end - decimals - 1) != mark || length == 1) return false;
-    const Word units = word & ((Word{1} << 8 * place) - 1);
-    word = (word & last_characters[16 + decimals]) | units << 8;
-    if (non_digits(word) != 0) return false;
-  }
-  value = static_cast<double>(static_cast<std::int64_t>(value_of(word))) / exact_tens[decimals];
-  return true;
+  Digits<16> digits(end, length, mark);
+  value = static_cast<double>(static_cast<std::int64_t>(digits.value(16))) / exact_tens[digits.decimals()];
+  return digits.are_digits();
 }
 
-/// Takes an ending such as `e-05` off a number, and gives its value.
-inline int take_exponent(const char*& end, std::size_t& length) {
-  if ((end[-4] | ' ') != 'e' || (end[-3] != '-' && end[-3] != '+')) return 0;
-  const Word digits = word_before(end, 2, 0);
-  if (non_digits(digits) != 0) return 0;
-  end -= 4;
-  length -= 4;
-  return (end[1] == '-' ? -1 : 1) * static_cast<int>(value_of(digits));
+/// Up to 19 digits, after any zeros.
+inline bool read_long(const char* end, std::size_t length, char mark, int exponent, double& value) {
+  if (length > longest) return false;
+  Digits<longest> digits(end, length, mark);
+  const std::uint64_t high = digits.value(32);
+  const std::uint64_t low = digits.value(16);
+  const std::size_t decimals = digits.decimals() - exponent;
+  return digits.are_digits() && high < 1000 && decimals <= most_decimals &&
+         divide(high * 10'000'000'000'000'000 + low, decimals, value);
 }
 
-/// More than eight characters: digits alone, or with a mark among the first eight.
-inline bool read_long(const char* end, std::size_t length, char mark, double& value) {
-  const char* const first = end - length;
-  const int exponent = take_exponent(end, length);
-  const Word head = word_at(first);
-  std::uint64_t units = 0;
-  std::size_t tail = length;
-  std::size_t decimals = 0;
-  if (const Word others = non_digits(head)) {
-    const std::size_t place = std::countr_zero(others) / 8;
-    if (place == 0 || place >= length || first[place] != mark) return false;
-    units = value_of(head << (64 - 8 * place));
-    tail = decimals = length - place - 1;
-  }
-  decimals -= exponent;
-  if (tail > 24 || decimals > most_decimals || (units != 0 && length > most_digits + 1)) return false;
-
-  const std::array words{word_before(end, tail, 0), word_before(end, tail, 1), word_before(end, tail, 2)};
-  const std::uint64_t top = value_of(words[2]);
-  if ((non_digits(words[0]) | non_digits(words[1]) | non_digits(words[2])) != 0 || top >= 1000) return false;
-  const std::uint64_t digits = units * whole_tens[tail < most_digits ? tail : most_digits] +
-                               top * whole_tens[16] + value_of(words[1]) * whole_tens[8] + value_of(words[0]);
-  return divide(digits, decimals, value);
+/// A number that ends like `e-05`.
+inline bool read_scientific(const char* end, std::size_t length, char mark, double& value) {
+  if (length <= 4 || (end[-4] | ' ') != 'e' || (end[-3] != '-' && end[-3] != '+')) return false;
+  const auto tens = static_cast<unsigned char>(end[-2] - '0');
+  const auto ones = static_cast<unsigned char>(end[-1] - '0');
+  const int exponent = (end[-3] == '-' ? -1 : 1) * (10 * tens + ones);
+  return tens < 10 && ones < 10 && read_long(end - 4, length - 4, mark, exponent, value);
 }
 
 }  // namespace decimal
-
-/// `read_decimal` may look at this many bytes before its text, and uses none of them.
-constexpr std::size_t decimal_margin = 24;
 
 /// False if `text` is not a number, or is one of the rarer kinds.
 inline bool read_decimal(std::string_view text, char mark, double& value) {
@@ -155,10 +155,14 @@ inline bool read_decimal(std::string_view text, char mark, double& value) {
   const std::uint64_t is_negative = text.front() == '-' ? 1 : 0;
   const std::size_t length = text.size() - is_negative;
   const char* const end = text.data() + text.size();
-  const bool is_read = length <= 8 ? length > 0 && decimal::read_short(end, length, mark, value)
-                                   : decimal::read_long(end, length, mark, value);
-  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | is_negative << 63);
-  return is_read;
+  const bool is_fixed = length <= 16 ? decimal::read_short(end, length, mark, value)
+                                     : decimal::read_long(end, length, mark, 0, value);
+  if (!is_fixed && !decimal::read_scientific(end, length, mark, value)) return false;
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | is_negative << 63U);
+  return true;
 }
+#else
+inline bool read_decimal(std::string_view, char, double&) { return false; }
+#endif
 
 }  // namespace bmi::data

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/format.hpp"
+#include "output/decimals.hpp"
 
 namespace bmi::output {
 namespace {
@@ -28,6 +29,7 @@ std::string not_finite(double value) { return std::isnan(value) ? "-" : format("
 
 char* write_exact(char* out, double value) {
   if (is_count(value)) return std::to_chars(out, out + longest_exact, static_cast<std::int64_t>(value)).ptr;
+  if (1e-3 <= std::abs(value) && std::abs(value) < 0x1p52) return write_fraction(out, value);
   return std::to_chars(out, out + longest_exact, value).ptr;
 }
 

@@ -5,8 +5,8 @@
 
 namespace bmi::output {
 
-/// No double needs more characters than this to be written exactly.
-inline constexpr std::size_t longest_exact = 24;
+/// `write_exact` needs room for this many characters.
+inline constexpr std::size_t longest_exact = 37;
 
 /// Writes the shortest text that reads back as the finite `value`, and returns its end. Whole numbers that a
 /// double counts exactly have no exponent.

@@ -13,23 +13,6 @@ namespace {
 using math::Fn;
 using Kind = Stream::Kind;
 
-/// A copy of a row-major matrix in the order that the kernels read it, starting on a cache line.
-const double* tile(Code& code, const double* matrix, std::size_t rows, std::size_t columns) {
-  constexpr std::size_t line = 64;
-  const std::size_t height = code.kernels.tile_rows;
-  const std::size_t size = round_up(rows, height) * columns;
-  std::vector<double> storage(size + line / sizeof(double));
-  void* start = storage.data();
-  std::size_t room = storage.size() * sizeof(double);
-  auto* tiles = static_cast<double*>(std::align(line, size * sizeof(double), start, room));
-  for (std::size_t i = 0; i < rows; ++i) {
-    double* row = tiles + (i - i % height) * columns + i % height;
-    for (std::size_t j = 0; j < columns; ++j) row[j * height] = matrix[i * columns + j];
-  }
-  code.keep(std::move(storage));
-  return tiles;
-}
-
 /// The runs in `positions`, if they are long enough to be worth a loop each.
 PositionRuns find_runs(Code& code, const Positions& positions) {
   constexpr std::size_t long_run = 8;
@@ -142,12 +125,13 @@ class Fuser::Pass {
             {.positions = fuser_.code_.keep(positions), .run_ends = found->second.ends}};
   }
 
-  Detail tiles_of(std::uint32_t matrix) {
+  const TallMatrix& matrix_of(const Task& product) {
+    const std::uint32_t matrix = product.args[1];
     const std::size_t columns = tasks_[matrix].size / rows_;
     const double* values = fuser_.places_.array(matrix, tasks_[matrix].size).constant;
-    const auto [found, is_new] = fuser_.tiles_.try_emplace({values, columns});
-    if (is_new) found->second = tile(fuser_.code_, values, rows_, columns);
-    return {.tiles = found->second, .columns = columns};
+    const auto [found, is_new] = fuser_.matrices_.try_emplace({values, columns});
+    if (is_new) found->second = lay_out(fuser_.code_, values, rows_, columns);
+    return found->second;
   }
 
   void add_map(std::uint32_t index) {
@@ -197,6 +181,7 @@ class Fuser::Pass {
       case Method::sum: return add_sum(index);
       case Method::gather: {
         const auto [pattern, detail] = positions_of(task);
+        if (task.escapes && pattern != Pattern::none) builder_.keep_in_order();
         return builder_.add(kernels_.gather(pattern), new_column(index), {whole(arg, tasks_[arg].size)},
                             detail);
       }
@@ -205,13 +190,13 @@ class Fuser::Pass {
         return builder_.add(kernels_.scatter_add(pattern), new_accumulator(index), {column(arg)}, detail);
       }
       case Method::tall_product: {
-        const Detail detail = tiles_of(task.args[1]);
-        return builder_.add(kernels_.tiles_times_vector, new_column(index), {whole(arg, detail.columns)},
-                            detail);
+        const auto& [products, detail] = matrix_of(task);
+        return builder_.add(products.times_vector, new_column(index), {whole(arg, detail.columns)}, detail);
       }
-      case Method::tall_transposed_product:
-        return builder_.add(kernels_.transposed_tiles_times_vector, new_accumulator(index), {column(arg)},
-                            tiles_of(task.args[1]));
+      case Method::tall_transposed_product: {
+        const auto& [products, detail] = matrix_of(task);
+        return builder_.add(products.transposed_times_vector, new_accumulator(index), {column(arg)}, detail);
+      }
       default: fail_internal("a task cannot be part of a pass");
     }
   }

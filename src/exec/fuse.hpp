@@ -3,6 +3,7 @@
 #include <map>
 
 #include "exec/places.hpp"
+#include "exec/tall_matrix.hpp"
 
 namespace bmi::exec {
 
@@ -28,8 +29,8 @@ class Fuser {
   Places& places_;
   Usage usage_;
 
-  // A product shares its tiles with its adjoint, and a gather its runs with its scatter.
-  std::map<std::pair<const double*, std::size_t>, const double*> tiles_;
+  // A product shares its matrix with its adjoint, and a gather its runs with its scatter.
+  std::map<std::pair<const double*, std::size_t>, TallMatrix> matrices_;
   std::map<const Positions*, PositionRuns> position_runs_;
 };
 

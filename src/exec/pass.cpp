@@ -1,8 +1,11 @@
 #include "exec/pass.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <utility>
+
+#include "base/spare_threads.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -106,27 +109,16 @@ std::vector<Slot> PassBuilder::assign_registers(std::size_t block) const {
   return registers;
 }
 
-Step PassBuilder::finish() {
-  const auto block = static_cast<std::uint32_t>(block_rows());
-  const std::vector<Slot> registers = assign_registers(block);
-  const auto cursor = [&](const Stream& stream) -> Cursor {
-    if (stream.kind == Kind::temporary) return {.slot = registers[stream.address.slot]};
-    return {stream.address.constant, stream.address.slot, stream.kind == Kind::column ? ~0U : 0U};
-  };
+/// Some rows of a pass, with the memory that they alone write to.
+struct PassBuilder::Part {
+  std::uint32_t first;
+  std::uint32_t block;
+  Rows last;
   std::vector<BlockCall> calls;
-  for (const auto& [kernel, out, operands, detail] : calls_) {
-    calls.push_back(
-        {kernel, cursor(out), {cursor(operands[0]), cursor(operands[1]), cursor(operands[2])}, detail});
-  }
+  std::vector<BlockCall> last_calls;
+  std::vector<Region> accumulators;
 
-  const auto rows = static_cast<std::uint32_t>(rows_);
-  const std::uint32_t last_first = (rows - 1) / block * block;
-  const Rows last{last_first, rows - last_first};
-  std::vector<BlockCall> last_calls = last.first == 0 ? std::exchange(calls, {}) : calls;
-  pad_constants(code_, last_calls, last);
-
-  return [block, last, calls = std::move(calls), last_calls = std::move(last_calls),
-          accumulators = std::move(accumulators_)](double* memory) {
+  void operator()(double* memory) const {
     for (const auto& [address, size] : accumulators) {
       if (size == 1) {
         memory[address.slot] = 0;
@@ -134,10 +126,77 @@ Step PassBuilder::finish() {
         std::fill_n(memory + address.slot, size, 0.0);
       }
     }
-    for (std::uint32_t first = 0; first < last.first; first += block)
-      run_block(calls, memory, {first, block});
+    for (std::uint32_t row = first; row < last.first; row += block) run_block(calls, memory, {row, block});
     run_block(last_calls, memory, last);
+  }
+};
+
+/// `accumulators` stand in for the pass's own.
+PassBuilder::Part PassBuilder::part(Rows rows, std::uint32_t block, std::vector<Region> accumulators) const {
+  const std::vector<Slot> registers = assign_registers(block);
+  const auto cursor = [&](const Stream& stream) -> Cursor {
+    if (stream.kind == Kind::temporary) return {.slot = registers[stream.address.slot]};
+    return {stream.address.constant, stream.address.slot, stream.kind == Kind::column ? ~0U : 0U};
   };
+  const auto stand_in = [&](const Stream& sum) -> Cursor {
+    const auto own = std::ranges::lower_bound(accumulators_, sum.address.slot, {},
+                                              [](const Region& region) { return region.address.slot; });
+    return {.slot = accumulators[own - accumulators_.begin()].address.slot};
+  };
+  std::vector<BlockCall> calls;
+  for (const auto& [kernel, out, operands, detail] : calls_) {
+    calls.push_back({kernel,
+                     out.kind == Kind::whole ? stand_in(out) : cursor(out),
+                     {cursor(operands[0]), cursor(operands[1]), cursor(operands[2])},
+                     detail});
+  }
+
+  const std::uint32_t before_last = (rows.count - 1) / block * block;
+  const Rows last{rows.first + before_last, rows.count - before_last};
+  std::vector<BlockCall> last_calls = before_last == 0 ? std::exchange(calls, {}) : calls;
+  if (last.first + last.count + overrun > rows_) pad_constants(code_, last_calls, last);
+  return {rows.first, block, last, std::move(calls), std::move(last_calls), std::move(accumulators)};
+}
+
+/// Each part must repay handing it to another thread, and clearing and adding up its own sums.
+std::size_t PassBuilder::part_count(std::size_t blocks) const {
+  constexpr std::size_t most_parts = 32;
+  constexpr std::size_t operations_per_part = 80'000;
+  constexpr std::size_t operations_per_sum = 50;
+  std::size_t operations = 0;
+  for (const Call& call : calls_) operations += rows_ * (1 + call.detail.columns / 2);
+  std::size_t least = operations_per_part;
+  for (const Region& sums : accumulators_) least += operations_per_sum * sums.size;
+  return in_order_
+             ? 1
+             : std::bit_floor(std::clamp<std::size_t>(operations / least, 1, std::min(most_parts, blocks)));
+}
+
+Step PassBuilder::finish() {
+  const auto block = static_cast<std::uint32_t>(block_rows());
+  const std::size_t blocks = (rows_ + block - 1) / block;
+  const std::size_t count = part_count(blocks);
+  const auto start_of = [&](std::size_t k) {
+    return static_cast<std::uint32_t>(std::min(k * blocks / count * block, rows_));
+  };
+  if (count == 1) return part({0, start_of(1)}, block, accumulators_);
+
+  std::vector<Part> parts;
+  for (std::size_t k = 0; k < count; ++k) {
+    std::vector<Region> own = accumulators_;
+    for (Region& sums : own) sums.address = {code_.reserve_array(sums.size)};
+    parts.push_back(part({start_of(k), start_of(k + 1) - start_of(k)}, block, std::move(own)));
+  }
+  return
+      [parts = std::move(parts), totals = accumulators_, add = code_.kernels.add_multiple](double* memory) {
+        SpareThreads::share_out(parts.size(), [&parts, memory](std::size_t k) { parts[k](memory); });
+        for (std::size_t i = 0; i < totals.size(); ++i) {
+          double* const total = memory + totals[i].address.slot;
+          std::fill_n(total, totals[i].size, 0.0);
+          for (const Part& each : parts)
+            add(total, 1, memory + each.accumulators[i].address.slot, totals[i].size);
+        }
+      };
 }
 
 }  // namespace bmi::exec

@@ -32,6 +32,11 @@ class PassBuilder {
 
   void add(BlockKernel kernel, Stream out, std::array<Stream, 3> operands, Detail detail = {});
 
+  /// Says that a kernel writes past the end of its block, so that blocks must be taken in order.
+  void keep_in_order() { in_order_ = true; }
+
+  /// A long pass is cut into parts that spare threads may take. Each has its own sums, and they are added in
+  /// order, so the result does not depend on who took them.
   Step finish();
 
  private:
@@ -42,12 +47,17 @@ class PassBuilder {
     Detail detail;
   };
 
+  struct Part;
+
   std::size_t block_rows() const;
+  std::size_t part_count(std::size_t blocks) const;
+  Part part(Rows rows, std::uint32_t block, std::vector<Region> accumulators) const;
   std::vector<Slot> assign_registers(std::size_t block) const;
 
   Code& code_;
   std::size_t rows_;
   Slot temporaries_ = 0;
+  bool in_order_ = false;
   std::vector<Call> calls_;
   std::vector<Region> accumulators_;
 };

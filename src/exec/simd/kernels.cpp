@@ -45,6 +45,7 @@ namespace {
 
 constexpr Kernels kernels(const char* name) {
   return {.name = name,
+          .lanes = lanes,
           .tile_rows = tile_rows,
           .elementwise = elementwise_kernel,
           .decay = binary<decay>,
@@ -54,8 +55,9 @@ constexpr Kernels kernels(const char* name) {
           .sum = sum_block,
           .gather = gather_kernel,
           .scatter_add = scatter_add_kernel,
-          .tiles_times_vector = tiles_times_vector,
-          .transposed_tiles_times_vector = transposed_tiles_times_vector,
+          .tiled = tile_kernels<double>,
+          .packed = tile_kernels<std::int32_t>,
+          .row_major = {rows_times_vector, transposed_rows_times_vector},
           .dot = dot,
           .add_multiple = add_multiple,
           .add_product = add_product};

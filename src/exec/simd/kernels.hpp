@@ -33,13 +33,20 @@ struct Detail {
   ScalarMask scalars = 0;
   const std::int32_t* positions = nullptr;
   const std::int32_t* run_ends = nullptr;  ///< For each row, the first that is past its run.
-  const double* tiles = nullptr;           ///< A matrix: `tile_rows` rows at a time, column by column.
+  const void* matrix = nullptr;
+  const double* units = nullptr;  ///< What 1 stands for, in each column of a packed matrix.
   std::size_t columns = 0;
 };
 
 /// Works on one block. `out` overlaps no operand; kernels that reduce add to it.
 using BlockKernel = void (*)(double* out, const double* a, const double* b, const double* c, Rows rows,
                              const Detail& detail);
+
+/// Xb and X'r, for one layout of X.
+struct MatrixKernels {
+  BlockKernel times_vector;
+  BlockKernel transposed_times_vector;
+};
 
 struct MatrixView {
   const double* data;
@@ -64,6 +71,7 @@ enum class Accumulation : std::uint8_t { product_plus_c, product_minus_c, c_minu
 
 struct Kernels {
   const char* name;
+  std::size_t lanes;
   std::size_t tile_rows;
 
   /// `softplus`, `inv_logit` and `log_add_exp` take a `decay` as one more operand: that of the difference
@@ -79,8 +87,9 @@ struct Kernels {
 
   BlockKernel (*gather)(Pattern pattern);
   BlockKernel (*scatter_add)(Pattern pattern);
-  BlockKernel tiles_times_vector;
-  BlockKernel transposed_tiles_times_vector;
+  MatrixKernels tiled;      ///< `tile_rows` rows at a time, column by column.
+  MatrixKernels packed;     ///< The same, in whole numbers of 32 bits.
+  MatrixKernels row_major;  ///< With at least `lanes` columns.
 
   // These stay within their arrays.
 

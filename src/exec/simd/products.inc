@@ -3,14 +3,30 @@
 constexpr std::size_t tile_rows = 4 * lanes;
 static_assert(tile_rows <= overrun);
 
+HWY_INLINE Vector load(const std::int32_t* from) {
+  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::int32_t, Tag>(), from));
+}
+
+/// `x` times what 1 stands for in a column of tiles of `T`.
+template <typename T>
+HWY_INLINE double in_units(double x, std::size_t column, const Detail& detail) {
+  return std::is_integral_v<T> ? x * detail.units[column] : x;
+}
+
+template <typename T>
+const T* block_of_matrix(Rows rows, const Detail& detail) {
+  return static_cast<const T*>(detail.matrix) + rows.first * detail.columns;
+}
+
+template <typename T>
 void tiles_times_vector(double* out, const double* a, const double*, const double*, Rows rows,
                         const Detail& detail) {
   const std::size_t columns = detail.columns;
-  const double* tile = detail.tiles + rows.first * columns;
+  const T* tile = block_of_matrix<T>(rows, detail);
   for (std::size_t i = 0; i < rows.count; i += tile_rows) {
     Vector s0 = zeros(), s1 = zeros(), s2 = zeros(), s3 = zeros();
     for (std::size_t j = 0; j < columns; ++j, tile += tile_rows) {
-      const Vector factor = all(a[j]);
+      const Vector factor = all(in_units<T>(a[j], j, detail));
       s0 = hn::MulAdd(load(tile), factor, s0);
       s1 = hn::MulAdd(load(tile + lanes), factor, s1);
       s2 = hn::MulAdd(load(tile + 2 * lanes), factor, s2);
@@ -23,10 +39,13 @@ void tiles_times_vector(double* out, const double* a, const double*, const doubl
   }
 }
 
-/// Adds to `out` the dot products of `a` with `width` neighbouring columns.
-template <std::size_t width>
-HWY_INLINE void add_column_dots(double* out, const double* a, std::size_t count, const double* tile,
-                                std::size_t tile_size) {
+/// Adds to `out` the dot products of `a` with `width` columns, from `first` on.
+template <typename T, std::size_t width>
+HWY_INLINE void add_column_dots(double* out, const double* a, std::size_t first, Rows rows,
+                                const Detail& detail) {
+  const std::size_t count = rows.count;
+  const std::size_t tile_size = tile_rows * detail.columns;
+  const T* tile = block_of_matrix<T>(rows, detail) + first * tile_rows;
   Vector sums[width];
 #pragma GCC unroll 4
   for (std::size_t j = 0; j < width; ++j) sums[j] = zeros();
@@ -40,24 +59,63 @@ HWY_INLINE void add_column_dots(double* out, const double* a, std::size_t count,
     }
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < width; ++j) {
-      const double* column = tile + j * tile_rows;
+      const T* column = tile + j * tile_rows;
       const Vector half = hn::MulAdd(load(column), x[0], load(column + lanes) * x[1]);
       sums[j] += hn::MulAdd(load(column + 2 * lanes), x[2], hn::MulAdd(load(column + 3 * lanes), x[3], half));
     }
   }
 #pragma GCC unroll 4
-  for (std::size_t j = 0; j < width; ++j) out[j] += total(sums[j]);
+  for (std::size_t j = 0; j < width; ++j) out[first + j] += in_units<T>(total(sums[j]), first + j, detail);
 }
 
+template <typename T>
 void transposed_tiles_times_vector(double* out, const double* a, const double*, const double*, Rows rows,
                                    const Detail& detail) {
-  const std::size_t columns = detail.columns;
-  const std::size_t tile_size = tile_rows * columns;
-  const double* tiles = detail.tiles + rows.first * columns;
   std::size_t j = 0;
-  for (; j + 4 <= columns; j += 4)
-    add_column_dots<4>(out + j, a, rows.count, tiles + j * tile_rows, tile_size);
-  for (; j < columns; ++j) add_column_dots<1>(out + j, a, rows.count, tiles + j * tile_rows, tile_size);
+  for (; j + 4 <= detail.columns; j += 4) add_column_dots<T, 4>(out, a, j, rows, detail);
+  for (; j < detail.columns; ++j) add_column_dots<T, 1>(out, a, j, rows, detail);
+}
+
+template <typename T>
+constexpr MatrixKernels tile_kernels{tiles_times_vector<T>, transposed_tiles_times_vector<T>};
+
+// A row-major matrix cannot be overrun, so the last vector of each row overlaps the one before it.
+
+void rows_times_vector(double* out, const double* a, const double*, const double*, Rows rows,
+                       const Detail& detail) {
+  const std::size_t columns = detail.columns;
+  const std::size_t last = columns - lanes;
+  const Mask overlap = hn::FirstN(tag, (lanes - columns % lanes) % lanes);
+  const Vector last_factors = hn::IfThenZeroElse(overlap, load(a + last));
+  const double* row = block_of_matrix<double>(rows, detail);
+  for (std::size_t i = 0; i < rows.count; ++i, row += columns) {
+    Vector sum = hn::IfThenZeroElse(overlap, load(row + last)) * last_factors;
+    for (std::size_t j = 0; j < last; j += lanes) sum = hn::MulAdd(load(row + j), load(a + j), sum);
+    out[i] = total(sum);
+  }
+}
+
+void transposed_rows_times_vector(double* out, const double* a, const double*, const double*, Rows rows,
+                                  const Detail& detail) {
+  const std::size_t columns = detail.columns;
+  for (std::size_t j = 0; j < columns; j += lanes) {
+    const std::size_t start = std::min(j, columns - lanes);
+    const double* strip = block_of_matrix<double>(rows, detail) + start;
+    const auto add_row = [&](std::size_t i, Vector sum) HWY_ATTR {
+      return hn::MulAdd(load(strip + i * columns), all(a[i]), sum);
+    };
+    Vector s0 = zeros(), s1 = zeros(), s2 = zeros(), s3 = zeros();
+    std::size_t i = 0;
+    for (; i + 4 <= rows.count; i += 4) {
+      s0 = add_row(i, s0);
+      s1 = add_row(i + 1, s1);
+      s2 = add_row(i + 2, s2);
+      s3 = add_row(i + 3, s3);
+    }
+    for (; i < rows.count; ++i) s0 = add_row(i, s0);
+    const Vector fresh = hn::IfThenZeroElse(hn::FirstN(tag, j - start), (s0 + s1) + (s2 + s3));
+    store(load(out + start) + fresh, out + start);
+  }
 }
 
 double dot(const double* a, const double* b, std::size_t count) {

@@ -1,6 +1,15 @@
 #include "base/numbering.hpp"
 
+#include <cstring>
+
 namespace bmi {
+
+std::vector<std::int32_t> Numbering::words(std::size_t number) const {
+  const std::string_view bytes = key(number);
+  std::vector<std::int32_t> all(bytes.size() / sizeof(std::int32_t));
+  std::memcpy(all.data(), bytes.data(), bytes.size());
+  return all;
+}
 
 std::int32_t Numbering::add(std::string_view bytes, std::size_t slot) {
   const auto number = static_cast<std::int32_t>(size());

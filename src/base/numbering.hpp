@@ -20,6 +20,9 @@ class Numbering {
     return {keys_.data() + ends_[number], ends_[number + 1] - ends_[number]};
   }
 
+  /// A key that was given as words.
+  std::vector<std::int32_t> words(std::size_t number) const;
+
   std::int32_t number_of(std::string_view bytes) {
     const std::size_t slot = slot_of(bytes);
     return slots_[slot] == vacant ? add(bytes, slot) : slots_[slot];

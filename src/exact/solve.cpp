@@ -10,6 +10,7 @@
 #include "exact/marginals.hpp"
 #include "exact/reasons.hpp"
 #include "exec/program.hpp"
+#include "graph/ops.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::exact {
@@ -25,7 +26,11 @@ double log_evidence_of(const model::Model& model, const Joint& joint) {
 
   const std::vector<Expr> inputs = model.unknowns();
   std::vector<Expr> densities;
-  for (const model::Site& site : model.sites) densities.push_back(site.log_density);
+  // The program adds up a long density by blocks, which loses next to nothing and saves storing it.
+  constexpr std::size_t longest_stored = 100'000;
+  for (const model::Site& site : model.sites)
+    densities.push_back(site.log_density->size > longest_stored ? graph::sum(site.log_density)
+                                                                : site.log_density);
   exec::Machine machine(exec::Program(inputs, densities));
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     std::ranges::copy(std::span(centre).subspan(joint.unknowns().first_column(inputs[i]), inputs[i]->size),

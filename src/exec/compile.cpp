@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "exec/array_steps.hpp"
@@ -151,10 +152,19 @@ std::vector<Values> fold(std::span<const Expr> expressions, const Kernels& kerne
   code.start(memory.data());
   code.run(memory.data());
   auto output = code.outputs.begin();
+  // One array that nearly fills the memory keeps it, in place of a copy.
+  const bool keeps_memory =
+      pending.size() == 1 && output->size > memory.size() - memory.size() / 16 && !output->address.constant;
   for (Values& result : values) {
     if (result) continue;
     const double* first = output->address.in(memory.data());
-    result = std::make_shared<const std::vector<double>>(first, first + output->size);
+    if (keeps_memory) {
+      memory.erase(memory.begin(), memory.begin() + output->address.slot);
+      memory.resize(output->size);
+      result = std::make_shared<const std::vector<double>>(std::exchange(memory, {}));
+    } else {
+      result = std::make_shared<const std::vector<double>>(first, first + output->size);
+    }
     ++output;
   }
   return values;

@@ -1,4 +1,4 @@
 bmi_layer(gaussian
   SOURCES block.cpp collapse.cpp compress.cpp likeness.cpp normal_site.cpp plan_rotations.cpp step_cost.cpp
-    triangle.cpp
-  USES base dist exact exec graph math model)
+   
+  USES base dist exact exec graph linear math model)

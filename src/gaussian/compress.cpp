@@ -2,17 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <numeric>
 #include <unordered_set>
 
 #include "exec/program.hpp"
 #include "gaussian/likeness.hpp"
-#include "gaussian/triangle.hpp"
-#include "graph/affine.hpp"
 #include "graph/build.hpp"
 #include "graph/traits.hpp"
 #include "graph/traverse.hpp"
+#include "linear/affine_rows.hpp"
+#include "linear/fewer_rows.hpp"
 
 namespace bmi::gaussian {
 namespace {
@@ -50,7 +48,7 @@ std::optional<Expr> with_short_terms(Expr mean) {
   graph::Substitution shorter;
   for (const Expr term : terms_of(mean)) {
     if (term->size < mean->size) continue;
-    std::optional<Likeness> alike = likeness_of(term, mean->size / 2);
+    std::optional<Partition> alike = likeness_of(term, mean->size / 2);
     if (!alike) return {};
     const Expr each = restrict_to(term, alike->examples, {alike->examples.size()});
     shorter.replace(term, gather(each, std::move(alike->kinds), term->shape));
@@ -83,95 +81,37 @@ struct Rows {
   Positions kinds;  ///< Which scale each has.
 
   std::size_t size() const { return targets.size(); }
-  std::span<const std::int32_t> columns_of(std::size_t row) const {
-    return std::span(columns).subspan(index(starts[row]), index(starts[row + 1] - starts[row]));
-  }
 
-  void add(std::span<const std::int32_t> at, const double* values, double target, std::int32_t kind) {
-    for (std::size_t k = 0; k < at.size(); ++k) {
-      if (values[k] == 0) continue;
-      columns.push_back(at[k]);
-      coefficients.push_back(values[k]);
+  /// The offset of `row` is its target.
+  void add(const linear::Row& row, std::int32_t kind) {
+    for (const auto [column, coefficient] : row.entries) {
+      if (coefficient == 0) continue;
+      columns.push_back(column);
+      coefficients.push_back(coefficient);
     }
     starts.push_back(position(columns.size()));
-    targets.push_back(target);
+    targets.push_back(row.offset);
     kinds.push_back(kind);
   }
 };
 
-std::optional<Rows> weighted_rows(Expr outcome, Expr mean, std::span<const Expr> terms, Expr weights) {
-  std::optional<graph::Affine> form = graph::affine_form(mean, terms);
-  if (!form || form->offset->varies || form->coefficients->varies) return {};
-  const Values weight = exec::evaluate(broadcast(weights, mean->shape));
+/// At most half as many rows, with the same weighted sum of squares for each kind of scale.
+std::optional<Rows> fewer_rows(Expr outcome, Expr mean, std::span<const Expr> terms, Expr weights,
+                               const Partition& scales) {
+  const std::optional<linear::AffineRows> means = linear::AffineRows::of(mean, terms);
+  if (!means) return {};
+  const Values outcomes = exec::evaluate(outcome);
+  const Values weight = exec::evaluate(weights);
   if (!std::ranges::all_of(*weight, [](double w) { return w > 0; })) return {};
-  Rows rows{.starts = Positions(mean->size + 1, 0),
-            .columns = std::move(form->columns),
-            .coefficients = *exec::evaluate(form->coefficients),
-            .targets = *exec::evaluate((outcome - form->offset) * weights)};
-  for (std::size_t k = 0; k < form->rows.size(); ++k) {
-    ++rows.starts[index(form->rows[k]) + 1];
-    rows.coefficients[k] *= (*weight)[index(form->rows[k])];
-  }
-  std::partial_sum(rows.starts.begin(), rows.starts.end(), rows.starts.begin());
-  // Sums of squares must neither overflow nor underflow.
-  const auto is_moderate = [](double x) { return x == 0 || (std::abs(x) > 1e-120 && std::abs(x) < 1e120); };
-  if (!std::ranges::all_of(rows.coefficients, is_moderate) || !std::ranges::all_of(rows.targets, is_moderate))
-    return {};
-  return rows;
-}
-
-/// The rows that have each scale and set of columns.
-using Groups = std::map<std::pair<std::int32_t, Positions>, Positions>;
-
-Groups groups_of(const Rows& rows) {
-  Groups groups;
-  Groups::key_type key{-1, {}};
-  Positions* members = nullptr;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    const auto columns = rows.columns_of(row);
-    if (key.first != rows.kinds[row] || !std::ranges::equal(columns, key.second)) {
-      key.first = rows.kinds[row];
-      key.second.assign(columns.begin(), columns.end());
-      members = &groups[key];
-    }
-    members->push_back(position(row));
-  }
-  return groups;
-}
-
-/// Rows with the same sum of squares for each scale: each group's triangle, and then for each scale one row
-/// with no columns. Empty unless they are at most half as many.
-std::optional<Rows> fewer_rows(const Rows& rows, std::size_t kind_count) {
-  const Groups groups = groups_of(rows);
-  std::size_t count = kind_count;
-  for (const auto& [key, members] : groups) count += std::min(members.size(), key.second.size());
-  if (2 * count > rows.size()) return {};
-
+  const auto weighted_row = [&](std::size_t i, linear::Row& row) {
+    means->read(i, row);
+    row.offset = (*outcomes)[i] - row.offset;
+    row.multiply_by((*weight)[weight->size() == 1 ? 0 : i]);
+    return scales.kinds[i];
+  };
   Rows fewer;
-  std::vector<double> unexplained(kind_count);
-  std::vector<double> matrix;
-  for (const auto& [key, members] : groups) {
-    const auto& [kind, columns] = key;
-    const std::size_t width = columns.size();
-    const auto coefficients = [&](std::int32_t row) { return rows.coefficients.data() + rows.starts[row]; };
-    if (members.size() <= width) {
-      for (const std::int32_t row : members) fewer.add(columns, coefficients(row), rows.targets[row], kind);
-      continue;
-    }
-    matrix.resize(members.size() * (width + 1));
-    for (std::size_t i = 0; i < members.size(); ++i) {
-      for (std::size_t j = 0; j < width; ++j) matrix[j * members.size() + i] = coefficients(members[i])[j];
-      matrix[width * members.size() + i] = rows.targets[members[i]];
-    }
-    const std::vector<double> triangle = triangle_of(matrix, width + 1);
-    for (std::size_t j = 0; j < width; ++j) {
-      const double* row = &triangle[j * (width + 1)];
-      if (row[j] != 0) fewer.add(columns, row, row[width], kind);
-    }
-    unexplained[kind] += triangle.back() * triangle.back();
-  }
-  for (std::size_t kind = 0; kind < kind_count; ++kind)
-    fewer.add({}, nullptr, std::sqrt(unexplained[kind]), position(kind));
+  const auto keep = [&](const linear::Row& row, std::int32_t kind) { fewer.add(row, kind); };
+  if (!linear::fewer_rows(mean->size, scales.examples.size(), weighted_row, keep)) return {};
   return fewer;
 }
 
@@ -201,14 +141,11 @@ std::vector<Site> compressed(const Site& site) {
   const std::size_t count = normal->mean->size;
   const Scale scale = split_scale(normal->scale);
   const Expr unknown_scale = broadcast(scale.unknown, site.batch);
-  const std::optional<Likeness> alike = likeness_of(unknown_scale, count / 2);
+  const std::optional<Partition> alike = likeness_of(unknown_scale, count / 2);
   const std::optional<Expr> mean = alike ? with_short_terms(normal->mean) : std::nullopt;
   if (!mean) return {};
   const std::vector<Expr> terms = terms_of(*mean);
-  std::optional<Rows> rows = weighted_rows(normal->outcome, *mean, terms, scale.weights);
-  if (!rows) return {};
-  rows->kinds = alike->kinds;
-  const std::optional<Rows> fewer = fewer_rows(*rows, alike->examples.size());
+  const std::optional<Rows> fewer = fewer_rows(normal->outcome, *mean, terms, scale.weights, *alike);
   if (!fewer) return {};
 
   graph::Graph& graph = *site.value->graph;
@@ -224,7 +161,7 @@ std::vector<Site> compressed(const Site& site) {
   shorter.log_density = dist::log_density(shorter.distribution, shorter.value);
 
   std::vector<double> dropped(kinds[0]);
-  for (const std::int32_t kind : rows->kinds) ++dropped[kind];
+  for (const std::int32_t kind : alike->kinds) ++dropped[kind];
   for (const std::int32_t kind : fewer->kinds) --dropped[kind];
   const Expr constant = normal->log_jacobian + sum(broadcast(log(scale.weights), site.batch));
   std::vector<Site> sites{shorter, factor_for(site, graph.constant(exec::evaluate(constant)->front()) -

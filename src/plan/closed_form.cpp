@@ -35,6 +35,7 @@ DrawSource source_of(const model::Model& model, const exact::Posterior& posterio
 void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit) {
   const Options& options = problem.options;
   if (problem.draws_only) return keep_draws(problem, source_of(problem.model, posterior, problem.kept), fit);
+  fit.quantities.reserve(target::total_size(values_of(problem.kept)));
   std::vector<bool> has_gap;
   std::vector<const model::Variable*> incomplete;
   for (const model::Variable* variable : problem.kept) {

@@ -1,10 +1,8 @@
 #include "target/merge.hpp"
 
-#include <bit>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "base/hash.hpp"
+#include "base/partition.hpp"
 #include "exec/program.hpp"
 #include "graph/build.hpp"
 #include "model/sites.hpp"
@@ -21,7 +19,7 @@ constexpr double largest_share_kept = 0.7;
 /// Rows in classes, which split as more of what the rows depend on is seen.
 class Classes {
  public:
-  explicit Classes(std::size_t rows) : class_of_(rows, 0) {}
+  explicit Classes(std::size_t rows) : classes_(rows) {}
 
   /// Splits by everything that the rows of `root` depend on. False once there are too many classes.
   bool split_by(Expr root) {
@@ -29,7 +27,7 @@ class Classes {
       const Expr x = waiting.back();
       waiting.pop_back();
       if (x->size == 1 || x->op == Op::broadcast || !seen_.insert(x).second) continue;
-      const bool is_by_row = !x->shape.empty() && x->shape[0] % class_of_.size() == 0;
+      const bool is_by_row = !x->shape.empty() && x->shape[0] % classes_.kinds.size() == 0;
       if (!x->varies) {
         if (!split_by_elements(*exec::evaluate(x))) return false;
       } else if (x->op == Op::gather) {
@@ -48,41 +46,25 @@ class Classes {
 
   /// The first row of each class, and how many rows it has.
   std::pair<Positions, std::vector<double>> census() const {
-    Positions firsts;
-    std::vector<double> counts;
-    for (std::size_t row = 0; row < class_of_.size(); ++row) {
-      if (class_of_[row] == counts.size()) {
-        firsts.push_back(graph::position(row));
-        counts.push_back(0);
-      }
-      ++counts[class_of_[row]];
-    }
-    return {std::move(firsts), std::move(counts)};
+    std::vector<double> counts(classes_.examples.size());
+    for (const std::int32_t kind : classes_.kinds) ++counts[graph::index(kind)];
+    return {classes_.examples, std::move(counts)};
   }
 
  private:
-  using Key = std::pair<std::size_t, std::uint64_t>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const { return hash_mix(key.first, key.second); }
-  };
-
   template <typename Element>
   bool split_by_elements(const std::vector<Element>& elements) {
-    const std::size_t rows = class_of_.size();
+    const std::size_t rows = classes_.kinds.size();
     const std::size_t width = elements.size() / rows;
+    const auto most = static_cast<std::size_t>(largest_share_kept * static_cast<double>(rows));
     for (std::size_t column = 0; column < width; ++column) {
-      std::unordered_map<Key, std::size_t, KeyHash> classes;
-      for (std::size_t row = 0; row < rows; ++row) {
-        const auto bits = std::bit_cast<std::uint64_t>(static_cast<double>(elements[row * width + column]));
-        class_of_[row] = classes.try_emplace({class_of_[row], bits}, classes.size()).first->second;
-        if (static_cast<double>(classes.size()) > largest_share_kept * static_cast<double>(rows))
-          return false;
-      }
+      if (!classes_.split(most, [&](std::size_t row) { return elements[row * width + column]; }))
+        return false;
     }
     return true;
   }
 
-  std::vector<std::size_t> class_of_;  ///< Classes are numbered in the order of their first rows.
+  Partition classes_;
   std::unordered_set<Expr> seen_;
 };
 

@@ -36,18 +36,18 @@ bool narrow(Kernel& kernel, const Form& form) {
 
 bool impose_comparison(Expr comparison, const Unknowns& unknowns, std::span<Kernel> kernels) {
   const Expr margin = comparison->args[1] - comparison->args[0];
-  Forms analysis(unknowns, FormRules(kernels));
-  const std::vector<Form>& forms = analysis.of(margin);
-  if (forms.empty()) throw Obstacle{comparison};
-  bool cuts = false;
-  for (const Form& form : forms) {
-    if (form.kind == Form::Kind::power) {
-      cuts = narrow(kernels[form.column], form) || cuts;
-    } else if (form.kind != Form::Kind::constant) {
-      throw Obstacle{comparison};
-    }
-  }
-  return cuts;
+  // Whether a form is followed depends on the bounds, so they change only once all have been read.
+  std::map<Column, Kernel> narrowed;
+  const bool is_bound =
+      Forms(unknowns, FormRules(kernels)).all_of(margin, [&](std::size_t, const Form& form) {
+        if (form.kind != Form::Kind::power) return form.kind == Form::Kind::constant;
+        if (Kernel trial = kernels[form.column]; narrow(trial, form))
+          narrow(narrowed.try_emplace(form.column, trial).first->second, form);
+        return true;
+      });
+  if (!is_bound) throw Obstacle{comparison};
+  for (const auto& [column, kernel] : narrowed) kernels[column] = kernel;
+  return !narrowed.empty();
 }
 
 }  // namespace

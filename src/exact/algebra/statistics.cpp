@@ -18,13 +18,13 @@ class Expansion {
   void run(Expr log_density) {
     send(log_density, Use::itself, Weights(log_density->size, 1));
     while (!pending_.empty()) {
-      const auto entry = pending_.extract(std::prev(pending_.end()));
+      auto entry = pending_.extract(std::prev(pending_.end()));
       const Use use = entry.key().second;
-      const auto& [node, weights] = entry.mapped();
+      auto& [node, weights] = entry.mapped();
       if (std::ranges::all_of(weights, [](double weight) { return weight == 0; })) continue;
       if (pass_through_move(node, use, weights) || pass_through_function(node, use, weights)) continue;
       if (const Expr product = with_multiple_outside(node)) {
-        send(product, use, weights);
+        send(product, use, std::move(weights));
       } else {
         filer_.file(node, use, weights);
       }
@@ -39,33 +39,39 @@ class Expansion {
     return weights;
   }
 
-  /// Gives `x`, which may be a scalar, each weight times `times(i)`. A weight of 0 stays 0.
+  /// Gives `x`, which may be a scalar, each weight times `times(i)`. A weight of 0 stays 0. Weights are as
+  /// long as the data, so the last argument of a node to be sent them takes them over.
   template <typename Times>
-  void send(Expr x, Use use, const Weights& weights, Times times) {
+  void send(Expr x, Use use, Weights weights, Times times) {
     if (!x->varies) return;
-    Weights& own = weights_of(x, use);
     for (std::size_t i = 0; i < weights.size(); ++i) {
-      if (weights[i] != 0) own[x->size == 1 ? 0 : i] += weights[i] * times(i);
+      if (weights[i] != 0) weights[i] *= times(i);
     }
+    if (x->size == weights.size() && !pending_.contains({x->id, use})) {
+      pending_[{x->id, use}] = {x, std::move(weights)};
+      return;
+    }
+    Weights& own = weights_of(x, use);
+    for (std::size_t i = 0; i < weights.size(); ++i) own[x->size == 1 ? 0 : i] += weights[i];
   }
 
-  void send(Expr x, Use use, const Weights& weights) { send_times(x, use, weights, 1); }
+  void send(Expr x, Use use, Weights weights) { send_times(x, use, std::move(weights), 1); }
 
-  void send_times(Expr x, Use use, const Weights& weights, double factor) {
-    send(x, use, weights, [&](std::size_t) { return factor; });
+  void send_times(Expr x, Use use, Weights weights, double factor) {
+    send(x, use, std::move(weights), [&](std::size_t) { return factor; });
   }
 
   /// The same, times `f` of each element of `known`.
-  void send_by(Expr x, Use use, const Weights& weights, Expr known, double (*f)(double)) {
+  void send_by(Expr x, Use use, Weights weights, Expr known, double (*f)(double)) {
     if (!x->varies) return;
     const Values values = exec::evaluate(known);
-    send(x, use, weights, [&](std::size_t i) { return f((*values)[known->size == 1 ? 0 : i]); });
+    send(x, use, std::move(weights), [&](std::size_t i) { return f((*values)[known->size == 1 ? 0 : i]); });
   }
 
-  bool pass_through_move(Expr y, Use use, const Weights& weights) {
+  bool pass_through_move(Expr y, Use use, Weights& weights) {
     const auto place = [&](std::size_t i) { return static_cast<std::size_t>((*y->positions)[i]); };
     if (y->op == Op::broadcast || y->op == Op::reshape) {
-      send(y->args[0], use, weights);
+      send(y->args[0], use, std::move(weights));
     } else if (y->op == Op::gather) {
       Weights& own = weights_of(y->args[0], use);
       for (std::size_t i = 0; i < y->size; ++i) own[place(i)] += weights[i];
@@ -91,12 +97,12 @@ class Expansion {
     return true;
   }
 
-  bool pass_through_function(Expr y, Use use, const Weights& weights) {
+  bool pass_through_function(Expr y, Use use, Weights& weights) {
     if (y->op != Op::elementwise) return false;
     if (y->fn == Fn::select && !y->args[0]->varies) {
       send_by(y->args[1], use, weights, y->args[0],
               [](double condition) { return condition != 0 ? 1.0 : 0.0; });
-      send_by(y->args[2], use, weights, y->args[0],
+      send_by(y->args[2], use, std::move(weights), y->args[0],
               [](double condition) { return condition != 0 ? 0.0 : 1.0; });
       return true;
     }
@@ -114,23 +120,23 @@ class Expansion {
 
   static double as_it_is(double value) { return value; }
 
-  bool expand_sum(Fn fn, Expr a, Expr b, const Weights& weights) {
+  bool expand_sum(Fn fn, Expr a, Expr b, Weights& weights) {
     if (fn == Fn::add || fn == Fn::subtract) {
       send(a, Use::itself, weights);
-      send_times(b, Use::itself, weights, fn == Fn::add ? 1 : -1);
+      send_times(b, Use::itself, std::move(weights), fn == Fn::add ? 1 : -1);
     } else if (fn == Fn::negate) {
-      send_times(a, Use::itself, weights, -1);
+      send_times(a, Use::itself, std::move(weights), -1);
     } else if (fn == Fn::multiply && !b->varies) {
-      send_by(a, Use::itself, weights, b, as_it_is);
+      send_by(a, Use::itself, std::move(weights), b, as_it_is);
     } else if (fn == Fn::divide && !b->varies) {
-      send_by(a, Use::itself, weights, b, [](double divisor) { return 1 / divisor; });
+      send_by(a, Use::itself, std::move(weights), b, [](double divisor) { return 1 / divisor; });
     } else if (fn == Fn::log || fn == Fn::square) {
-      send(a, fn == Fn::log ? Use::logarithm : Use::square, weights);
+      send(a, fn == Fn::log ? Use::logarithm : Use::square, std::move(weights));
     } else if (fn == Fn::xlogy && !a->varies) {
-      send_by(b, Use::logarithm, weights, a, as_it_is);
+      send_by(b, Use::logarithm, std::move(weights), a, as_it_is);
     } else if (fn == Fn::deviance && !a->varies) {
       send_by(b, Use::logarithm, weights, a, [](double count) { return -count; });
-      send(b, Use::itself, weights);
+      send(b, Use::itself, std::move(weights));
     } else {
       return false;
     }
@@ -138,29 +144,29 @@ class Expansion {
   }
 
   /// The logarithm is of the absolute value, so signs do not matter.
-  bool expand_logarithm(Fn fn, Expr a, Expr b, const Weights& weights) {
+  bool expand_logarithm(Fn fn, Expr a, Expr b, Weights& weights) {
     if (fn == Fn::multiply || fn == Fn::divide) {
       send(a, Use::logarithm, weights);
-      send_times(b, Use::logarithm, weights, fn == Fn::multiply ? 1 : -1);
+      send_times(b, Use::logarithm, std::move(weights), fn == Fn::multiply ? 1 : -1);
     } else if (fn == Fn::negate || fn == Fn::abs || fn == Fn::square || fn == Fn::sqrt) {
-      send_times(a, Use::logarithm, weights, fn == Fn::square ? 2 : fn == Fn::sqrt ? 0.5 : 1);
+      send_times(a, Use::logarithm, std::move(weights), fn == Fn::square ? 2 : fn == Fn::sqrt ? 0.5 : 1);
     } else if (fn == Fn::pow && !b->varies) {
-      send_by(a, Use::logarithm, weights, b, as_it_is);
+      send_by(a, Use::logarithm, std::move(weights), b, as_it_is);
     } else if (fn == Fn::exp) {
-      send(a, Use::itself, weights);
+      send(a, Use::itself, std::move(weights));
     } else {
       return false;
     }
     return true;
   }
 
-  bool expand_square(Fn fn, Expr a, Expr b, const Weights& weights) {
+  bool expand_square(Fn fn, Expr a, Expr b, Weights& weights) {
     if (fn == Fn::negate || fn == Fn::abs) {
-      send(a, Use::square, weights);
+      send(a, Use::square, std::move(weights));
     } else if (fn == Fn::multiply && !b->varies) {
-      send_by(a, Use::square, weights, b, [](double factor) { return factor * factor; });
+      send_by(a, Use::square, std::move(weights), b, [](double factor) { return factor * factor; });
     } else if (fn == Fn::divide && !b->varies) {
-      send_by(a, Use::square, weights, b, [](double divisor) { return 1 / (divisor * divisor); });
+      send_by(a, Use::square, std::move(weights), b, [](double divisor) { return 1 / (divisor * divisor); });
     } else {
       return false;
     }

@@ -20,6 +20,8 @@ struct Squares {
   LinearRows rows;
   std::vector<double> precisions;
   std::vector<Scale> scales;
+  std::size_t compressed_rows =
+      0;  ///< Those that have been replaced by fewer, and left their rounding behind.
 };
 
 /// The terms -precision rᵀPr / 2, where P is a positive definite unknown or its inverse, and r is affine in

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exact/algebra/forms.hpp"
-#include "exact/algebra/statistics.hpp"
+#include "exact/algebra/squares.hpp"
 
 namespace bmi::exact {
 
@@ -26,8 +26,8 @@ class TermFiler {
  private:
   bool file_forms(Expr node, Use use, const Weights& weights);
   bool file_squares(Expr node, const Weights& weights);
-  bool file_scaled_squares(Expr residual, std::span<const Form> factors, const Weights& weights);
-  std::vector<Form> as_scale(Expr factor, double exponent);
+  bool file_scaled_squares(Expr residual, const Factors& factors, const Weights& weights);
+  std::optional<Factors> as_scale(Expr factor, double exponent);
 
   Expr own_;
   const Unknowns& unknowns_;

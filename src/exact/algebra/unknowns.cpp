@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "exec/program.hpp"
-#include "graph/affine.hpp"
 #include "graph/traverse.hpp"
+#include "linear/affine_rows.hpp"
 
 namespace bmi::exact {
 
@@ -27,28 +26,31 @@ const model::Site& Unknowns::site_of(Column column) const {
   return *sites_[static_cast<std::size_t>(std::ranges::upper_bound(firsts_, column) - firsts_.begin() - 1)];
 }
 
-std::optional<LinearRows> Unknowns::linear_rows(Expr x) const {
-  const std::vector<Expr> inputs = graph::inputs_of(x);
-  const std::optional<graph::Affine> form = graph::affine_form(x, inputs);
-  if (!form) return std::nullopt;
-
+std::vector<Column> Unknowns::columns_of(std::span<const Expr> inputs) const {
   std::vector<Column> columns;
   for (const Expr input : inputs) {
     const Column first = first_column(input);
     for (std::size_t i = 0; i < input->size; ++i) columns.push_back(first + i);
   }
-  const Values offsets = exec::evaluate(form->offset);
-  const Values coefficients = exec::evaluate(form->coefficients);
+  return columns;
+}
+
+std::optional<LinearRows> Unknowns::linear_rows(Expr x) const {
+  const std::vector<Expr> inputs = graph::inputs_of(x);
+  const std::optional<linear::AffineRows> affine = linear::AffineRows::of(x, inputs);
+  if (!affine) return std::nullopt;
+
+  const std::vector<Column> columns = columns_of(inputs);
   LinearRows rows;
+  linear::Row row;
   std::vector<Entry> entries;
-  for (std::size_t row = 0, k = 0; row < x->size; ++row) {
+  for (std::size_t i = 0; i < x->size; ++i) {
+    affine->read(i, row);
     entries.clear();
-    for (; k < form->rows.size() && static_cast<std::size_t>(form->rows[k]) == row; ++k) {
-      const double coefficient = (*coefficients)[k];
-      if (coefficient != 0)
-        entries.push_back({columns[static_cast<std::size_t>(form->columns[k])], coefficient});
+    for (const auto [column, coefficient] : row.entries) {
+      if (coefficient != 0) entries.push_back({columns[column], coefficient});
     }
-    rows.add((*offsets)[row], entries);
+    rows.add(row.offset, entries);
   }
   return rows;
 }

@@ -46,6 +46,9 @@ class Unknowns {
   const model::Site& site_of(Expr input) const { return *sites_[places_.at(input)]; }
   const model::Site& site_of(Column column) const;
 
+  /// Those of the elements of some inputs, one input after another.
+  std::vector<Column> columns_of(std::span<const Expr> inputs) const;
+
   /// A row for each element of `x`, if it is affine in the unknowns. No entry is 0.
   std::optional<LinearRows> linear_rows(Expr x) const;
 

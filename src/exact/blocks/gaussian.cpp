@@ -161,7 +161,8 @@ BlockPointer gaussian_block(Network network, const Statistics& statistics, std::
     weights.push_back(squares.precisions[row]);
   }
 
-  std::optional<LeastSquares> fit = LeastSquares::solve(rows, weights, locations.size());
+  std::optional<LeastSquares> fit =
+      LeastSquares::solve(rows, weights, locations.size(), squares.compressed_rows);
   if (!fit) throw Mismatch{locations[0], Cause::too_costly};
   if (const std::optional<Column> loose = fit->undetermined())
     throw Mismatch{locations[*loose], Cause::infinite_mass};

@@ -21,7 +21,7 @@ constexpr std::size_t few_columns = 100;
 }  // namespace
 
 std::optional<LeastSquares> LeastSquares::solve(const LinearRows& rows, std::span<const double> weights,
-                                                std::size_t count) {
+                                                std::size_t count, std::size_t compressed_rows) {
   std::size_t least_work = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const std::size_t pairs = rows.entries(row).size() * rows.entries(row).size() / 2;
@@ -38,7 +38,7 @@ std::optional<LeastSquares> LeastSquares::solve(const LinearRows& rows, std::spa
     rows_from[first].push_back(row);
   }
   if (!result.find_pattern(rows, rows_from) || !result.rotate(rows, weights, rows_from)) return std::nullopt;
-  result.find_undetermined(rows, weights);
+  result.find_undetermined(rows, weights, rows.size() + compressed_rows);
   if (result.undetermined_) return result;
   result.solve_upper(result.solution_);
   result.refine(rows, weights);
@@ -107,7 +107,8 @@ bool LeastSquares::rotate(const LinearRows& rows, std::span<const double> weight
   return true;
 }
 
-void LeastSquares::find_undetermined(const LinearRows& rows, std::span<const double> weights) {
+void LeastSquares::find_undetermined(const LinearRows& rows, std::span<const double> weights,
+                                     std::size_t roundings) {
   std::vector<double> squared_lengths(count());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (const auto [column, coefficient] : rows.entries(row))
@@ -115,7 +116,7 @@ void LeastSquares::find_undetermined(const LinearRows& rows, std::span<const dou
   }
   for (Column column = 0; column < count(); ++column) {
     const double rounding =
-        8 * math::epsilon * std::sqrt(static_cast<double>(rows.size()) * squared_lengths[column]);
+        8 * math::epsilon * std::sqrt(static_cast<double>(roundings) * squared_lengths[column]);
     if (!(diagonal(ranks_[column]) > rounding)) undetermined_ = column;
   }
 }

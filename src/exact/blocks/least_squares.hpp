@@ -10,8 +10,9 @@ namespace bmi::exact {
 class LeastSquares {
  public:
   /// The rows' columns run from 0 to count - 1. Nothing if the work would be more than a sampler's.
+  /// If they stand for `compressed_rows` others, they have the rounding of so many.
   static std::optional<LeastSquares> solve(const LinearRows& rows, std::span<const double> weights,
-                                           std::size_t count);
+                                           std::size_t count, std::size_t compressed_rows = 0);
 
   /// A column that the rows leave free, if there is one. Nothing else may then be asked.
   std::optional<Column> undetermined() const { return undetermined_; }
@@ -32,7 +33,7 @@ class LeastSquares {
   bool find_pattern(const LinearRows& rows, const std::vector<std::vector<std::size_t>>& rows_from);
   bool rotate(const LinearRows& rows, std::span<const double> weights,
               const std::vector<std::vector<std::size_t>>& rows_from);
-  void find_undetermined(const LinearRows& rows, std::span<const double> weights);
+  void find_undetermined(const LinearRows& rows, std::span<const double> weights, std::size_t roundings);
   void refine(const LinearRows& rows, std::span<const double> weights);
   void invert_on_pattern();
   void solve_upper(std::span<double> x) const;

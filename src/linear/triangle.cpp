@@ -1,11 +1,11 @@
-#include "gaussian/triangle.hpp"
+#include "linear/triangle.hpp"
 
 #include <cmath>
 
 #include "exec/simd/kernels.hpp"
 #include "math/constants.hpp"
 
-namespace bmi::gaussian {
+namespace bmi::linear {
 
 // Modified Gram-Schmidt, whose R is as accurate as Householder's (Björck and Paige 1992). Against a column of
 // ones it is centring.
@@ -39,4 +39,4 @@ std::vector<double> triangle_of(std::span<double> columns, std::size_t width) {
   return triangle;
 }
 
-}  // namespace bmi::gaussian
+}  // namespace bmi::linear

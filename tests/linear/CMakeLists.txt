@@ -1,0 +1,1 @@
+bmi_test(linear SOURCES rows_test.cpp USES linear)

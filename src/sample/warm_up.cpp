@@ -17,6 +17,11 @@ constexpr std::size_t fewest_level_rounds = 3;
 constexpr std::size_t last_round_length = 40;
 constexpr std::size_t most_rounds = 150;
 
+// Gradients give a normal's metric exactly, from few draws, and its step size is as easy.
+constexpr std::size_t fewest_level_rounds_if_normal = 2;
+constexpr std::size_t last_draws_if_normal = 60;  ///< Over all the chains, which share the step size.
+constexpr std::size_t shortest_last_round = 15;
+
 /// A metric that moves less than this `distance` in a round has settled.
 constexpr double settled_distance = 0.05;
 
@@ -36,10 +41,7 @@ class Schedule {
   }
 
   WarmUpReport run() && {
-    const std::size_t last_length =
-        request_.draws ? std::max(std::min<std::size_t>(*request_.draws, 15), *request_.draws / 5)
-                       : last_round_length;
-    std::size_t left = request_.draws ? *request_.draws - last_length : SIZE_MAX;
+    std::size_t left = request_.draws ? *request_.draws - last_length() : SIZE_MAX;
     while (left > 0 && (request_.draws || !is_tuned())) {
       std::size_t length = next_length();
       if (left < 2 * length) length = left;
@@ -47,7 +49,7 @@ class Schedule {
       if (!run_round(length, false)) return std::move(report_);
       meet();
     }
-    if (last_length > 0 && run_round(last_length, true)) {
+    if (last_length() > 0 && run_round(last_length(), true)) {
       share_step_size();
       judge_normality();
     }
@@ -55,7 +57,14 @@ class Schedule {
   }
 
  private:
+  std::size_t last_length() const {
+    if (request_.draws) return std::max(std::min(*request_.draws, shortest_last_round), *request_.draws / 5);
+    if (!normal_) return last_round_length;
+    return std::clamp(last_draws_if_normal / chains_.size(), shortest_last_round, last_round_length);
+  }
+
   bool is_tuned() const {
+    if (normal_ && level_rounds_ >= fewest_level_rounds_if_normal) return true;
     return (level_rounds_ >= fewest_level_rounds && movement_ < settled_distance) ||
            level_rounds_ >= round_lengths.size() || round_ >= most_rounds;
   }
@@ -135,10 +144,10 @@ class Schedule {
   }
 
   void judge_normality() {
-    const bool normal = chains_.dimension() > 0 && together_ && level_rounds_ > 0 &&
-                        is_nearly_normal(windows_, *chains_[0].metric);
-    for (std::size_t i = 0; i < chains_.size(); ++i) chains_[i].nearly_normal = normal;
-    if (normal) rough_ = false;  // An earlier metric was to blame.
+    normal_ = chains_.dimension() > 0 && together_ && level_rounds_ > 0 &&
+              is_nearly_normal(windows_, *chains_[0].metric);
+    for (std::size_t i = 0; i < chains_.size(); ++i) chains_[i].nearly_normal = normal_;
+    if (normal_) rough_ = false;  // An earlier metric was to blame.
   }
 
   /// Gives the chains from `first` up to `end` one metric, from their recent windows.
@@ -194,6 +203,7 @@ class Schedule {
   double steps_per_draw_ = 0;
   double movement_ = std::numeric_limits<double>::infinity();
   bool rough_ = false;
+  bool normal_ = false;    ///< Under the latest metric, the posterior is nearly a standard normal.
   bool together_ = false;  ///< The chains are at one height, and share a metric.
 };
 

@@ -122,6 +122,15 @@ TEST_CASE("quadrature follows walls, kinks, jumps, bends and funnels") {
       [](double x, double) { return x < -6; }, std::erfc(std::sqrt(2)) / 2);
 }
 
+TEST_CASE("quadrature does not take a great jump for the flank of a peak") {
+  check(
+      1, [](double x, double) { return normal(x, 0, 1) + (x > 0 ? std::log(2) : -500); },
+      [](double x, double) { return x > 1; }, std::erfc(std::sqrt(0.5)));
+  check(
+      2, [](double x, double y) { return normal(x, 0, 1) + normal(y, 0, 1) + (x > y ? std::log(2) : -500); },
+      [](double x, double y) { return x + y > 0; }, 0.5);
+}
+
 TEST_CASE("quadrature weighs modes that are narrow, or far from where it looks first") {
   check(
       1, [](double x, double) { return blend(0.3, cauchy((x - 5) * 1e4) + std::log(1e4), normal(x, -1, 1)); },

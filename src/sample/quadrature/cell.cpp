@@ -19,6 +19,9 @@ constexpr double most_unevenness = 6;
 constexpr double least_clearance = 2;
 constexpr double most_clearance = 24;
 
+/// A range that outlasts so many cuts is a jump, which hides no peak.
+constexpr int stalls_at_a_jump = 4;
+
 /// Of a node along an axis: 0, 1 or 2.
 std::size_t step_of(std::size_t node, std::size_t axis) { return axis == 0 ? node % 3 : node / 3; }
 std::size_t stride_of(std::size_t axis) { return axis == 0 ? 1 : 3; }
@@ -113,9 +116,13 @@ void Cell::fit_lid() {
   for (const Spot& spot : witnesses_) highest = std::max(highest, spot.height);
   rise_ = {};
   unevenness_ = most_unevenness;
-  roof_ = highest + std::clamp(highest - lowest, least_clearance, most_clearance);
+  range_ = highest - lowest;
+  const bool is_jump = stalls_ >= stalls_at_a_jump && has_stalled();
+  roof_ = highest + (is_jump ? least_clearance : std::clamp(range_, least_clearance, most_clearance));
   waste_ = bound_ = size_[0] * size_[1] * std::exp(roof_);
 }
+
+bool Cell::has_stalled() const { return inherited_range_ > 0 && range_ > 0.75 * inherited_range_; }
 
 std::size_t Cell::roughest_axis() const {
   if (dimension_ == 1) return 0;
@@ -153,6 +160,8 @@ Cell Cell::half(std::size_t axis, std::size_t side) const {
   part.size_[axis] /= 2;
   if (side == 1) part.corner_[axis] = middle(axis);
   part.inherited_unevenness_ = unevenness_;
+  part.inherited_range_ = range_;
+  part.stalls_ = has_stalled() ? stalls_ + 1 : 0;
   for (std::size_t i = 0; i < node_count(); ++i) {
     const std::size_t step = step_of(i, axis);
     if (step != 1)

@@ -47,6 +47,7 @@ class Cell {
   double rise_to(const Place& fraction) const;
   bool fit_plane();
   void fit_lid();
+  bool has_stalled() const;
 
   std::size_t dimension_;
   Place corner_{};
@@ -58,6 +59,9 @@ class Cell {
   Place rise_{};     ///< Of the roof, from one side to the other.
   double unevenness_ = 0;
   double inherited_unevenness_ = 0;
+  double range_ = 0;  ///< Of the finite heights, under a flat roof.
+  double inherited_range_ = 0;
+  int stalls_ = 0;  ///< How many cuts in a row have failed to lessen the range.
   double mass_ = 0;
   double bound_ = 0;
   double waste_ = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "math/constants.hpp"
 #include "sample/quadrature/ridge.hpp"
@@ -19,12 +19,18 @@ constexpr std::size_t points_per_hill = 16;
 /// A climb that comes within so many widths of a peak has found nothing new.
 constexpr double same_peak = 2;
 
+/// In widths. A slighter shear saves few cells, and would turn a heavy tail into a thin, slanting ridge.
+constexpr double least_shear = 1.5;
+
 /// A peak this far below the tallest is left to the mesh, unmeasured.
 constexpr double minor_depth = 15;
 
 /// Each point of a path out from the peak is this much farther than the last.
 constexpr double path_ratio = 1.5;
 constexpr double farthest_widths = 1e9;
+
+/// A smaller rise may be only the error of a crest.
+constexpr double least_rise = 0.3;
 
 /// A ridge is dear to follow, and only a heavy tail keeps it within this depth for long.
 constexpr double ridge_depth = 200;
@@ -115,6 +121,7 @@ class Search {
         peak.shear = (after.place[1] - before.place[1]) / (2 * peak.widths[0]);
       ridge.at(along);
       peak.widths[1] = ridge.width();
+      if (std::abs(peak.shear) * peak.widths[0] < least_shear * peak.widths[1]) peak.shear = 0;
     }
     const auto lower = [&](const Peak& other) { return other.top.height < peak.top.height; };
     found_.peaks.insert(std::ranges::find_if(found_.peaks, lower), peak);
@@ -160,15 +167,19 @@ class Search {
 
   /// Climbs from each rise on a `path`, which gives the spot so many widths out, until it falls by `depth`.
   void follow(const Peak& from, double depth, const std::function<Spot(double)>& path) {
-    Spot last = from.top;
-    bool was_rising = false;
+    double last = from.top.height;
+    double valley = last;
+    bool has_climbed = false;
     for (double widths = same_peak; widths < farthest_widths; widths *= path_ratio) {
       const Spot next = path(widths);
       if (surface_.is_remote(next.place) || next.height < from.top.height - depth) return;
-      const bool is_rising = next.height - last.height > 0.01 + 1e-6 * std::abs(next.height);
-      if (is_rising && !was_rising) climb(next.place, {from.widths[0] * widths / 8, from.widths[1]});
-      was_rising = is_rising;
-      last = next;
+      if (next.height < std::exchange(last, next.height)) {
+        valley = next.height;
+        has_climbed = false;
+      } else if (!has_climbed && next.height - valley > least_rise + 1e-6 * std::abs(next.height)) {
+        climb(next.place, {from.widths[0] * widths / 8, from.widths[1]});
+        has_climbed = true;
+      }
     }
   }
 

@@ -21,14 +21,18 @@ constexpr std::size_t large = 2 * huge_page;
 
 }  // namespace
 
-void* operator new(std::size_t size) {
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
   auto* const memory = static_cast<char*>(std::malloc(std::max<std::size_t>(size, 1)));
-  if (!memory) throw std::bad_alloc();
-  if (size >= large) {
+  if (memory && size >= large) {
     const std::size_t to_boundary = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;
     madvise(memory + to_boundary, (size - to_boundary) / huge_page * huge_page, MADV_HUGEPAGE);
   }
   return memory;
+}
+
+void* operator new(std::size_t size) {
+  if (void* memory = operator new(size, std::nothrow)) return memory;
+  throw std::bad_alloc();
 }
 
 void operator delete(void* memory) noexcept { std::free(memory); }

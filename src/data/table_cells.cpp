@@ -79,10 +79,12 @@ Values TableCells::side_by_side(std::span<const std::size_t> columns) {
   return std::make_shared<const std::vector<double>>(std::move(matrix));
 }
 
-/// A column and its neighbours, so that asking for every column of a wide table in turn takes few sweeps.
-std::vector<std::size_t> TableCells::stripe_around(std::size_t column) const {
+/// A column that was not prepared. After the first few, its neighbours go with it, so that asking for every
+/// column of a wide table in turn takes few sweeps.
+std::vector<std::size_t> TableCells::stripe_around(std::size_t column) {
+  constexpr std::size_t lone_columns = 16;
   constexpr std::size_t stripes = 32;
-  const std::size_t width = (rows_.width() + stripes - 1) / stripes;
+  const std::size_t width = ++unprepared_ <= lone_columns ? 1 : (rows_.width() + stripes - 1) / stripes;
   const std::size_t first = column - column % width;
   std::vector<std::size_t> columns(std::min(width, rows_.width() - first));
   std::iota(columns.begin(), columns.end(), first);

@@ -31,7 +31,7 @@ class TableCells {
  private:
   struct Destination;
 
-  std::vector<std::size_t> stripe_around(std::size_t column) const;
+  std::vector<std::size_t> stripe_around(std::size_t column);
   std::vector<Destination> destinations_for(std::span<const std::size_t> columns);
   void convert_to_numbers(std::vector<std::size_t> columns);
   void convert_to_labels(std::vector<std::size_t> columns);
@@ -44,6 +44,7 @@ class TableCells {
   int threads_;
 
   std::mutex mutex_;
+  std::size_t unprepared_ = 0;  ///< How many columns have been asked for before they were converted.
   DecimalMarks marks_;
   std::vector<std::optional<Numbers>> numbers_;
   std::vector<std::optional<Labels>> labels_;

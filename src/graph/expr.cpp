@@ -48,14 +48,23 @@ Node leaf(Op op, Shape shape, Values values) {
 }  // namespace
 
 Range range_of_values(const std::vector<double>& values, Op op) {
-  Range range{.lower = infinity, .upper = -infinity, .whole = true};
-  for (const double value : values) {
-    if (std::isnan(value) && op == Op::data) return {};
-    if (std::isnan(value)) continue;
-    range.lower = std::min(range.lower, value);
-    range.upper = std::max(range.upper, value);
-    range.whole = range.whole && value == std::floor(value);
+  // Two at a time and with no branch, since this sees every cell of the data.
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
+  Pair lower = Pair{} + infinity;
+  Pair upper = -lower;
+  auto has_nan = lower < upper;
+  for (std::size_t i = 0; i < values.size(); i += 2) {
+    const Pair pair{values[i], values[std::min(i + 1, values.size() - 1)]};
+    lower = pair < lower ? pair : lower;
+    upper = pair > upper ? pair : upper;
+    has_nan |= pair != pair;  // NOLINT(misc-redundant-expression)
   }
+  if (op == Op::data && (has_nan[0] | has_nan[1]) != 0) return {};
+  const auto is_whole = [](double x) {
+    return !(std::abs(x) < 0x1p52) || static_cast<double>(static_cast<std::int64_t>(x)) == x;
+  };
+  const Range range{std::min(lower[0], lower[1]), std::max(upper[0], upper[1]),
+                    std::ranges::all_of(values, is_whole)};
   return range.lower <= range.upper ? range : Range{.whole = true};
 }
 

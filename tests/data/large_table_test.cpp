@@ -74,6 +74,7 @@ TEST_CASE("the first cell that is not a number is the one reported, by any numbe
     check_says(outcome_of([&] { return format("{}", data::side_by_side(columns)->size()); }),
                "d:1702:141: 'c70' holds '1x'");
     CHECK(columns[70]->labels().levels == std::vector<std::string>{"1", "1x"});
+    for (std::size_t column = 0; column < 30; ++column) CHECK(columns[column]->labels().levels.size() == 1);
     CHECK(*columns[71]->numbers() == std::vector<double>(4000, 1));
   }
 }

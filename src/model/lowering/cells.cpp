@@ -39,7 +39,8 @@ bool depends_on_data(Expr x) {
 Expr Cells::add(graph::Graph& graph, Shape shape, Values values, Origin origin) {
   const Expr leaf = graph.data(std::move(shape), values);
   Positions& missing = missing_in_[leaf];
-  for (std::size_t i = 0; i < values->size(); ++i) {
+  const std::size_t searched = leaf->range.is_finite() ? 0 : values->size();  // A missing cell has no range.
+  for (std::size_t i = 0; i < searched; ++i) {
     if (!std::isnan((*values)[i])) continue;
     missing.resize(values->size(), -1);
     missing[i] = static_cast<std::int32_t>(missing_.size());

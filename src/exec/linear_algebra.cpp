@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "base/spare_threads.hpp"
+
 namespace bmi::exec {
 namespace {
 
@@ -11,6 +13,21 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 /// Up to this many rows or columns, a factorisation or a solve uses plain loops.
 constexpr std::size_t narrow = 8;
+
+/// The general product. Spare threads take bands of a large one, which changes no element's arithmetic.
+void add_large_product(const Kernels& kernels, double* out, std::size_t out_row_step, double factor,
+                       MatrixView a, MatrixView b, ProductSize size) {
+  constexpr std::size_t band = 120;
+  constexpr std::size_t worth_sharing = 1'000'000;
+  if (size.rows * size.inner * size.columns < worth_sharing)
+    return kernels.add_product(out, out_row_step, factor, a, b, size);
+  const auto add_band = [&](std::size_t k) {
+    const std::size_t top = k * band;
+    kernels.add_product(out + top * out_row_step, out_row_step, factor, a.from(top, 0), b,
+                        {std::min(band, size.rows - top), size.inner, size.columns});
+  };
+  SpareThreads::share_out((size.rows + band - 1) / band, std::cref(add_band));
+}
 
 /// out += factor a b, by the loop that suits the sizes. Either step of each operand is 1.
 void add_product(const Kernels& kernels, double* out, std::size_t out_row_step, double factor, MatrixView a,
@@ -25,7 +42,7 @@ void add_product(const Kernels& kernels, double* out, std::size_t out_row_step, 
   } else if (columns == 1 && rows >= narrow && a.row_step == 1 && out_row_step == 1) {
     for (std::size_t k = 0; k < inner; ++k) kernels.add_multiple(out, factor * b(k, 0), &a(0, k), rows);
   } else if (columns > 1 && rows * inner * columns > 128) {
-    kernels.add_product(out, out_row_step, factor, a, b, size);
+    add_large_product(kernels, out, out_row_step, factor, a, b, size);
   } else {
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t j = 0; j < columns; ++j) {

@@ -1,6 +1,7 @@
 #include "sample/metric.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -12,6 +13,8 @@ namespace {
 
 using stats::add_scaled;
 using stats::dot;
+using stats::lane_count;
+using stats::lanes_at;
 
 BMI_WIDE void multiply(std::span<const double> matrix, std::span<const double> in, std::span<double> out) {
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = dot(&matrix[i * in.size()], in.data(), in.size());
@@ -21,9 +24,25 @@ BMI_WIDE void multiply(std::span<const double> matrix, std::span<const double> i
 BMI_WIDE void amplify(std::span<const Axis> axes, std::span<const double> gains, std::span<const double> in,
                       std::span<double> out) {
   std::copy(in.begin(), in.end(), out.begin());
-  for (std::size_t k = 0; k < axes.size(); ++k) {
-    add_scaled(out, gains[k] * dot(axes[k].direction, in), axes[k].direction);
+  // Four axes at a time, so that `out` is read and written a quarter as often.
+  std::size_t k = 0;
+  for (; k + 4 <= axes.size(); k += 4) {
+    std::array<const double*, 4> directions;
+    std::array<double, 4> shares;
+    for (std::size_t j = 0; j < 4; ++j) {
+      directions[j] = axes[k + j].direction.data();
+      shares[j] = gains[k + j] * dot(axes[k + j].direction, in);
+    }
+    const auto [a, b, c, d] = directions;
+    const auto [p, q, r, s] = shares;
+    std::size_t i = 0;
+    for (; i + lane_count <= out.size(); i += lane_count) {
+      lanes_at(&out[i]) = lanes_at(&out[i]) + p * lanes_at(a + i) + q * lanes_at(b + i) +
+                          r * lanes_at(c + i) + s * lanes_at(d + i);
+    }
+    for (; i < out.size(); ++i) out[i] = out[i] + p * a[i] + q * b[i] + r * c[i] + s * d[i];
   }
+  for (; k < axes.size(); ++k) add_scaled(out, gains[k] * dot(axes[k].direction, in), axes[k].direction);
 }
 
 BMI_WIDE void scale(std::span<const double> scales, std::span<const double> in, std::span<double> out) {

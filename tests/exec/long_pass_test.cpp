@@ -65,5 +65,13 @@ TEST_CASE("a large matrix is multiplied rightly, packed or where it stands") {
   }
 }
 
+TEST_CASE("a large product is right across its bands") {
+  Rng rng(3);
+  Graph graph;
+  const Expr a = graph.input({70, 250});
+  const Expr b = data(graph, {70, 61}, random_array(rng, 70UL * 61));
+  check_program({{a, random_array(rng, a->size)}}, {matmul(a, b, true)});
+}
+
 }  // namespace
 }  // namespace bmi::exec::testing

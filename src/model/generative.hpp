@@ -36,6 +36,9 @@ struct Generative {
 /// data have them. An outcome's column may be absent, and then has the rows of the columns beside it.
 Generative lower_for_simulation(const syntax::Program& program, const data::Catalogue& catalogue);
 
+/// `lower`, less the reports, so that it infers only those missing cells that the likelihood needs.
+Model lower_without_reports(const syntax::Program& program, const data::Catalogue& catalogue);
+
 /// For prediction of the fitted rows: the model reads the outcomes that are there, and draws of the missing.
 Generative lower_for_prediction(const syntax::Program& program, const data::Catalogue& catalogue);
 

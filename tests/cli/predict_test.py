@@ -56,6 +56,13 @@ class FittedRowsTest(PredictionTest):
         self.assert_moments(result, "y[2]", 2, 1)
         self.assert_moments(result, "y[4]", 12, math.sqrt(5))
 
+    def test_a_forecast_feeds_an_index(self) -> None:
+        model = (
+            "data s\nP = [[0.9, 0.1], [0.3, 0.7]]\nfor t in 2..length(s) { s[t] ~ categorical(P[s[t-1]]) }"
+        )
+        result = self.predict(model, column("s", [1, 2, "NA", "NA"]))
+        self.assert_moments(result, "s[4]", 1.52, math.sqrt(0.52 * 0.48))
+
     def test_a_gap_is_smoothed_by_what_follows(self) -> None:
         model = "data y\nfor t in 2..length(y) { y[t] ~ normal(y[t-1], 1) }"
         result = self.predict(model, column("y", [0, "NA", 4]))
@@ -98,6 +105,12 @@ class NewRowsTest(PredictionTest):
         for axis in ("rows(x)", "1..length(x)"):
             model = f"data x, y\ne[{axis}] ~ normal(0, 1)\ny ~ normal(x + e, 1)"
             self.assert_moments(self.predict(model, "x,y\n0,9\n0,9\n", "x\n1\n1\n"), "y[1]", 1, math.sqrt(2))
+
+    def test_groups_in_json_keep_their_parameters(self) -> None:
+        self.write("m.bm", "data J, u, g, y\na[1..J] ~ normal(u, 1)\ny ~ normal(a[g], 1)")
+        self.write("d.json", '{"J": 2, "u": [0, 0], "g": [1, 2, 2], "y": [4, 0, 0]}')
+        self.write("new.json", '{"J": 2, "u": [0, 0], "g": [1]}')
+        self.assert_moments(self.result("bmi predict m.bm d.json --on new.json"), "y[1]", 2, math.sqrt(1.5))
 
     def test_a_second_table_stays(self) -> None:
         self.write("towns.csv", "town,height\na,1\nb,5\n")

@@ -19,6 +19,13 @@ class StoredFitTest(ProgramTest):
         self.assertEqual(again["quantities"]["mu"], fitted["quantities"]["mu"])
         self.assertAlmostEqual(again["quantities"]["r"]["mean"], 2 * fitted["quantities"]["mu"]["mean"])
 
+    def test_a_new_report_may_use_a_missing_outcome(self) -> None:
+        self.write("d.csv", "y\n1\n2\n3\nNA\n")
+        self.output("bmi run m.bm d.csv --out draws.csv")
+        self.write("m.bm", NORMAL_MEAN + "report next = y[4]")
+        sd = self.result("bmi run m.bm d.csv --fit draws.csv")["quantities"]["next"]["sd"]
+        self.assertAlmostEqual(sd, 1.25**0.5, delta=0.05)
+
     def test_a_prediction_is_that_of_the_fit(self) -> None:
         self.output("bmi run m.bm d.csv --out draws.csv")
         self.assertEqual(

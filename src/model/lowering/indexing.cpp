@@ -110,7 +110,7 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
 /// Whether an index has missing cells that will be inferred. The cells that it does have are checked.
 bool is_partly_inferred(const Scope& at, const Subscript& subscript) {
   const Value& index = subscript.index;
-  if (!will_be_inferred(at.context, index.expr)) return false;
+  if (!will_be_inferred(at, index.expr)) return false;
   if (subscript.axis.kind == Axis::Kind::levels) {
     places_on(at, index, subscript.axis, subscript.array, subscript.where, Missing::allowed);
     return index.levels || subscript.axis.levels->are_numbers();

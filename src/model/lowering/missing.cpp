@@ -233,10 +233,13 @@ void drop_missing_outcomes(Context& context) {
 
 }  // namespace
 
-bool will_be_inferred(Context& context, Expr x) {
+bool will_be_inferred(const Scope& at, Expr x) {
+  Context& context = at.context;
   if (x->varies || context.cells.missing_in(x).empty()) return false;
   const Expr leaf =
       described_leaf(context, context.cells.missing_cell(std::ranges::max(context.cells.missing_in(x))).leaf);
+  const auto first = context.first_observed.find(context.cells.origin(leaf).name);
+  if (first != context.first_observed.end() && first->second == at.statement && at.locals) return true;
   return std::ranges::any_of(context.model.sites, [&](const Site& site) { return observes(site, leaf); });
 }
 

@@ -9,7 +9,7 @@ namespace bmi::model {
 /// and has no distribution.
 void resolve_missing(Context& context);
 
-/// Whether `x` is data that lack some cell, to which an earlier statement has given a distribution.
-bool will_be_inferred(Context& context, Expr x);
+/// Whether `x` is data that lack some cell, to which this statement or an earlier one gives a distribution.
+bool will_be_inferred(const Scope& at, Expr x);
 
 }  // namespace bmi::model

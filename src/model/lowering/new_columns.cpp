@@ -123,7 +123,7 @@ bool NewColumns::replaces(const void* fitted_table) const {
 
 bool NewColumns::changes_length(std::size_t from, std::size_t to) const {
   return std::ranges::any_of(slots_, [&](const Slot& slot) {
-    return slot.fresh && length_of(slot.fresh) == to &&
+    return slot.is_outcome && slot.fresh && length_of(slot.fresh) == to &&
            (slot.fitted ? length_of(slot.fitted) == from : from != to);
   });
 }

@@ -18,7 +18,7 @@ class NewColumns {
   bool is_new(const data::ColumnPtr& column) const;
   bool replaces(const void* fitted_table) const;
 
-  /// Whether a fitted column of the one length has given way to a new column of the other.
+  /// Whether a fitted outcome of the one length has given way to a new one of the other.
   bool changes_length(std::size_t from, std::size_t to) const;
 
  private:

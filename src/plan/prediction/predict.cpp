@@ -4,7 +4,6 @@
 
 #include "base/diagnostic.hpp"
 
-#include "model/lower.hpp"
 #include "model/new_rows.hpp"
 #include "plan/backend.hpp"
 #include "plan/options.hpp"
@@ -21,7 +20,7 @@ class Question {
   Question(const Model& model, const Data& data, const PredictOptions& what, const Options& options)
       : what_(what), options_(options) {
     plan::validate(options);
-    fitted_ = model::lower(model.program(), data.catalogue());
+    fitted_ = model::lower_without_reports(model.program(), data.catalogue());
     if (what.on) {
       ask_of_new_rows(model::lower_for_new_rows(model.program(), data.catalogue(), what.on->catalogue()));
     } else {
@@ -50,7 +49,11 @@ class Question {
     plan::add_outcomes(predictor, generative_.model, outcomes_, what_, options_, result);
     const std::size_t first_report = fit.quantities.size();
     plan::add_reports(predictor, reports_, what_.keep_draws, options_, fit);
+    const std::size_t earlier_warnings = fit.warnings.size();
     plan::warn_of_undefined(std::span(fit.quantities).subspan(first_report), fit.warnings);
+    if (fit.warnings.size() > earlier_warnings)
+      fit.notes.emplace_back(
+          "A report that needs a column at each level has no value at those that the new rows lack.");
     if (generative_.has_factor)
       fit.notes.emplace_back("A factor weighs on the parameters, but not on the draws of the outcomes.");
     if (options_.stop.stop_requested()) {

@@ -7,7 +7,6 @@
 
 #include "base/diagnostic.hpp"
 #include "model/fingerprint.hpp"
-#include "model/lower.hpp"
 #include "plan/backend.hpp"
 #include "plan/checks.hpp"
 #include "plan/options.hpp"
@@ -142,7 +141,7 @@ Fit plan::restore(const Model& model, const Data& data, const model::Model& fitt
 
 Fit summarise(const Model& model, const Data& data, StoredDraws stored, const Options& options) {
   plan::validate(options);
-  const model::Model fitted = model::lower(model.program(), data.catalogue());
+  const model::Model fitted = model::lower_without_reports(model.program(), data.catalogue());
   Fit fit = plan::restore(model, data, fitted, std::move(stored), options);
   const model::Generative generative = model::lower_for_prediction(model.program(), data.catalogue());
   const model::Model all = plan::all_variables(fitted, generative);

@@ -1,6 +1,9 @@
 #include "plan/reduction.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
+#include "discrete/finite.hpp"
 #include "plan/options.hpp"
 #include "sample/quadrature/integrate.hpp"
 #include "target/flat.hpp"
@@ -13,8 +16,9 @@ Reduction::Reduction(const Problem& problem) : model_(&problem.model) {
   if (summed_ && target::total_size(summed_->model.unknowns()) == 0) summed_.reset();
   if (summed_) model_ = &summed_->model;
 
-  const std::size_t quadrature_limit =
-      allows_quadrature(problem.options) ? sample::quadrature::most_dimensions : 0;
+  const bool may_integrate =
+      allows_quadrature(problem.options) && std::ranges::none_of(model_->sites, discrete::is_discrete);
+  const std::size_t quadrature_limit = may_integrate ? sample::quadrature::most_dimensions : 0;
   if (allows(problem.options, rewrite::conjugating))
     conjugated_ = conjugate::collapse(*model_, quadrature_limit);
   if (conjugated_) model_ = &conjugated_->model;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/hash.hpp"
+#include "data/table.hpp"
 #include "model/lowering/data_statements.hpp"
 #include "syntax/essence.hpp"
 
@@ -44,6 +45,7 @@ double fingerprint(const syntax::Program& program, const data::Catalogue& catalo
   for (const auto& [name, written] : essence.data) {
     hash = with_text(hash, name);
     if (columns[name].empty()) hash = with_text(hash, written);
+    data::convert_together(columns[name]);
     for (const data::ColumnPtr& column : columns[name]) hash = with_column(hash, *column);
   }
   constexpr std::uint64_t least = 100'000'000'000'000;

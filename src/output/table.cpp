@@ -33,8 +33,9 @@ std::string cautions(const Fit& fit, const TableOptions& options) {
 std::string method(const Fit& fit, const TableOptions& options) {
   std::string line(output::names_of(fit.method).title);
   if (fit.method == Method::nuts || fit.method == Method::mh) {
-    line += format(", {} of {} after {} of warm-up, seed {}", count_of(fit.draws.chains, "chain"),
-                   count_of(fit.draws.per_chain, "draw"), fit.warmup, fit.seed);
+    line += format(", {} of {}{}, seed {}", count_of(fit.draws.chains, "chain"),
+                   count_of(fit.draws.per_chain, "draw"),
+                   fit.warmup > 0 ? format(" after {} of warm-up", fit.warmup) : "", fit.seed);
     if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
   } else if (fit.method == Method::quadrature) {
     line += format(", {}, seed {}", count_of(fit.draws.chains * fit.draws.per_chain, "independent draw"),

@@ -14,7 +14,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr std::size_t most_surprises = 5;
 
 /// A check fails when the model gives so bad a result less often than this. There are about ten ways to fail,
-/// and most are conservative, since the data are used twice; a right model is accused in about 1 fit in 100.
+/// and most are conservative, since the data are used twice; a right model is accused in under 1 fit in 100.
 constexpr double alarm = 0.005;
 
 /// The share of the span of the value's rank that lies in the central interval: the expectation of the

@@ -4,6 +4,7 @@
 #include "base/diagnostic.hpp"
 #include "bmi/stored.hpp"
 #include "data/catalogue.hpp"
+#include "data/table.hpp"
 
 namespace bmi {
 namespace {
@@ -54,10 +55,12 @@ StoredDraws read_draws(std::string bytes, std::string name, int threads) {
     fail(Location{.file = name}, "this is not a file of draws: it has no column '.chain'",
          "write one with bmi run --out");
   }
+  const std::vector<data::ColumnPtr> columns = table.catalogue().columns();
+  data::convert_together(columns);
   StoredDraws stored{std::move(name)};
   measure_chains(*chain, stored.draws);
 
-  for (const data::ColumnPtr& column : table.catalogue().columns()) {
+  for (const data::ColumnPtr& column : columns) {
     if (is_index(column->header())) continue;
     const Values numbers = column->numbers();
     if (!numbers) throw Error(Error::Kind::input, column->why_not_numbers());

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 #include <new>
@@ -30,6 +31,21 @@ Exit report(const Diagnostic& diagnostic, Exit exit) {
   return exit;
 }
 
+/// The library starts a complaint about an option with the name of its field, such as `max_seconds`.
+Exit execute(Invocation& asked) try {
+  return asked.command->execute(std::move(asked.files));
+} catch (const Error& error) {
+  if (error.kind() != Error::Kind::usage) throw;
+  Diagnostic diagnostic = error.diagnostic();
+  const std::size_t length = diagnostic.message.find(' ');
+  std::string typed = "--" + diagnostic.message.substr(0, length);
+  std::ranges::replace(typed, '_', '-');
+  std::vector<Option> options;
+  asked.command->declare(options);
+  if (std::ranges::count(options, typed, &Option::name) > 0) diagnostic.message.replace(0, length, typed);
+  throw Error(error.kind(), std::move(diagnostic));
+}
+
 Exit respond(int count, const char* const* arguments) try {
   prepare_to_write();
   const std::array listings{
@@ -38,7 +54,7 @@ Exit respond(int count, const char* const* arguments) try {
       eval_command(),
   };
   std::variant<Invocation, Reply> parsed = parse_arguments(listings, version(), count, arguments);
-  if (auto* asked = std::get_if<Invocation>(&parsed)) return asked->command->execute(std::move(asked->files));
+  if (auto* asked = std::get_if<Invocation>(&parsed)) return execute(*asked);
   print(std::get<Reply>(parsed).text);
   return Exit::success;
 } catch (const Error& error) {

@@ -39,7 +39,9 @@ bmi_layer(model
     lowering/passes.cpp
     lowering/piecewise.cpp
     lowering/requirements.cpp
+    lowering/running.cpp
     lowering/selection.cpp
+    lowering/spellings.cpp
     lowering/statements.cpp
     lowering/target.cpp
     lowering/value.cpp

@@ -20,9 +20,8 @@ struct Habit {
 constexpr std::string_view comments = "a comment starts with '#'";
 constexpr std::string_view given_once = "a name is given its value once, with '='; add up terms with 'sum'";
 constexpr std::string_view quotes = "put text between plain double quotes, as in \"placebo\"";
-constexpr std::string_view minus = "it is a typographic dash; type a plain '-'";
-constexpr std::string_view times = "multiply with '*'";
-constexpr std::string_view tilde = "it only looks like a tilde; type a plain '~'";
+constexpr std::string_view dash =
+    "it is a typographic dash; subtract with a plain '-', or write a range as '1..n'";
 
 // Longer marks come before their parts.
 constexpr auto marks = std::to_array<Habit>({
@@ -38,7 +37,9 @@ constexpr auto marks = std::to_array<Habit>({
     {"&&", "write 'and'"},
     {"&", "write 'and'"},
     {"||", "write 'or'"},
-    {"|", "write 'or'; a density is 'log_density(normal(mu, sigma), y)'"},
+    {"|",
+     "write 'or'; a density is 'log_density(normal(mu, sigma), y)', and a group effect is "
+     "'u[group] ~ normal(0, tau)'"},
     {"<>", "write '!='"},
     {"=<", "write '<='"},
     {"=>", "write '>='"},
@@ -52,28 +53,12 @@ constexpr auto marks = std::to_array<Habit>({
     {"$", "name the column in a 'data' statement, then use that name alone"},
     {"\\", "a statement continues when a bracket is open or the line ends in an operator"},
     {"`", "a column whose header is not a name is read by 'data x = column(\"its header\")'"},
-    {"“", quotes},
-    {"”", quotes},
-    {"„", quotes},
     {"‘", quotes},
     {"’", quotes},
-    {"−", minus},
-    {"–", minus},
-    {"—", minus},
-    {"‐", minus},
-    {"‑", minus},
-    {"×", times},
-    {"·", times},
-    {"⋅", times},
-    {"∗", times},
-    {"÷", "divide with '/'"},
-    {"∼", tilde},
-    {"˜", tilde},
-    {"～", tilde},
+    {"–", dash},
+    {"—", dash},
+    {"·", "multiply with '*'; the decimal mark is a point"},
     {"…", "a range has two plain dots, as in '1..n'"},
-    {"≤", "write '<='"},
-    {"≥", "write '>='"},
-    {"≠", "write '!='"},
     {"∞", "write 'inf'"},
     {"←", "define a name with '='"},
 });
@@ -82,17 +67,41 @@ constexpr std::string_view no_types =
     "bmi needs no declarations: 'mu ~ normal(0, 1)' makes a parameter, and 'data y' reads a column";
 constexpr std::string_view no_sections =
     "a model has no sections: write 'data y', the priors, the likelihood and each 'report' in order";
+constexpr std::string_view no_imports =
+    "a model needs no imports: write 'data y', the priors and the likelihood";
 constexpr std::string_view functions = "define a function with 'fn f(x) = ...'";
 
 // These are ordinary names in bmi, so they count only when a declaration or a block follows.
 constexpr auto first_words = std::to_array<Habit>({
-    {"real", no_types},         {"int", no_types},           {"vector", no_types},
-    {"row_vector", no_types},   {"matrix", no_types},        {"array", no_types},
-    {"simplex", no_types},      {"ordered", no_types},       {"cov_matrix", no_types},
-    {"corr_matrix", no_types},  {"var", no_types},           {"let", no_types},
-    {"model", no_sections},     {"parameters", no_sections}, {"transformed", no_sections},
-    {"generated", no_sections}, {"functions", no_sections},  {"def", functions},
-    {"function", functions},    {"elif", "write 'else if'"}, {"while", "repeat with 'for i in 1..n { ... }'"},
+    {"real", no_types},
+    {"int", no_types},
+    {"vector", no_types},
+    {"row_vector", no_types},
+    {"matrix", no_types},
+    {"array", no_types},
+    {"simplex", no_types},
+    {"ordered", no_types},
+    {"cov_matrix", no_types},
+    {"corr_matrix", no_types},
+    {"var", no_types},
+    {"let", no_types},
+    {"model", no_sections},
+    {"parameters", no_sections},
+    {"transformed", no_sections},
+    {"generated", no_sections},
+    {"functions", no_sections},
+    {"def", functions},
+    {"function", functions},
+    {"import", no_imports},
+    {"from", no_imports},
+    {"library", no_imports},
+    {"with", no_sections},
+    {"cholesky_factor_corr", no_types},
+    {"cholesky_factor_cov", no_types},
+    {"positive_ordered", no_types},
+    {"unit_vector", no_types},
+    {"elif", "write 'else if'"},
+    {"while", "repeat with 'for i in 1..n { ... }'"},
 });
 
 [[noreturn]] void refuse(const Failure& failure, std::string_view part, std::string_view hint) {
@@ -147,6 +156,12 @@ void diagnose_token(const Failure& failure) {
   }
   if (token.starts_with('.') && follows_value && before.size() == failure.before.size() &&
       (token.size() > 1 || !leading_word(rest).empty())) {
+    for (const std::string_view module : {"pm", "np", "pt", "jnp", "dist", "math"}) {
+      if (before.ends_with(module) && rest.find('(') != std::string_view::npos) {
+        refuse(failure, token.substr(0, 1),
+               "there are no modules: write 'exp(x)', and 'mu ~ normal(0, 1)' for a parameter");
+      }
+    }
     refuse(failure, token.substr(0, 1), "a name cannot hold a dot; use '_', as in 'sigma_y'");
   }
   if ((token == "T" || token == "I") && before.ends_with(')') &&

@@ -8,6 +8,7 @@
 #include "grammar/statements.hpp"
 #include "syntax/build.hpp"
 #include "syntax/explain.hpp"
+#include "syntax/typography.hpp"
 
 namespace bmi::syntax {
 namespace {
@@ -177,8 +178,9 @@ struct Explains : pegtl::normal<Rule> {
 }  // namespace
 
 Program parse(Source source) {
-  auto text = std::make_unique<const Source>(
-      data::decode(std::move(source), "UTF-8", "save the model as plain text in UTF-8"));
+  source = data::decode(std::move(source), "UTF-8", "save the model as plain text in UTF-8");
+  source.text = with_plain_marks(source.text);
+  auto text = std::make_unique<const Source>(std::move(source));
   Stack stack(*text);
   Input in(text->text, "");
   ensure(pegtl::parse<grammar::program, On, Explains>(in, stack), "the grammar explains every failure");

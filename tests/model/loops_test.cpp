@@ -169,6 +169,17 @@ TEST_CASE("a factor counts once a pass, and an empty loop does nothing") {
         12);
 }
 
+TEST_CASE("a sum from a fixed start is one running total") {
+  const auto model = [](const std::string& n) {
+    return "x[1.." + n + "] ~ normal(0, 1)\nreport s = [sum(x[2..t]) + mean(x[1..t]) for t in 1.." + n + "]";
+  };
+  CHECK(nodes_in(model("100")) == nodes_in(model("2000")));
+  Numbers x;
+  for (int t = 1; t <= 100; ++t) x.push_back(t);
+  const Numbers found = Lowered(model("100")).last(x);
+  for (const int t : {1, 2, 57, 100}) CHECK(found[t - 1] == Approx(t * (t + 1) / 2.0 - 1 + (t + 1) / 2.0));
+}
+
 TEST_CASE("the graph does not grow with the number of passes") {
   const auto model = [](const std::string& n) {
     return "a ~ normal(0, 1)\ndata y = sin(1.." + n + ")\ne[1] = 0\nfor t in 2.." + n +

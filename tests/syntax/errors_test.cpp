@@ -116,11 +116,18 @@ TEST_CASE("other slips") {
   });
 }
 
+TEST_CASE("typeset marks with one reading are read as plain ones, outside comments and text") {
+  CHECK(bmi::syntax::parse({"m.bm", "y ∼ f(−2 × a ÷ 1e–3, b ≤ c, “p−q”, \"“−\\\"−\") # −"}).source->text ==
+        "y ~ f(-2 * a / 1e-3, b <= c, \"p−q\", \"“−\\\"−\") # −");
+}
+
 TEST_CASE("typography and other encodings are named") {
   check_mistakes({
-      {"σ = −1", "1:5", "plain '-'"},
-      {"x = “a”", "1:5", "plain double quotes"},
-      {"y ∼ flat()", "1:3", "plain '~'"},
+      {"σ = 1–5", "1:6", "'1..n'"},
+      {"x = 0·5", "1:6", "decimal mark"},
+      {"x = ‘a’", "1:5", "plain double quotes"},
+      {"import pymc as pm", "1:1", "no imports"},
+      {"mu = pm.Normal(\"mu\", 0, 1)", "1:8", "no modules"},
       {"x = 3 \u2060", "1:7", "U+2060"},
       {"a = 1\n# caf\xE9", "2:6", "UTF-8"},
       {std::string("PK\3\4\0\0", 6), "1:5", "UTF-8"},

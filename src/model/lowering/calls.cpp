@@ -12,50 +12,12 @@
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/limits.hpp"
 #include "model/lowering/passes.hpp"
+#include "model/lowering/running.hpp"
+#include "model/lowering/spellings.hpp"
 #include "syntax/walk.hpp"
 
 namespace bmi::model {
 namespace {
-
-/// Names from Stan, BUGS, R and PyMC, and what bmi writes for them.
-constexpr std::pair<std::string_view, std::string_view> other_spellings[] = {
-    {"dnorm", "normal(mean, sd), or normal(mean, precision = …) for BUGS's"},
-    {"dlnorm", "lognormal(meanlog, sdlog)"},
-    {"dunif", "uniform(lower, upper)"},
-    {"dbeta", "beta(a, b)"},
-    {"dgamma", "gamma(shape, rate)"},
-    {"dexp", "exponential(rate)"},
-    {"dt", "student_t(df, location, scale)"},
-    {"dbern", "bernoulli(p)"},
-    {"dbin", "binomial(n, p)"},
-    {"dbinom", "binomial(n, p)"},
-    {"dpois", "poisson(rate)"},
-    {"dcat", "categorical(p)"},
-    {"dmnorm", "mv_normal(mean, precision = …)"},
-    {"gaussian", "normal(mean, sd)"},
-    {"std_normal", "normal(0, 1)"},
-    {"multi_normal", "mv_normal(mean, cov)"},
-    {"double_exponential", "laplace(location, scale)"},
-    {"lkj_corr", "lkj(size, eta)"},
-    {"neg_binomial_2", "neg_binomial(mean = …, dispersion = …)"},
-    {"bernoulli_logit", "bernoulli(inv_logit(eta))"},
-    {"binomial_logit", "binomial(n, inv_logit(eta))"},
-    {"categorical_logit", "categorical(softmax(eta))"},
-    {"poisson_log", "poisson(exp(eta))"},
-    {"ilogit", "inv_logit(x)"},
-    {"expit", "inv_logit(x)"},
-    {"sigmoid", "inv_logit(x)"},
-    {"plogis", "inv_logit(x)"},
-    {"Phi", "inv_probit(x)"},
-    {"ifelse", "if(condition, a, b)"},
-    {"pow", "a^b"},
-    {"square", "x^2"},
-    {"ln", "log(x)"},
-    {"var", "sd(x)^2"},
-    {"inverse", "solve(A, identity(n)), or solve(A, b) for the inverse times b"},
-    {"len", "length(x)"},
-    {"c", "[a, b, …]"},
-};
 
 std::array<std::span<const Builtin>, 5> builtins() {
   return {elementwise_functions(), summary_functions(), array_functions(), matrix_functions(),
@@ -86,10 +48,8 @@ bool is_predefined(std::string_view name) {
   }
   for (const dist::Family* family : dist::all_families()) names.emplace_back(family->name);
   for (const auto& [defined, function] : at.context.functions) names.push_back(defined);
-  std::string hint = did_you_mean(name, names);
-  for (const auto& [theirs, ours] : other_spellings) {
-    if (name == theirs) hint = format("write {}", ours);
-  }
+  std::string hint = spelling_of_function(name);
+  if (hint.empty()) hint = did_you_mean(name, names);
   if (at.context.symbols.contains(name))
     hint = format("'{0}' is a value: index it as {0}[…], or multiply with *", name);
   fail(callee.span, format("there is no function or distribution called '{}'", name), hint);
@@ -207,6 +167,8 @@ Value lower_call(const Scope& at, const syntax::Call& call, Span where) {
   const Builtin* builtin = find_builtin(name);
   if (!builtin) fail_unknown(at, call.callee);
   check_arguments(call, builtin->least_arguments, builtin->most_arguments, where);
+
+  if (std::optional<Value> total = lower_running_total(at, call)) return std::move(*total);
 
   // A summary of ragged arrays, such as sum(y[1..t]), is not ragged itself.
   return lower_ragged(at, where, [&](const Scope& inner) {

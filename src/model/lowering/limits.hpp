@@ -18,6 +18,6 @@ inline constexpr std::size_t parameter_elements = 10'000'000 / shrinkage;
 inline constexpr std::size_t loop_passes = 100'000'000 / shrinkage;
 inline constexpr std::size_t passes_one_by_one = 200'000 / shrinkage;
 inline constexpr std::size_t expanded_terms = 1'000'000 / shrinkage;
-inline constexpr std::size_t expanded_depth = 1'000;
+inline constexpr std::size_t expanded_depth = 300;
 
 }  // namespace bmi::model::limit

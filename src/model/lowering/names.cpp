@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
 #include "model/lowering/passes.hpp"
+#include "model/lowering/spellings.hpp"
 #include "syntax/walk.hpp"
 
 namespace bmi::model {
@@ -66,9 +67,11 @@ Value read_local(const Scope& at, const Locals& owner, const std::string& name, 
     for (const auto& [known, local] : locals->names) names.push_back(known);
   }
   const data::ColumnPtr column = column_named_like(context, name);
+  const std::string spelling = spelling_of_constant(name);
   fail(where, format("'{}' is not defined", name),
-       column ? format("to use that column of {}, add 'data {}' above", column->origin(), name)
-              : did_you_mean(name, names));
+       column             ? format("to use that column of {}, add 'data {}' above", column->origin(), name)
+       : spelling.empty() ? did_you_mean(name, names)
+                          : spelling);
 }
 
 }  // namespace

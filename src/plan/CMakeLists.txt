@@ -16,9 +16,11 @@ bmi_layer(plan
     infer.cpp
     laplace.cpp
     markov.cpp
+    leads.cpp
     maximum.cpp
     missing_moments.cpp
     modes.cpp
+    moments.cpp
     options.cpp
     outlook.cpp
     overreach.cpp
@@ -38,4 +40,5 @@ bmi_layer(plan
     reduction.cpp
     sampled_evidence.cpp
     simulation.cpp
+    spikes.cpp
   USES base conjugate data discrete dist exact exec gaussian graph model predict sample stats syntax target)

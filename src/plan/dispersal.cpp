@@ -18,12 +18,6 @@ using target::Point;
 /// The values of some unknowns.
 using Assignment = std::unordered_map<Expr, Point>;
 
-const target::Block* block_of(const target::Target& target, Expr unknown) {
-  const auto blocks = target.blocks();
-  const auto found = std::ranges::find(blocks, unknown, [](const auto& block) { return block.site->value; });
-  return found == blocks.end() ? nullptr : &*found;
-}
-
 std::optional<predict::Simulator> simulator_of(const model::Model& model, std::vector<const Site*> sites) {
   std::erase_if(sites, [](const Site* site) { return !dist::is_normalised(site->distribution); });
   if (sites.empty()) return {};
@@ -62,7 +56,7 @@ std::vector<Point> disperse(const model::Model& stated, target::Target& target, 
   discrete::Finite finite;
   for (const Site& site : stated.sites) {
     if (site.role != Site::Role::latent) continue;
-    const target::Block* block = block_of(target, site.value);
+    const target::Block* block = target.block_of(site.value);
     if (!block && discrete::is_discrete(site) && finite.add(site)) summed.push_back(&site);
     if (block && block->site->log_density != site.log_density) children.push_back(&site);
   }
@@ -74,8 +68,8 @@ std::vector<Point> disperse(const model::Model& stated, target::Target& target, 
   const Point centre = target.values_at(typical);
   Assignment values;
   for (const Expr unknown : stated.unknowns()) {
-    Point& own = values[unknown] = Point(unknown->size);
-    if (const target::Block* block = block_of(target, unknown))
+    Point& own = values.try_emplace(unknown, unknown->size).first->second;
+    if (const target::Block* block = target.block_of(unknown))
       std::copy_n(centre.data() + block->first_value, own.size(), own.begin());
   }
 
@@ -86,7 +80,7 @@ std::vector<Point> disperse(const model::Model& stated, target::Target& target, 
     if (of_summed && k % 2 == 1) redraw(*of_summed, values, rng);
     redraw(*of_children, values, rng);
     for (const Expr child : of_children->drawn())
-      std::ranges::copy(values.at(child), drawn[k].data() + block_of(target, child)->first_value);
+      std::ranges::copy(values.at(child), drawn[k].data() + target.block_of(child)->first_value);
   }
   return target::disperse(target, typical, count, rng, drawn);
 }

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "plan/overreach.hpp"
+#include "target/improper.hpp"
 #include "target/narrow.hpp"
 
 namespace bmi::plan {
@@ -27,6 +28,18 @@ void require_proper_priors(const model::Model& model) {
     fail(site.where, format("the prior of {} is improper, and the model observes no data", site.name),
          format("give {} a proper prior, or declare what was observed with 'data'", site.name));
   }
+}
+
+void screen_improper_priors(const model::Model& model, Method method) {
+  if (method == Method::exact || method == Method::map || method == Method::mle) return;
+  constexpr std::size_t most_terms = 100'000;
+  std::size_t terms = 0;
+  bool is_suspect = false;
+  for (const model::Site& site : model.sites) {
+    terms += site.log_density->size;
+    is_suspect |= site.role == model::Site::Role::latent && !dist::is_normalised(site.distribution);
+  }
+  if (is_suspect && terms <= most_terms) target::require_proper_limits(model);
 }
 
 const model::Site* find_unnormalised_prior(const model::Model& model) {

@@ -8,6 +8,10 @@ namespace bmi::plan {
 /// For a model with no data, where nothing can make up for it: throws at a prior that spreads without limit.
 void require_proper_priors(const model::Model& model);
 
+/// Throws if improper priors can be shown, at little cost, to leave a posterior with infinite mass in a place
+/// that `method` might never go.
+void screen_improper_priors(const model::Model& model, Method method);
+
 /// The first prior whose total mass is infinite or unknown, under which there is no evidence; else null.
 const model::Site* find_unnormalised_prior(const model::Model& model);
 

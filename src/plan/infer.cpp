@@ -106,6 +106,7 @@ Fit infer(const Model& model, Data data, const Options& options) {
   std::vector<Input> inputs = plan::inputs_of(model, std::exchange(data, {}));
   const plan::Problem problem{lowered, fitting, plan::kept_variables(lowered, fitting), deadline};
   const plan::Plan chosen = plan::choose(problem);
+  plan::screen_improper_priors(lowered, chosen.method);
   if (plan::wants_evidence(options)) plan::require_evidence(lowered, chosen.method);
 
   fresh.expect(chosen.method);

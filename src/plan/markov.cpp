@@ -6,11 +6,13 @@
 #include "plan/chains.hpp"
 #include "plan/checks.hpp"
 #include "plan/modes.hpp"
+#include "plan/moments.hpp"
 #include "plan/options.hpp"
 #include "plan/outlook.hpp"
 #include "plan/pilot.hpp"
 #include "plan/sampled_evidence.hpp"
 #include "sample/independence.hpp"
+#include "target/improper.hpp"
 #include "target/jumps.hpp"
 #include "target/start.hpp"
 
@@ -25,8 +27,13 @@ constexpr std::size_t max_length = 1'000'000;
 constexpr std::size_t patience = 16'000;
 constexpr double stalled_ess_per_chain = 4;
 
-/// The acceptance rates that answer divergences, in turn.
-constexpr std::array cautious_accepts{0.95, 0.99};
+struct Caution {
+  double target_accept;
+  bool splits_steps;
+};
+
+/// The answers to divergences, in turn.
+constexpr std::array cautions{Caution{0.95, false}, Caution{0.9, true}, Caution{0.99, true}};
 
 /// Independence proposals are tried only if the chains are to be this many times as long as their probe.
 constexpr std::size_t draws_per_probe = 4;
@@ -47,12 +54,12 @@ class Run {
       : problem_(problem),
         options_(problem.options),
         target_(target),
+        reduction_(reduction),
         method_(method),
         fit_(fit),
         readout_(problem, target, reduction),
         pilot_(problem, target, method),
-        modes_(problem, target, pilot_, fit.notes),
-        target_accept_(options_.nuts.target_accept) {}
+        modes_(problem, target, pilot_, fit.notes) {}
 
   void finish() {
     try {
@@ -66,14 +73,16 @@ class Run {
  private:
   void draw_until_sound() {
     start_first(pilot_.launch());
-    for (;;) {
+    for (bool is_first = true;; is_first = false) {
       const Mixing mixing = check();
       if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
+      if (is_first && has_broken_down(mixing)) target::require_proper_limits(problem_.model);
       if (independence_ && !mixing.passes()) {
         return_to_nuts("their draws failed the checks");
         continue;
       }
       const bool in_time = !problem_.deadline.has_passed();
+      if (in_time && is_walled_in(mixing)) return leave_to_metropolis();
       if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
       if (modes_.is_stuck()) return conclude(mixing, "");
       if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;
@@ -140,6 +149,20 @@ class Run {
   std::size_t total_draws() const { return chains_->length() * static_cast<std::size_t>(options_.chains); }
   bool may_adapt() const { return options_.warmup != 0; }
 
+  /// Gradients say nothing of walls, so they give a poor metric where walls shape the posterior.
+  bool is_walled_in(const Mixing& mixing) const {
+    return method_ == Method::nuts && options_.method == Method::automatic && may_adapt() &&
+           !mixing.passes() && 10 * chains_->walls_met() > 9 * total_draws();
+  }
+
+  void leave_to_metropolis() {
+    fit_.method = Method::mh;
+    fit_.reason +=
+        " NUTS kept meeting the edge of the support and mixed badly, so a random walk drew afresh.";
+    chains_.reset();
+    Run(problem_, target_, reduction_, Method::mh, fit_).finish();
+  }
+
   bool answer_modes(const Mixing& mixing) {
     std::unique_ptr<sample::Sampler> sampler = modes_.remedy(*chains_, mixing);
     if (!sampler) return false;
@@ -149,14 +172,18 @@ class Run {
 
   bool answer_divergences(const Mixing& mixing) {
     if (!may_adapt() || !mixing.divergences_matter(chains_->divergences(), total_draws())) return false;
-    const auto next = std::ranges::upper_bound(cautious_accepts, target_accept_);
-    if (next == cautious_accepts.end()) return false;
-    target_accept_ = *next;
-    pilot_.aim_at(target_accept_);
-    const std::string remedy =
-        modes_.is_crossing() ? "run again with shorter steps"
-                             : format("{}run again at a target acceptance of {}",
-                                      target_.has_hierarchy() ? "centred afresh and " : "", target_accept_);
+    while (cautions_ < cautions.size() && !cautions[cautions_].splits_steps &&
+           cautions[cautions_].target_accept <= options_.nuts.target_accept)
+      ++cautions_;
+    if (cautions_ == cautions.size()) return false;
+    const Caution caution = cautions[cautions_++];
+    const double target_accept = std::max(caution.target_accept, options_.nuts.target_accept);
+    pilot_.aim_at(target_accept, caution.splits_steps);
+    std::string how =
+        modes_.is_crossing() ? "with shorter steps" : format("at a target acceptance of {}", target_accept);
+    if (caution.splits_steps) how += ", splitting steps where the density bends sharply";
+    const bool recentres = target_.has_hierarchy() && !modes_.is_crossing();
+    const std::string remedy = format("{}run again {}", recentres ? "centred afresh and " : "", how);
     fit_.notes.push_back(format("After {} in {} draws, the chains were {}.",
                                 count_of(chains_->divergences(), "divergence"), total_draws(), remedy));
     restart();
@@ -224,6 +251,8 @@ class Run {
                  chains_->walls_met(), total_draws()));
     }
 
+    if (!problem_.deadline.is_cancelled())
+      clear_infinite_moments(problem_, target_, readout_, *chains_, method_ == Method::nuts, fit_.quantities);
     fit_.trusted = failures.empty();
     fit_.warnings = std::move(failures);
     for (std::string& warning : chains_->table().undefined_warnings())
@@ -236,11 +265,17 @@ class Run {
     if (independence_) report_independence();
   }
 
+  bool has_broken_down(const Mixing& mixing) const {
+    return mixing.is_unsettled() || std::isinf(mixing.worst_ess()) ||
+           20 * chains_->divergences() > total_draws();
+  }
+
   bool is_moving() const { return chains_->log_density().ess_bulk >= min_ess; }
 
   const Problem& problem_;
   const Options& options_;
   target::Target& target_;
+  const Reduction& reduction_;
   Method method_;
   Fit& fit_;
   Readout readout_;
@@ -248,7 +283,7 @@ class Run {
   ModeWatch modes_;
   std::optional<Chains> chains_;
   std::optional<sample::Independence> independence_;  ///< Set while it moves the chains.
-  double target_accept_;
+  std::size_t cautions_ = 0;                          ///< How many have been tried.
   bool settled_again_ = false;
 };
 

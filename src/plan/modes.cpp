@@ -7,6 +7,7 @@
 #include "graph/traverse.hpp"
 #include "plan/carrying.hpp"
 #include "plan/dispersal.hpp"
+#include "plan/leads.hpp"
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
 #include "sample/modes/ladder.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 /// Chains that may not be helped are still trusted if they miss no more of the mass than this.
 constexpr double negligible_share = 1e-3;
+
+constexpr int most_searches = 4;
 
 /// The draws that show where the chains are, once their whole coordinates are held.
 constexpr std::size_t home_draws = 100;
@@ -84,7 +87,9 @@ std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing&
     if (mixing.passes() && target_.whole().size() < target_.dimension()) search_given_whole(chains);
     return nullptr;
   }
-  if (!terrain_) return search(chains, mixing);
+  // Chains that once slipped between modes, by diverging, may be held apart since they stopped doing so.
+  if (!terrain_ || (!is_crossing() && !stuck_ && mixing.is_unsettled() && searches_ < most_searches))
+    return search(chains, mixing);
   if (crossing_ == Crossing::jumps && mixing.is_unsettled()) return cross_by(Crossing::tempering);
   return nullptr;
 }
@@ -141,8 +146,11 @@ void ModeWatch::search_given_whole(Chains& chains) {
 
 std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing& mixing) {
   const Options& options = problem_.options;
+  ++searches_;
   density_ = target_.density();
   terrain_.emplace(terrain_of(*density_, chains.typical().front()));
+  if (pilot_.needs() == sample::Needs::gradient)
+    terrain_->leads = leads_to_modes(target_, chains.typical().front(), options.seed);
   survey_ = sample::survey_modes(*terrain_, chains.sampler(), chains.recent().front(),
                                  mixing.worst_rhat() <= max_rhat);
 

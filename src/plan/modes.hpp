@@ -23,7 +23,8 @@ class ModeWatch {
   ModeWatch(const Problem& problem, target::Target& target, Pilot& pilot, std::vector<std::string>& notes)
       : problem_(problem), target_(target), pilot_(pilot), notes_(notes) {}
 
-  /// A sampler to replace that of `chains`, or null if there is no call for one. The first call searches.
+  /// A sampler to replace that of `chains`, or null if there is no call for one. The first call searches,
+  /// as do a few more while the chains disagree.
   std::unique_ptr<sample::Sampler> remedy(Chains& chains, const Mixing& mixing);
 
   /// Whether the chains are crossing between modes, and so cannot be warmed up in the ordinary way.
@@ -64,6 +65,7 @@ class ModeWatch {
   std::optional<sample::Terrain> terrain_;  ///< Set by the search.
   sample::Survey survey_;
   Crossing crossing_ = Crossing::none;
+  int searches_ = 0;
   bool stuck_ = false;
 };
 

@@ -4,8 +4,8 @@
 
 #include "plan/carrying.hpp"
 #include "plan/given.hpp"
+#include "plan/spikes.hpp"
 #include "target/improper.hpp"
-#include "target/ridge.hpp"
 #include "target/start.hpp"
 
 namespace bmi::plan {
@@ -36,7 +36,6 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
 std::unique_ptr<sample::Sampler> Pilot::launch() {
   std::vector<Point> starts = find_starts();
   target::require_proper_tails(target_, starts.front(), method_ == Method::nuts);
-  target::require_no_ridge(target_.model());
   recentre(std::vector(starts), starts);
   if (learner_ && problem_.options.warmup != 0) {
     const std::size_t draws = method_ == Method::nuts ? nuts_pilot_draws : metropolis_pilot_draws;
@@ -99,6 +98,8 @@ std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& densi
                                   .threads = problem_.options.threads,
                                   .target_accept = target_accept_,
                                   .max_depth = max_depth.value_or(problem_.options.nuts.max_depth),
+                                  .split_steps = split_steps_,
+                                  .spikes = spikes_of(problem_.model, target_),
                                   .whole = is_held ? math::WholeCoordinates() : conditionals_.current()};
   return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(density, starts, settings);
 }

@@ -30,8 +30,11 @@ class Pilot {
   std::unique_ptr<sample::Sampler> sampler_of(const math::LogDensity& density, std::span<const Point> starts,
                                               std::optional<int> max_depth = {});
 
-  /// Sets the target acceptance of the samplers from now on.
-  void aim_at(double target_accept) { target_accept_ = target_accept; }
+  /// Sets how the samplers from now on take their steps.
+  void aim_at(double target_accept, bool split_steps) {
+    target_accept_ = target_accept;
+    split_steps_ = split_steps;
+  }
 
   sample::Needs needs() const {
     return method_ == Method::nuts ? sample::Needs::gradient : sample::Needs::value;
@@ -51,6 +54,7 @@ class Pilot {
   target::WholeConditionals conditionals_;
   std::optional<target::CentringLearner> learner_;
   double target_accept_;
+  bool split_steps_ = false;
   std::uint64_t attempt_ = 0;
   std::size_t warmup_draws_ = 0;
 };

@@ -13,7 +13,6 @@
 #include "plan/outlook.hpp"
 #include "sample/quadrature/integrate.hpp"
 #include "target/improper.hpp"
-#include "target/ridge.hpp"
 #include "target/start.hpp"
 
 namespace bmi::plan {
@@ -54,7 +53,6 @@ std::variant<Integral, quadrature::Doubt> integrate(const Problem& problem, targ
       target::StartFinder(target, false, initial_values(problem.model, options, target.model().unknowns()))
           .find(rng);
   target::require_proper_tails(target, start, false);
-  target::require_no_ridge(target.model());
 
   const auto scatter = [&](const Place& typical, std::size_t count) {
     const Point centre(typical.begin(), typical.begin() + target.dimension());

@@ -36,6 +36,7 @@ bmi_layer(sample
     quadrature/surface.cpp
     quadrature/tails.cpp
     spectrum.cpp
+    spikes.cpp
     start.cpp
     state.cpp
     trajectory.cpp

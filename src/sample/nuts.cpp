@@ -5,6 +5,7 @@
 #include "sample/climb.hpp"
 #include "sample/ensemble.hpp"
 #include "sample/sampler.hpp"
+#include "sample/spikes.hpp"
 #include "sample/trajectory.hpp"
 
 namespace bmi::sample {
@@ -20,7 +21,8 @@ class NutsChain final : public Chain {
  public:
   NutsChain(const math::LogDensity& density, const Point& start, const Settings& settings, const Rng& stream)
       : Chain(density, start, Needs::gradient, stream),
-        trajectory_(evaluate, start.size()),
+        trajectory_(evaluate, start.size(), settings.split_steps),
+        spikes_(settings.spikes),
         shortest_move_(density.cost() > dear_gradient ? shortest_move_if_dear : shortest_move),
         max_depth_(settings.max_depth),
         depth_limit_(settings.max_depth) {
@@ -35,8 +37,14 @@ class NutsChain final : public Chain {
   }
 
   Transition advance() override {
-    return trajectory_.advance(state, *metric, step_size, nearly_normal ? depth_for_normal() : depth_limit_,
-                               rng);
+    const bool hops_first =
+        !spikes_.empty() && rng.uniform() < 0.5;  // A fixed order would not be reversible.
+    if (hops_first) hop_across(spikes_, state, evaluate, rng);
+    Transition transition = trajectory_.advance(state, *metric, step_size,
+                                                nearly_normal ? depth_for_normal() : depth_limit_, rng);
+    if (!hops_first) hop_across(spikes_, state, evaluate, rng);
+    transition.log_density = state.log_density;
+    return transition;
   }
 
   void begin_round(const Stage& stage) override {
@@ -89,6 +97,7 @@ class NutsChain final : public Chain {
   }
 
   Trajectory trajectory_;
+  std::vector<Spike> spikes_;
   double shortest_move_;
   int max_depth_;
   int depth_limit_;

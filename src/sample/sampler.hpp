@@ -43,12 +43,20 @@ struct Trace {
   }
 };
 
+/// A coordinate whose density may have a narrow peak at `centre`, on top of a wide one.
+struct Spike {
+  std::size_t coordinate;
+  double centre;
+};
+
 struct Settings {
   std::uint64_t seed = 1;
   std::uint64_t attempt = 0;   ///< Gives each of a fit's successive samplers its own random streams.
   int threads = 0;             ///< 0 is every core. The draws do not depend on it.
   double target_accept = 0.8;  ///< For NUTS.
   int max_depth = 10;          ///< For NUTS.
+  bool split_steps = false;    ///< For NUTS: a step that is too long for where it is becomes several.
+  std::vector<Spike> spikes;   ///< For NUTS: each transition comes with hops into and out of these.
 
   /// These coordinates are moved by Gibbs and Metropolis steps before each transition of the others.
   math::WholeCoordinates whole;

@@ -20,6 +20,10 @@ constexpr double divergent_energy = 1000;
 /// Only a chain far from equilibrium sheds more energy than this, and its weights must stay finite.
 constexpr double largest_log_weight = 600;
 
+/// A split step is halved until it changes the energy by no more than this, at most so many times.
+constexpr double steady_energy = 1;
+constexpr int most_halvings = 9;
+
 BMI_WIDE void push(Point& target, double factor, const Point& values) {
   stats::add_scaled(target, factor, values);
 }
@@ -53,8 +57,8 @@ BMI_WIDE bool moves_apart(const Point& left_first, const Point& left_last, Point
 
 double Particle::energy() const { return squared_length(momentum) / 2 - state.log_density; }
 
-Trajectory::Trajectory(Evaluator& evaluate, std::size_t dimension)
-    : evaluate_(evaluate), scratch_(dimension) {}
+Trajectory::Trajectory(Evaluator& evaluate, std::size_t dimension, bool split_steps)
+    : evaluate_(evaluate), split_steps_(split_steps), scratch_(dimension) {}
 
 void Trajectory::launch(Particle& particle, const State& state, const Metric& metric, Rng& rng) {
   particle.state = state;
@@ -93,6 +97,34 @@ bool Trajectory::join_runs(std::size_t level) {
   return apart;
 }
 
+double Trajectory::cross(Particle& particle, const Metric& metric, double step_size, int halvings,
+                         Tally& tally) {
+  const double before = particle.energy();
+  for (int i = 0; i < 1 << halvings && std::isfinite(particle.state.log_density); ++i) {
+    leapfrog(particle, metric, std::ldexp(step_size, -halvings));
+    ++tally.transition.leapfrogs;
+  }
+  return particle.energy() - before;
+}
+
+// False if the way back would be split more coarsely, and so would not retrace it.
+bool Trajectory::take_split_step(Particle& end, const Metric& metric, double step_size, Tally& tally) {
+  int halvings = 0;
+  for (;; ++halvings) {
+    trial_ = end;
+    const double change = std::abs(cross(trial_, metric, step_size, halvings, tally));
+    // The step size is tuned so that most steps need no splitting.
+    if (halvings == 0 && std::isfinite(change)) tally.transition.acceptance += std::exp(-change);
+    if (change <= steady_energy || halvings == most_halvings) break;
+  }
+  std::swap(end, trial_);
+  for (int coarser = 0; coarser < halvings && std::isfinite(end.energy()); ++coarser) {
+    trial_ = end;
+    if (std::abs(cross(trial_, metric, -step_size, coarser, tally)) <= steady_energy) return false;
+  }
+  return true;
+}
+
 // Takes as many steps again as the trajectory has states. They count only if no half, quarter and so on of
 // them turns or diverges.
 bool Trajectory::extend(Particle& end, const Metric& metric, double step_size, Tally& tally, Rng& rng) {
@@ -100,8 +132,13 @@ bool Trajectory::extend(Particle& end, const Metric& metric, double step_size, T
   tally.extension_weight = 0;
   std::size_t top = 0;
   for (std::uint64_t step = 0; step >> transition.depth == 0; ++step) {
-    leapfrog(end, metric, step_size);
-    ++transition.leapfrogs;
+    ++tally.steps;
+    if (split_steps_) {
+      if (!take_split_step(end, metric, step_size, tally)) return false;
+    } else {
+      leapfrog(end, metric, step_size);
+      ++transition.leapfrogs;
+    }
     const double energy = end.energy();
     if (!std::isfinite(energy) || energy - tally.first_energy > divergent_energy) {
       transition.met_wall = end.state.log_density == -HUGE_VAL;
@@ -109,7 +146,7 @@ bool Trajectory::extend(Particle& end, const Metric& metric, double step_size, T
       return false;
     }
     const double weight = std::exp(std::min(tally.first_energy - energy, largest_log_weight));
-    transition.acceptance += std::min(weight, 1.0);
+    if (!split_steps_) transition.acceptance += std::min(weight, 1.0);
     tally.extension_weight += weight;
     if (rng.uniform() * tally.extension_weight < weight) {
       candidate_ = end.state;
@@ -148,7 +185,7 @@ Transition Trajectory::advance(State& state, const Metric& metric, double step_s
     if (!join_runs(0)) break;
   }
   transition.log_density = state.log_density;
-  transition.acceptance /= transition.leapfrogs;
+  transition.acceptance /= tally.steps;
   transition.step_size = step_size;
   return transition;
 }

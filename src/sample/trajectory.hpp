@@ -23,7 +23,9 @@ struct Particle {
 /// before.
 class Trajectory {
  public:
-  Trajectory(Evaluator& evaluate, std::size_t dimension);
+  /// With `split_steps`, each step of a transition is made of as many leapfrogs as keep its energy steady
+  /// (WALNUTS: Bou-Rabee, Carpenter, Kleppe and Liu 2025).
+  Trajectory(Evaluator& evaluate, std::size_t dimension, bool split_steps = false);
 
   /// Sets `particle` off from `state` with a random momentum.
   void launch(Particle& particle, const State& state, const Metric& metric, Rng& rng);
@@ -47,14 +49,21 @@ class Trajectory {
     double first_energy = 0;
     double extension_weight = 0;
     double candidate_energy = 0;
+    int steps = 0;
     Transition transition;
   };
+
+  /// Moves `particle` by 2^halvings leapfrogs that add up to `step_size`, and returns the energy's change.
+  double cross(Particle& particle, const Metric& metric, double step_size, int halvings, Tally& tally);
+  bool take_split_step(Particle& end, const Metric& metric, double step_size, Tally& tally);
 
   void begin_run(std::size_t level, const Particle& particle);
   bool join_runs(std::size_t level);
   bool extend(Particle& end, const Metric& metric, double step_size, Tally& tally, Rng& rng);
 
   Evaluator& evaluate_;
+  bool split_steps_;
+  Particle trial_;
   Particle backward_;
   Particle forward_;
   State candidate_;  ///< The choice among the states of the latest extension.

@@ -3,6 +3,7 @@ bmi_layer(target
     centring.cpp
     curvature.cpp
     density.cpp
+    feasible.cpp
     improper.cpp
     interval.cpp
     jumps.cpp
@@ -11,8 +12,15 @@ bmi_layer(target
     merge.cpp
     narrow.cpp
     objective.cpp
-    ridge.cpp
     start.cpp
+    tails/cone.cpp
+    tails/design.cpp
+    tails/exact_fit.cpp
+    tails/flat_priors.cpp
+    tails/layers.cpp
+    tails/rays.cpp
+    tails/ridge.cpp
+    tails/terms.cpp
     target.cpp
     total.cpp
     transform.cpp

@@ -2,66 +2,78 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "base/diagnostic.hpp"
+#include "target/start.hpp"
+#include "target/tails/exact_fit.hpp"
+#include "target/tails/flat_priors.hpp"
+#include "target/tails/layers.hpp"
+#include "target/tails/terms.hpp"
 
 namespace bmi::target {
 namespace {
 
-/// Only so many elements of a site are followed, to keep the check far cheaper than the fit.
-constexpr std::size_t most_elements = 256;
+/// A distance along a ray that is beyond any real scale, though a square at twice this does not overflow.
+constexpr double stride = 140;
 
-/// Two distances that are beyond any real scale, though a square there does not overflow.
-struct Reach {
-  double near;
-  double far;
-  double allowed_fall;  ///< The most that the log density can lose between them and still have infinite mass.
-};
+std::vector<Ray> rays_from(const Target& target, const Point& start) {
+  Point widths;
+  for (const double x : start) widths.push_back(std::max(1.0, std::abs(x)));
+  std::vector<Ray> rays = axis_rays(target, start, widths, has_improper_prior);
+  std::ranges::move(joint_rays(target, start, widths), std::back_inserter(rays));
+  return rays;
+}
 
-constexpr double rounding = 1e-6;
+void follow(Target& target, const Point& start, std::span<const Ray> rays, bool has_gradient) {
+  const auto density = target.density();
+  Point gradient(start.size());
+  // The gradient is not wanted, but its program is compiled already.
+  const auto height = [&](const Point& point) {
+    return has_gradient ? density->value_and_gradient(point, gradient) : density->value(point);
+  };
+  std::optional<Terms> terms;
+  const auto terms_at = [&](Point point) {
+    if (!terms) terms.emplace(target.inputs(), target.terms());
+    point.insert(point.end(), target.settings().begin(), target.settings().end());
+    return terms->at(point);
+  };
 
-Reach reach_for(const graph::Range& range) {
-  const bool is_logarithm = std::isfinite(range.lower) || std::isfinite(range.upper);
-  return is_logarithm ? Reach{150, 300, rounding} : Reach{1e60, 1e120, std::log(1e60) + rounding};
+  for (const Ray& ray : rays) {
+    const Point near = ray.at(start, stride);
+    const Point far = ray.at(start, 2 * stride);
+    const double allowed = stride * ray.spread();
+    const double last = height(far);
+    if (!std::isfinite(last) || height(near) - last > allowed + 0.01 + 1e-12 * std::abs(last)) continue;
+    if (holds_up(terms_at(near), terms_at(far), allowed)) fail_open_tail(ray.sites);
+  }
 }
 
 }  // namespace
 
-void require_proper_tails(const Target& target, Point point, bool has_gradient) {
-  const auto density = target.density();
-  Point gradient(point.size());
-  const auto height = [&](std::size_t coordinate, double at) {
-    const double before = std::exchange(point[coordinate], at);
-    // The gradient is not wanted, but its program is compiled already.
-    const double log_density =
-        has_gradient ? density->value_and_gradient(point, gradient) : density->value(point);
-    point[coordinate] = before;
-    return log_density;
-  };
+void require_proper_tails(Target& target, const Point& point, bool has_gradient) {
+  if (std::ranges::none_of(target.blocks(), has_improper_prior)) return;
+  const std::vector<Ray> rays = rays_from(target, point);
+  // Of several proofs, that with the fewest parameters says most.
+  const auto joint = std::ranges::find_if(rays, [](const Ray& ray) { return ray.moves.size() > 1; });
+  follow(target, point, {rays.begin(), joint}, has_gradient);
+  require_flat_priors_pinned(target.model(), target.values_at(point));
+  follow(target, point, {joint, rays.end()}, has_gradient);
+}
 
-  for (const Block& block : target.blocks()) {
-    const model::Site& site = *block.site;
-    if (site.distribution.family->event_rank > 0 || dist::is_normalised(site.distribution)) continue;
-    const Reach reach = reach_for(site.value->range);
-    for (std::size_t i = 0; i < std::min(block.transform.coordinates->size, most_elements); ++i) {
-      const std::size_t coordinate = block.first_coordinate + i;
-      for (const double direction : {-1.0, 1.0}) {
-        const double far = height(coordinate, direction * reach.far);
-        if (!std::isfinite(far)) continue;
-        const double near = height(coordinate, direction * reach.near);
-        if (!std::isfinite(near) || near - far > reach.allowed_fall) continue;
-        fail(
-            site.where,
-            format(
-                "the posterior is improper: its prior gives infinite weight to extreme values of {}, and the "
-                "data do not rule them out",
-                site.name),
-            format("give {} a proper prior, such as {}", site.name,
-                   site.value->range.lower >= 0 ? "half_normal(…)" : "normal(…)"));
-      }
-    }
+void require_proper_limits(const model::Model& model) {
+  if (std::ranges::any_of(model.unknowns(), [](Expr x) { return x->range.whole; })) return;
+  Target target(model, false);
+  Point start;
+  try {
+    Rng rng(0, "limits");
+    start = StartFinder(target, false).find(rng);
+  } catch (const Error&) {
+    return;  // The method may yet find a start, from values that it is given, or else will say why not.
   }
+  const std::vector<Ray> rays = rays_from(target, start);
+  require_no_vanishing_layer(target, start, rays);
+  require_no_exact_fit(model, target.values_at(start));
+  require_proper_tails(target, start, false);
 }
 
 }  // namespace bmi::target

@@ -2,13 +2,16 @@
 
 #include "target/target.hpp"
 
+// Proofs that a posterior has infinite mass. Each throws at a prior, or else proves nothing.
+
 namespace bmi::target {
 
-/// Throws, at its prior, if the posterior has infinite mass in the tail of some one parameter.
-///
-/// It follows each coordinate with an improper prior outwards from `point`, a random place with a density.
-/// If that line's integral diverges, then so does the whole, by Fubini's theorem. Ridges that run across
-/// coordinates are left to `require_no_ridge`.
-void require_proper_tails(const Target& target, Point point, bool has_gradient);
+/// Follows the parameters with improper priors outwards from `point`, a random place with a density: one at a
+/// time, in pairs, and in any linear combination that the density does not resist.
+void require_proper_tails(Target& target, const Point& point, bool has_gradient);
+
+/// Looks for the tails that rewrites and centring hide: where a likelihood's noise or a hierarchy's layer
+/// shrinks to nothing, and where a layer's parents grow together. `model` is as it was stated.
+void require_proper_limits(const model::Model& model);
 
 }  // namespace bmi::target

@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
 #include "model/sites.hpp"
+#include "target/feasible.hpp"
 #include "target/whole.hpp"
 
 namespace bmi::target {
@@ -15,6 +16,17 @@ using graph::infinity;
 
 constexpr int wide_tries = 400;
 constexpr std::size_t failures_examined = 40;
+constexpr std::size_t walks = 3;
+
+/// Runs of blocks, so few that a run of the whole model for each takes time in proportion to its size.
+std::vector<std::span<const Block>> groups_of(std::span<const Block> blocks) {
+  constexpr std::size_t most_groups = 64;
+  const std::size_t length = (blocks.size() + most_groups - 1) / most_groups;
+  std::vector<std::span<const Block>> groups;
+  for (std::size_t first = 0; first < blocks.size(); first += length)
+    groups.push_back(blocks.subspan(first, std::min(length, blocks.size() - first)));
+  return groups;
+}
 
 std::span<double> coordinates_in(Point& point, const Block& block) {
   return std::span(point).subspan(block.first_coordinate, block.transform.coordinates->size);
@@ -26,22 +38,6 @@ void fill_box(std::span<double> coordinates, double radius, Rng& rng) {
 
 bool all_finite(std::span<const double> x) {
   return std::ranges::all_of(x, [](double element) { return std::isfinite(element); });
-}
-
-/// The prior of `site`, when the unknowns have these `values`.
-dist::Distribution prior_given(const Target& target, const model::Site& site,
-                               std::span<const double> values) {
-  const std::vector<Expr> mentioned = graph::inputs_of(site.log_density);
-  graph::Substitution known;
-  for (const Block& parent : target.blocks()) {
-    const Expr unknown = parent.site->value;
-    if (std::ranges::find(mentioned, unknown) == mentioned.end()) continue;
-    const auto part = values.subspan(parent.first_value, unknown->size);
-    known.replace(unknown, unknown->graph->constant(unknown->shape, Point(part.begin(), part.end())));
-  }
-  dist::Distribution prior = site.distribution;
-  model::for_each_argument(prior, [&](Expr& arg, std::size_t) { arg = known(arg); });
-  return prior;
 }
 
 Point prior_draws(const Target& target, const model::Site& site, std::span<const double> values,
@@ -56,6 +52,18 @@ Point prior_draws(const Target& target, const model::Site& site, std::span<const
 }
 
 }  // namespace
+
+dist::Distribution prior_given(const Target& target, const model::Site& site,
+                               std::span<const double> values) {
+  graph::Substitution known;
+  for (const Expr unknown : graph::inputs_of(site.log_density)) {
+    const auto part = values.subspan(target.block_of(unknown)->first_value, unknown->size);
+    known.replace(unknown, unknown->graph->constant(unknown->shape, Point(part.begin(), part.end())));
+  }
+  dist::Distribution prior = site.distribution;
+  model::for_each_argument(prior, [&](Expr& arg, std::size_t) { arg = known(arg); });
+  return prior;
+}
 
 std::vector<Point> disperse(Target& target, const Point& typical, std::size_t count, Rng& rng,
                             std::span<const Point> drawn) {
@@ -104,8 +112,8 @@ Point StartFinder::find(Rng& rng) {
   if (start.log_density == -infinity) start = search_widely(rng);
 
   // A prior knows its parameter's scale unless it is vague, and the density tells which is the case.
-  for (const Block& block : target_.blocks()) {
-    Point coordinates = with_prior_draw(start.coordinates, block, rng);
+  for (const std::span<const Block> group : groups_of(target_.blocks())) {
+    Point coordinates = with_prior_draws(start.coordinates, group, rng);
     if (coordinates == start.coordinates) continue;
     Candidate drawn = assess(std::move(coordinates));
     if (drawn.log_density > start.log_density) start = std::move(drawn);
@@ -138,20 +146,28 @@ Point StartFinder::with_given_values(Point coordinates) {
   return coordinates;
 }
 
-Point StartFinder::with_prior_draw(Point coordinates, const Block& block, Rng& rng) {
+Point StartFinder::with_prior_draws(Point coordinates, std::span<const Block> group, Rng& rng) {
   // A standardised block is at its prior's scale already.
-  const model::Site& site = *block.site;
-  if (block.centring || !dist::is_normalised(site.distribution)) return coordinates;
+  const auto is_drawn = [](const Block& block) {
+    return !block.centring && dist::is_normalised(block.site->distribution);
+  };
+  if (std::ranges::none_of(group, is_drawn)) return coordinates;
 
   make_whole(target_, coordinates);
   Point values = target_.values_at(coordinates);
-  const dist::Distribution prior = prior_given(target_, site, values);
-  std::ranges::copy(dist::draw(prior, site.batch, rng), std::span(values).subspan(block.first_value).begin());
+  for (const Block& block : group) {
+    if (!is_drawn(block)) continue;
+    const dist::Distribution prior = prior_given(target_, *block.site, values);
+    std::ranges::copy(dist::draw(prior, block.site->batch, rng), values.data() + block.first_value);
+  }
   Point drawn = target_.coordinates_of(values);
-  const std::span<const double> from = coordinates_in(drawn, block);
-  const std::span<double> to = coordinates_in(coordinates, block);
-  for (std::size_t i = 0; i < to.size(); ++i) {
-    if (std::isfinite(from[i])) to[i] = from[i];  // The draw may lie where the support was narrowed.
+  for (const Block& block : group) {
+    if (!is_drawn(block)) continue;
+    const std::span<const double> from = coordinates_in(drawn, block);
+    const std::span<double> to = coordinates_in(coordinates, block);
+    for (std::size_t i = 0; i < to.size(); ++i) {
+      if (std::isfinite(from[i])) to[i] = from[i];  // The draw may lie where the support was narrowed.
+    }
   }
   return coordinates;
 }
@@ -166,12 +182,15 @@ StartFinder::Candidate StartFinder::search_widely(Rng& rng) {
       const double order = rng.uniform() < 0.5 ? 0 : orders * (2 * rng.uniform() - 1);
       fill_box(coordinates_in(coordinates, block), 2 * std::pow(10.0, order), rng);
     }
-    for (const Block& block : target_.blocks()) {
-      if (attempt % 4 == 3) coordinates = with_prior_draw(std::move(coordinates), block, rng);
+    for (const std::span<const Block> group : groups_of(target_.blocks())) {
+      if (attempt % 4 == 3) coordinates = with_prior_draws(std::move(coordinates), group, rng);
     }
     Candidate candidate = assess(std::move(coordinates));
     if (candidate.log_density > -infinity) return candidate;
     if (failures.size() < failures_examined) failures.push_back(std::move(candidate.coordinates));
+  }
+  for (const Point& point : inside_walls(target_, std::span(failures).first(walks))) {
+    if (Candidate candidate = assess(point); candidate.log_density > -infinity) return candidate;
   }
   blame(failures);
 }
@@ -199,8 +218,8 @@ void StartFinder::blame(std::span<const Point> failures) {
          "look for the root or the log of something that is exactly 0, or use the method 'mh'");
   }
   fail(where, "this statement's density is zero or undefined at every starting point tried",
-       "check that some values of the parameters make its arguments valid and its outcomes possible, and "
-       "give priors that favour them");
+       "check that no predictor is infinite, and that some values of the parameters make its arguments valid "
+       "and its outcomes possible; give priors that favour those");
 }
 
 }  // namespace bmi::target

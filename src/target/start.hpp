@@ -5,6 +5,9 @@
 
 namespace bmi::target {
 
+/// The prior of `site`, when the unknowns have these `values`.
+dist::Distribution prior_given(const Target& target, const model::Site& site, std::span<const double> values);
+
 /// Points to look for modes from, most of them drawn from the priors. Each prior takes its parents from the
 /// coordinates `typical`, and is stood in for by a box if it is improper, unless `drawn` has values for it: a
 /// list for each point, with NaN for the rest.
@@ -29,7 +32,7 @@ class StartFinder {
 
   Candidate assess(Point coordinates);
   Point with_given_values(Point coordinates);
-  Point with_prior_draw(Point coordinates, const Block& block, Rng& rng);
+  Point with_prior_draws(Point coordinates, std::span<const Block> group, Rng& rng);
   Candidate search_widely(Rng& rng);
   [[noreturn]] void blame(std::span<const Point> failures);
 

@@ -53,7 +53,13 @@ void Target::add_block(const model::Site& site, const dist::Support& support, bo
   value_count_ += site.value->size;
   dimension_ += block.transform.coordinates->size;
   if (block.centring) settings_.resize(settings_.size() + 2 * site.value->size);
+  block_numbers_.emplace(site.value, blocks_.size());
   blocks_.push_back(block);
+}
+
+const Block* Target::block_of(Expr unknown) const {
+  const auto found = block_numbers_.find(unknown);
+  return found == block_numbers_.end() ? nullptr : &blocks_[found->second];
 }
 
 void Target::set_settings(Point settings) {

@@ -37,6 +37,7 @@ class Target {
 
   const model::Model& model() const { return model_; }
   std::span<const Block> blocks() const { return blocks_; }
+  const Block* block_of(Expr unknown) const;  ///< Null if it is not one of this model's.
   std::size_t dimension() const { return dimension_; }
   const std::vector<math::WholeCoordinates::Coordinate>& whole() const { return whole_; }
   bool has_hierarchy() const { return !settings_.empty(); }
@@ -74,7 +75,10 @@ class Target {
   /// The log density of the coordinates, once `substitution` has replaced the unknowns.
   Total log_density(graph::Substitution& substitution) const;
 
-  /// Its terms, unsummed, in the coordinates.
+  /// An expression in the unknowns, as one in the coordinates and settings.
+  Expr in_coordinates(Expr x) { return in_coordinates_(x); }
+
+  /// The terms of the log density, unsummed, in the coordinates.
   std::vector<Expr> terms() { return terms(in_coordinates_); }
 
   /// Puts `definitions`, one for each block, in place of the unknowns, which they may mention themselves.
@@ -89,6 +93,7 @@ class Target {
 
   const model::Model& model_;
   std::vector<Block> blocks_;
+  std::unordered_map<Expr, std::size_t> block_numbers_;
   std::vector<math::WholeCoordinates::Coordinate> whole_;
   std::size_t value_count_ = 0;
   std::size_t dimension_ = 0;

@@ -98,6 +98,10 @@ class Search {
   }
 
   std::vector<Peak> finish() && {
+    for (const Point& lead : terrain_.leads) {
+      if (Peak* peak = record(climb_from(lead, metric_, evaluators_.front()))) ++peak->climbs;
+    }
+    allowance_ += static_cast<double>(evaluators_.front().count());
     while (climbs_ == 0 || may_go_on()) climb_batch();
     return std::move(peaks_);
   }
@@ -174,11 +178,19 @@ class Search {
     return std::ranges::all_of(round, [](double z) { return std::abs(z) < 1; });
   }
 
+  /// Far out, as at a shape of 1e18, rounding makes peaks in a density that has none.
+  bool is_lost_in_rounding(const State& state) {
+    State beside = state;
+    for (double& x : beside.position) x *= 1 + 1e-15;
+    evaluators_.front()(beside);
+    return std::isfinite(beside.log_density) && std::abs(beside.log_density - state.log_density) > 0.1;
+  }
+
   /// The peak that a climb has reached, which may be new; null if it got nowhere.
   Peak* record(End end) {
     if (end.home) return &peaks_.front();
     State& state = end.state;
-    if (!is_usable(state)) return nullptr;
+    if (!is_usable(state) || (!peaks_.empty() && is_lost_in_rounding(state))) return nullptr;
     if (!end.summit &&
         state.log_density < peaks_.front().top.log_density - promise_margin(state.position.size()))
       return nullptr;

@@ -27,6 +27,9 @@ struct Terrain {
   /// So many points, spread as widely as the prior. Some may have no density.
   std::function<std::vector<Point>(std::size_t count, Rng&)> disperse;
 
+  /// Points that the model suggests are near a mode. Every search climbs from them all.
+  std::vector<Point> leads;
+
   /// The coordinates that scale a hierarchy. In more than a few dimensions, climbs hold them where the first
   /// chain has them, since they lead to peaks that are far from any mass.
   std::vector<std::size_t> scales_of_layers;

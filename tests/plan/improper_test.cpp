@@ -1,0 +1,93 @@
+#include "base/format.hpp"
+#include "tests/plan/fitting.hpp"
+
+namespace bmi::test {
+namespace {
+
+void check_refused(const std::string& text, const char* words) {
+  CAPTURE(text);
+  CHECK_THROWS_WITH_AS(fit(text), doctest::Contains(words), Error);
+}
+
+void check_accepted(const std::string& text) {
+  CAPTURE(text);
+  CHECK_NOTHROW(fit(text, {.method = Method::nuts, .draws = 10, .warmup = 0}));
+}
+
+std::string regression(const std::string& x, const std::string& y, const std::string& likelihood) {
+  return format("data x = {}\ndata y = {}\na ~ flat()\nb ~ flat()\nm = a + b * x\ny ~ {}", x, y, likelihood);
+}
+
+TEST_CASE("separation under flat priors is refused, whatever the link") {
+  const std::string split = "[0, 0, 0, 1, 1, 1]";
+  for (const char* likelihood :
+       {"bernoulli(inv_logit(m))", "bernoulli(inv_probit(m))", "binomial(1, 1 - exp(-exp(m)))"}) {
+    check_refused(regression("[1, 2, 3, 4, 5, 6]", split, likelihood), "a and b move off");
+    check_refused(regression("[1, 2, 3, 3, 5, 6]", split, likelihood), "a and b move off");
+    check_accepted(regression("[1, 2, 3.0001, 3, 5, 6]", split, likelihood));
+  }
+  check_refused(regression("1.7e9 + 3600 * [1, 2, 3, 4, 5, 6]", split, "bernoulli(inv_logit(m))"),
+                "separate");
+  check_refused(regression(split, "[0, 0, 0, 4, 2, 1]", "poisson(exp(m))"), "separate");
+  check_accepted(regression(split, "[0, 1, 0, 4, 2, 1]", "poisson(exp(m))"));
+}
+
+TEST_CASE("separation is found among many coefficients, and names those that take part") {
+  const std::string design =
+      "X = [sin(i * j + j * j) for i in 1..300, j in 1..12]\nb[1..12] ~ flat()\nc ~ flat()\n"
+      "data z = cos(1..300)\nw = [1, -2, 3, 1, 1, -1, 2, 1, 1, -3, 1, 2]\n";
+  const std::string likelihood = "\ny ~ bernoulli(inv_logit(c + X @ b))";
+  check_refused(design + "data y = X @ w > 0.5" + likelihood, "b and c move off");
+  check_accepted(design + "data y = X @ w + 9 * sin((1..300)^2) > 0.5" + likelihood);
+}
+
+TEST_CASE("an exact fit is refused if the prior lets its scale vanish") {
+  const std::string line = "data x = [1, 2, 3, 4]\na ~ normal(0, 10)\nb ~ normal(0, 10)\n";
+  const std::string likelihood = "\ny ~ normal(a + b * x, s)";
+  check_refused(line + "data y = [0.3, 0.5, 0.7, 0.9]\ns ~ log_flat()" + likelihood, "values of s");
+  check_refused(line + "data y = [3, 5, 7, 9]\ns ~ half_cauchy(1)" + likelihood, "fitted exactly");
+  check_accepted(line + "data y = [3, 5, 7, 9]\ns ~ lognormal(0, 1)" + likelihood);
+  check_accepted(line + "data y = 1e-15 * [3, 5, 7, 9.001]\ns ~ log_flat()" + likelihood);
+  check_refused(
+      "data y = [1, 2, 4, 7]\ndata g = [1, 1, 1, 2]\nm[g] ~ normal(0, 9)\ns[g] ~ log_flat()\n"
+      "y ~ laplace(m[g], s[g])",
+      "1 value of y");
+}
+
+TEST_CASE("parameters that can run off together are refused") {
+  const std::string ignorant = "\nm ~ flat()\ns ~ flat(lower = 0)\ny ~ logistic(m, s)";
+  check_refused("data y = [3, 4]" + ignorant, "m and s together");
+  check_accepted("data y = [3, 4, 6]" + ignorant);
+  check_refused("data y = [3, 4]\na ~ log_flat()\nb ~ log_flat()\ny ~ poisson(a * b)", "a and b together");
+
+  // Gelman et al., Bayesian Data Analysis, section 5.3.
+  const std::string tumours =
+      "data y = [0, 1, 14, 2, 9]\na ~ flat(lower = 0)\nb ~ flat(lower = 0)\np[1..5] ~ beta(a, b)\n"
+      "y ~ binomial(20, p)\n";
+  check_refused(tumours, "a and b together");
+  check_accepted(tumours + "factor -2.5 * log(a + b)");
+}
+
+TEST_CASE("a layer that can shrink to a point needs a prior that is integrable there") {
+  const auto frailty = [](const std::string& prior) {
+    return "data y = [0.1, 14, 8, 490, 1]\nk ~ " + prior + "\nu[1..5] ~ gamma(k, k / 10)\ny ~ weibull(2, u)";
+  };
+  check_refused(frailty("log_flat()"), "extreme values of k");
+  check_accepted(frailty("log_flat()") + "\nfactor -log1p(k)");
+}
+
+TEST_CASE("a sampled mean or sd is given only if it exists") {
+  // With n outcomes, both parameters have moments of orders below n - 1.
+  const auto scale_after = [](const std::string& outcomes) {
+    return fit("data y = " + outcomes + "\nm ~ flat()\ns ~ log_flat()\ny ~ logistic(m, s)",
+               {.method = Method::nuts})
+        .quantity("s");
+  };
+  CHECK(std::isnan(scale_after("[3, 4]").mean));
+  CHECK(std::isfinite(scale_after("[3, 4, 6]").mean));
+  CHECK(std::isnan(scale_after("[3, 4, 6]").sd));
+  CHECK(std::isfinite(scale_after("[3, 4, 6, 5]").sd));
+}
+
+}  // namespace
+}  // namespace bmi::test

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/parallel.hpp"
@@ -7,6 +8,7 @@
 #include "plan/dispersal.hpp"
 #include "plan/evidence.hpp"
 #include "plan/given.hpp"
+#include "plan/leads.hpp"
 #include "plan/missing_moments.hpp"
 #include "plan/modes.hpp"
 #include "plan/options.hpp"
@@ -54,11 +56,17 @@ std::variant<Integral, quadrature::Doubt> integrate(const Problem& problem, targ
           .find(rng);
   target::require_proper_tails(target, start, false);
 
+  bool has_leads = false;
   const auto scatter = [&](const Place& typical, std::size_t count) {
     const Point centre(typical.begin(), typical.begin() + target.dimension());
     std::vector<Place> places;
     for (const Point& point : disperse(problem.model, target, centre, count, rng))
       places.push_back(as_place(point));
+    if (!std::exchange(has_leads, true)) {
+      std::ranges::transform(leads_to_modes(target, centre, options.seed), std::back_inserter(places),
+                             as_place);
+      places.erase(places.begin(), places.end() - static_cast<std::ptrdiff_t>(count));
+    }
     return places;
   };
   const auto chains = static_cast<std::size_t>(options.chains);

@@ -15,6 +15,15 @@ TEST_CASE("a narrow component that few starts reach gets its weight") {
       "narrow", narrow / (narrow + wide));
 }
 
+TEST_CASE("so does one under quadrature") {
+  const double wide = normal_density(1, std::sqrt(109));
+  const double narrow = normal_density(15, 10);
+  check_mean(
+      fit("x ~ normal(0, 10)\ndata y = 1\ny ~ mixture([0.5, 0.5], normal(x, 3), normal(x - 14, 0.001))\n"
+          "report narrow = abs(x - 15) < 0.1"),
+      "narrow", narrow / (narrow + wide));
+}
+
 TEST_CASE("modes that divergences once bridged are weighed when those have gone") {
   check_mean(fit("data y = [3.1, 2.9, 3.05, 2.95]\na ~ normal(0, 3)\nb ~ normal(0, 3)\ns ~ half_normal(1)\n"
                  "y ~ normal(a * b, s)\nreport positive = a > 0"),

@@ -9,5 +9,6 @@
 #include "bmi/output.hpp"
 #include "bmi/predict.hpp"
 #include "bmi/quantity.hpp"
+#include "bmi/report.hpp"
 #include "bmi/simulate.hpp"
 #include "bmi/stored.hpp"

@@ -48,6 +48,7 @@ struct ModelCheck {
   };
 
   std::size_t values = 0;
+  bool is_censored = false;  ///< Some of them are.
   std::vector<Coverage> coverage;
   std::vector<Statistic> statistics;  ///< None if some values are censored, since the replicates are not.
   std::vector<Surprise> surprises;    ///< The few furthest outside their intervals, the furthest first.

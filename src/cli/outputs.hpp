@@ -21,7 +21,7 @@ void print(std::string_view text);
 class OutputFile {
  public:
   /// Throws unless `path` can be written without harming an input. Changes nothing.
-  OutputFile(std::string path, const Inputs& inputs, std::string option = "--out");
+  OutputFile(std::string path, const Inputs& inputs, std::string option);
 
   /// Throws if one would replace the other.
   void require_apart_from(const OutputFile& other) const;
@@ -29,6 +29,9 @@ class OutputFile {
   /// Replaces the file with the text that `produce` sends to its sink. After Ctrl-C the text is
   /// partial, so it goes to a new file beside this one, and the user is told.
   void write(const std::function<void(const Sink&)>& produce) const;
+  void write(std::string_view text) const {
+    write([text](const Sink& sink) { sink(text); });
+  }
 
  private:
   std::string option_;

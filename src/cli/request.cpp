@@ -59,6 +59,10 @@ void Request::declare_intervals(Group& results) {
   results.flag("--hdi", options.hdi, "Give the shortest intervals, not equal tails");
 }
 
+void Request::declare_report(Group& results) {
+  results.file("--html", html_, "Write a report with plots, as one file");
+}
+
 Group Request::declare_fitting(std::vector<Option>& list) {
   Group fitting(list, "Fitting");
   fitting.text("--method", "NAME", "auto, exact, quadrature, nuts, mh, laplace, map or mle [auto]",

@@ -29,6 +29,7 @@ class Request {
   void declare_general(std::vector<Option>& list);
 
   void declare_intervals(Group& results);
+  void declare_report(Group& results);
   void declare_stored_fit(Group fitting);
   void declare_evidence_method(Group tuning);
 
@@ -45,6 +46,8 @@ class Request {
   /// The file that `option` names, if it was given. Call it once every input has been read, and before the
   /// work.
   std::optional<OutputFile> output(const std::string& option, const std::optional<std::string>& path);
+
+  std::optional<OutputFile> report_file() { return output("--html", html_); }
 
   template <typename Result>
   void print_result(const Result& result) const {
@@ -63,6 +66,7 @@ class Request {
  private:
   std::vector<std::string> set_;
   std::optional<std::string> init_;
+  std::optional<std::string> html_;
   std::optional<std::string> stored_fit_;
   std::vector<OutputFile> outputs_;
 };

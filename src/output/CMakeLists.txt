@@ -6,6 +6,16 @@ bmi_layer(output
     figures.cpp
     grid.cpp
     histogram.cpp
+    html/chart.cpp
+    html/draws.cpp
+    html/fit_page.cpp
+    html/intervals.cpp
+    html/markup.cpp
+    html/page.cpp
+    html/posteriors.cpp
+    html/predictive.cpp
+    html/style.cpp
+    html/subject.cpp
     json.cpp
     json_writer.cpp
     layout.cpp

@@ -19,6 +19,11 @@ class Grid {
     Ink ink = Ink::plain;
   };
 
+  struct Row {
+    std::vector<std::string> cells;  ///< None if it is a remark.
+    std::string remark;
+  };
+
   explicit Grid(std::vector<Column> columns) : columns_(std::move(columns)) {}
 
   /// One cell per column.
@@ -30,12 +35,10 @@ class Grid {
   /// Nothing at all if there are no rows.
   std::string text(bool colour = false) const;
 
- private:
-  struct Row {
-    std::vector<std::string> cells;
-    std::string remark;
-  };
+  const std::vector<Column>& columns() const { return columns_; }
+  const std::vector<Row>& rows() const { return rows_; }
 
+ private:
   std::vector<Column> columns_;
   std::vector<Row> rows_;
 };

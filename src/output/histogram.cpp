@@ -24,6 +24,15 @@ double quantile_of(const Quantity& quantity, double below) {
 
 }  // namespace
 
+void Histogram::count(std::span<const double> values) {
+  std::ranges::fill(shares, 0);
+  for (const double value : values) {
+    if (!window.holds(value)) continue;
+    const auto bin = static_cast<std::size_t>((value - window.from) / bin_width());
+    shares[std::min(bin, shares.size() - 1)] += 1 / static_cast<double>(values.size());
+  }
+}
+
 double mass_below(const Quantity& quantity, double x) {
   if (quantity.probabilities.empty()) return quantity.cdf->at(x);
   double mass = 0;
@@ -59,7 +68,7 @@ std::optional<Window> window_of(const Quantity& quantity, double tail) {
 
 Histogram bins_over(Window window, std::size_t count, bool whole) {
   if (!whole) return {window, std::vector<double>(count)};
-  const double values = std::floor(window.to) - std::ceil(window.from) + 1;
+  const double values = std::max(std::floor(window.to) - std::ceil(window.from) + 1, 1.0);
   const double each = std::ceil(values / static_cast<double>(count));
   const double bins = std::ceil(values / each);
   const double from = std::ceil(window.from) - 0.5;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,10 @@ struct Histogram {
 
   double bin_width() const { return window.width() / static_cast<double>(shares.size()); }
   double edge(std::size_t bin) const { return window.from + static_cast<double>(bin) * bin_width(); }
+  double middle(std::size_t bin) const { return edge(bin) + bin_width() / 2; }
+
+  /// Sets each share to that of the `values` in its bin.
+  void count(std::span<const double> values);
 };
 
 /// The probability that the quantity is at most x. It has a `cdf` or `probabilities`.

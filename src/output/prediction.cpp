@@ -1,8 +1,9 @@
+#include "output/prediction.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/format.hpp"
-#include "bmi/predict.hpp"
 #include "output/figures.hpp"
 #include "output/fit_json.hpp"
 #include "output/layout.hpp"
@@ -27,7 +28,7 @@ std::string figure(double value, bool is_whole) {
   return is_whole ? output::plain(value, 10) : output::significant(value, 4);
 }
 
-std::string statistics_table(const PredictedOutcome& outcome, const ModelCheck& check, bool colour) {
+Grid statistics_grid(const PredictedOutcome& outcome, const ModelCheck& check) {
   Grid grid({{"", Grid::Align::left},
              {"observed"},
              {"replicates from"},
@@ -41,11 +42,10 @@ std::string statistics_table(const PredictedOutcome& outcome, const ModelCheck& 
                   figure(row.upper, is_whole), output::rounded(row.p_value, -3),
                   row.is_misfit ? "misfit" : ""});
   }
-  return grid.text(colour);
+  return grid;
 }
 
-std::string surprises_table(const Fit& fit, const PredictedOutcome& outcome, const ModelCheck& check,
-                            bool colour) {
+Grid surprises_grid(const Fit& fit, const PredictedOutcome& outcome, const ModelCheck& check) {
   Grid grid({{"  most surprising", Grid::Align::left},
              {"observed"},
              {"predicted from"},
@@ -58,54 +58,7 @@ std::string surprises_table(const Fit& fit, const PredictedOutcome& outcome, con
                   figure(quantity.lower, outcome.is_discrete), figure(quantity.upper, outcome.is_discrete),
                   share(row.tail, fit.draws.chains * fit.draws.per_chain), place_of(row.where)});
   }
-  return grid.text(colour);
-}
-
-std::string check_table(const Fit& fit, const PredictedOutcome& outcome, bool colour) {
-  if (!outcome.check) return {};
-  const ModelCheck& check = *outcome.check;
-  std::vector<std::string> coverage;
-  for (const auto [interval, covered] : check.coverage)
-    coverage.push_back(format("the {:g}% intervals cover {:.0f}%", 100 * interval, 100 * covered));
-  const std::string verdict = format("{}. Of {}, {}.", check.is_misfit ? "MISFIT" : "no misfit is seen",
-                                     count_of(check.values, "value"), join(coverage, " and "));
-  return output::sections({output::paragraph(format("Check of {}: {}", outcome.name, verdict)),
-                           statistics_table(outcome, check, colour),
-                           surprises_table(fit, outcome, check, colour)});
-}
-
-/// The fit as the table shows it. Of a long outcome with gaps, it is the gaps that are news.
-Fit shown(const Prediction& prediction, const TableOptions& options, std::vector<std::string>& notes) {
-  const Fit& fit = prediction.fit;
-  Fit brief{.method = fit.method,
-            .reason = fit.reason,
-            .prior_only = fit.prior_only,
-            .trusted = fit.trusted,
-            .draws = {fit.draws.chains, fit.draws.per_chain},
-            .seed = fit.seed,
-            .interval = fit.interval,
-            .hdi = fit.hdi,
-            .warmup = fit.warmup,
-            .divergences = fit.divergences};
-  if (!fit.trusted) brief.warnings = fit.warnings;
-  auto next = fit.quantities.begin();
-  for (const PredictedOutcome& outcome : prediction.outcomes) {
-    const std::size_t size = outcome.observed.size();
-    const auto missing = static_cast<std::size_t>(
-        std::ranges::count_if(outcome.observed, [](double x) { return std::isnan(x); }));
-    const bool gaps_only = !options.all && size > output::longest_array && missing > 0 && missing < size;
-    if (gaps_only)
-      notes.push_back(
-          format("Of {}, the table shows the missing values; --all shows the rest.", outcome.name));
-    for (const double observed : outcome.observed) {
-      const Quantity& quantity = *next++;
-      if (gaps_only && !std::isnan(observed)) continue;
-      brief.quantities.push_back(quantity);
-      if (size > 1 && outcome.categories.empty()) brief.quantities.back().probabilities.clear();
-    }
-  }
-  brief.quantities.insert(brief.quantities.end(), next, fit.quantities.end());
-  return brief;
+  return grid;
 }
 
 std::string check_json(const Fit& fit, const ModelCheck& check) {
@@ -142,12 +95,63 @@ std::string check_json(const Fit& fit, const ModelCheck& check) {
 
 }  // namespace
 
+Fit output::fit_to_show(const Prediction& prediction, const TableOptions& options,
+                        std::vector<std::string>& notes) {
+  const Fit& fit = prediction.fit;
+  Fit brief{.method = fit.method,
+            .reason = fit.reason,
+            .prior_only = fit.prior_only,
+            .trusted = fit.trusted,
+            .draws = {fit.draws.chains, fit.draws.per_chain},
+            .seed = fit.seed,
+            .interval = fit.interval,
+            .hdi = fit.hdi,
+            .warmup = fit.warmup,
+            .divergences = fit.divergences};
+  if (!fit.trusted) brief.warnings = fit.warnings;
+  auto next = fit.quantities.begin();
+  for (const PredictedOutcome& outcome : prediction.outcomes) {
+    const std::size_t size = outcome.observed.size();
+    const auto missing = static_cast<std::size_t>(
+        std::ranges::count_if(outcome.observed, [](double x) { return std::isnan(x); }));
+    const bool gaps_only = !options.all && size > longest_array && missing > 0 && missing < size;
+    if (gaps_only)
+      notes.push_back(
+          format("Of {}, the table shows the missing values; --all shows the rest.", outcome.name));
+    for (const double observed : outcome.observed) {
+      const Quantity& quantity = *next++;
+      if (gaps_only && !std::isnan(observed)) continue;
+      brief.quantities.push_back(quantity);
+      if (size > 1 && outcome.categories.empty()) brief.quantities.back().probabilities.clear();
+    }
+  }
+  brief.quantities.insert(brief.quantities.end(), next, fit.quantities.end());
+  return brief;
+}
+
+std::string output::check_line(const PredictedOutcome& outcome) {
+  const ModelCheck& check = *outcome.check;
+  std::vector<std::string> coverage;
+  for (const auto [interval, covered] : check.coverage)
+    coverage.push_back(format("the {:g}% intervals cover {:.0f}%", 100 * interval, 100 * covered));
+  const std::string verdict = format("{}. Of {}, {}.", check.is_misfit ? "MISFIT" : "no misfit is seen",
+                                     count_of(check.values, "value"), join(coverage, " and "));
+  return format("Check of {}: {}", outcome.name, verdict);
+}
+
+std::vector<Grid> output::check_grids(const Fit& fit, const PredictedOutcome& outcome) {
+  return {statistics_grid(outcome, *outcome.check), surprises_grid(fit, outcome, *outcome.check)};
+}
+
 std::string to_table(const Prediction& prediction, const TableOptions& options) {
   const Fit& fit = prediction.fit;
   std::vector<std::string> notes = fit.notes;
-  std::vector<std::string> parts{to_table(shown(prediction, options, notes), options)};
-  for (const PredictedOutcome& outcome : prediction.outcomes)
-    parts.push_back(check_table(fit, outcome, options.colour));
+  std::vector<std::string> parts{to_table(output::fit_to_show(prediction, options, notes), options)};
+  for (const PredictedOutcome& outcome : prediction.outcomes) {
+    if (!outcome.check) continue;
+    parts.push_back(output::paragraph(output::check_line(outcome)));
+    for (const Grid& grid : output::check_grids(fit, outcome)) parts.push_back(grid.text(options.colour));
+  }
   parts.push_back(output::remarks(fit.trusted, fit.warnings, notes, options));
   return output::sections(std::move(parts));
 }

@@ -1,3 +1,5 @@
+#include "output/table.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -31,17 +33,7 @@ std::string cautions(const Fit& fit, const TableOptions& options) {
 }
 
 std::string method(const Fit& fit, const TableOptions& options) {
-  std::string line(output::names_of(fit.method).title);
-  if (fit.method == Method::nuts || fit.method == Method::mh) {
-    line += format(", {} of {}{}, seed {}", count_of(fit.draws.chains, "chain"),
-                   count_of(fit.draws.per_chain, "draw"),
-                   fit.warmup > 0 ? format(" after {} of warm-up", fit.warmup) : "", fit.seed);
-    if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
-  } else if (fit.method == Method::quadrature) {
-    line += format(", {}, seed {}", count_of(fit.draws.chains * fit.draws.per_chain, "independent draw"),
-                   fit.seed);
-  }
-  return paragraph(line, "Method: ", Ink::heading, options.colour) +
+  return paragraph(output::method_line(fit), "Method: ", Ink::heading, options.colour) +
          (fit.reason.empty() ? "" : paragraph(fit.reason, "Why:    ", Ink::heading, options.colour));
 }
 
@@ -94,7 +86,7 @@ std::vector<std::string> summary_row(const Quantity& quantity) {
 
 std::string percent(double share) { return plain(100 * share, 10) + "%"; }
 
-std::string estimates(const Fit& fit, const TableOptions& options) {
+Grid estimates(const Fit& fit, const TableOptions& options) {
   const double tail = (1 - fit.interval) / 2;
   Grid grid({{"", Grid::Align::left}, {"estimate"}, {"se"}, {percent(tail)}, {percent(1 - tail)}});
   add_shortened(grid, those(fit.quantities, [](const Quantity&) { return true; }), options,
@@ -103,12 +95,10 @@ std::string estimates(const Fit& fit, const TableOptions& options) {
                   grid.add_row({quantity->name, cell(quantity->estimate), cell(quantity->se),
                                 cell(quantity->lower), cell(quantity->upper)});
                 });
-  return sections(
-      {grid.text(options.colour),
-       fit.prior_only ? "" : format("Log likelihood: {}\n", output::rounded(fit.log_likelihood, -4))});
+  return grid;
 }
 
-std::string summaries(const Fit& fit, const TableOptions& options) {
+Grid summaries(const Fit& fit, const TableOptions& options) {
   const double tail = (1 - fit.interval) / 2;
   Grid grid(with_checks({{"", Grid::Align::left},
                          {"mean"},
@@ -121,7 +111,7 @@ std::string summaries(const Fit& fit, const TableOptions& options) {
                         {"distribution", Grid::Align::left}));
   add_shortened(grid, those(fit.quantities, [](const Quantity& q) { return !q.is_condition; }), options,
                 [&](const Quantity* quantity) { grid.add_row(summary_row(*quantity)); });
-  return grid.text(options.colour);
+  return grid;
 }
 
 std::string bar(double probability) {
@@ -160,7 +150,7 @@ void add_values(Grid& grid, const Quantity& quantity, const TableOptions& option
   }
 }
 
-std::string probabilities(const Fit& fit, const TableOptions& options) {
+Grid probabilities(const Fit& fit, const TableOptions& options) {
   Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left, Ink::picture}));
   const auto is_discrete = [](const Quantity& q) { return q.is_condition || q.probabilities.size() > 1; };
   add_shortened(grid, those(fit.quantities, is_discrete), options, [&](const Quantity* quantity) {
@@ -170,28 +160,53 @@ std::string probabilities(const Fit& fit, const TableOptions& options) {
       add_values(grid, *quantity, options);
     }
   });
-  return grid.text(options.colour);
+  return grid;
 }
 
-std::string evidence(const Fit& fit) {
-  if (std::isnan(fit.log_evidence)) return {};
-  if (!is_spread(fit.log_evidence_error)) {
-    return format("Log evidence: {}{}\n", output::rounded(fit.log_evidence, -4),
-                  fit.method == Method::laplace ? " (approximate)" : "");
-  }
-  const int place = output::leading_place(fit.log_evidence_error) - 1;
-  return format("Log evidence: {} ± {}\n", output::rounded(fit.log_evidence, place),
-                output::rounded(fit.log_evidence_error, place));
+std::string labelled(std::string_view label, const std::string& figure) {
+  return figure.empty() ? "" : format("{}: {}\n", label, figure);
 }
 
 }  // namespace
 
+std::string output::method_line(const Fit& fit) {
+  std::string line(names_of(fit.method).title);
+  if (fit.method == Method::nuts || fit.method == Method::mh) {
+    line += format(", {} of {}{}, seed {}", count_of(fit.draws.chains, "chain"),
+                   count_of(fit.draws.per_chain, "draw"),
+                   fit.warmup > 0 ? format(" after {} of warm-up", fit.warmup) : "", fit.seed);
+    if (fit.divergences > 0) line += ", " + count_of(fit.divergences, "divergence");
+  } else if (fit.method == Method::quadrature) {
+    line += format(", {}, seed {}", count_of(fit.draws.chains * fit.draws.per_chain, "independent draw"),
+                   fit.seed);
+  }
+  return line;
+}
+
+std::vector<Grid> output::grids_of(const Fit& fit, const TableOptions& options) {
+  if (gives_point_estimates(fit.method)) return {estimates(fit, options)};
+  return {summaries(fit, options), probabilities(fit, options)};
+}
+
+std::string output::log_evidence_figure(const Fit& fit) {
+  if (std::isnan(fit.log_evidence)) return {};
+  if (!is_spread(fit.log_evidence_error))
+    return rounded(fit.log_evidence, -4) + (fit.method == Method::laplace ? " (approximate)" : "");
+  const int place = leading_place(fit.log_evidence_error) - 1;
+  return format("{} ± {}", rounded(fit.log_evidence, place), rounded(fit.log_evidence_error, place));
+}
+
+std::string output::log_likelihood_figure(const Fit& fit) {
+  return gives_point_estimates(fit.method) && !fit.prior_only ? rounded(fit.log_likelihood, -4) : "";
+}
+
 std::string to_table(const Fit& fit, const TableOptions& options) {
-  const std::string figures = output::gives_point_estimates(fit.method)
-                                  ? estimates(fit, options)
-                                  : sections({summaries(fit, options), probabilities(fit, options)});
-  return sections({cautions(fit, options), method(fit, options), figures, evidence(fit),
-                   output::remarks(fit.trusted, fit.warnings, fit.notes, options)});
+  std::vector<std::string> parts{cautions(fit, options), method(fit, options)};
+  for (const Grid& grid : output::grids_of(fit, options)) parts.push_back(grid.text(options.colour));
+  parts.push_back(labelled("Log likelihood", output::log_likelihood_figure(fit)));
+  parts.push_back(labelled("Log evidence", output::log_evidence_figure(fit)));
+  parts.push_back(output::remarks(fit.trusted, fit.warnings, fit.notes, options));
+  return sections(std::move(parts));
 }
 
 std::string to_table(const Evaluation& evaluation, const TableOptions& options) {

@@ -1,5 +1,6 @@
 bmi_layer(plan
   SOURCES
+    background.cpp
     carrying.cpp
     chains.cpp
     checks.cpp

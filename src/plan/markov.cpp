@@ -259,7 +259,7 @@ class Run {
       fit_.warnings.push_back(std::move(warning));
     fit_.warmup = pilot_.warmup_draws();
     fit_.divergences = chains_->divergences();
-    if (wants_evidence(options_))
+    if (wants_evidence(options_) && !problem_.deadline.is_cancelled())
       estimate_evidence(problem_, target_, *chains_, modes_, pilot_.needs(), fit_);
     fit_.draws = chains_->table().release();
     if (independence_) report_independence();

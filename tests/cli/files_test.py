@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from program import BMI, MEASUREMENTS, NORMAL_MEAN, ProgramTest
 
@@ -87,24 +88,42 @@ class WritingTest(ProgramTest):
         self.assertEqual(self.read("draws.csv"), "earlier")
         self.assert_only_files("draws.csv")
 
-    def test_being_stopped_while_writing_leaves_no_part_of_a_file(self) -> None:
+    def test_a_signal_while_writing_leaves_no_part_of_a_file(self) -> None:
         command = [str(BMI), "run", "m.bm", "d.csv", "--draws", "250000", "--out", "draws.csv"]
-        with subprocess.Popen(command, cwd=self.directory, stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None and not self.has_begun_writing():
-                time.sleep(0.001)
-            process.send_signal(signal.SIGTERM)
-        if (self.directory / "draws.csv").exists():
-            self.assertEqual(self.read("draws.csv").count("\n"), 1_000_001)
-            self.assert_only_files("draws.csv")
-        else:
-            self.assertEqual(process.returncode, -signal.SIGTERM)
-            self.assert_only_files()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
+            self.write("draws.csv", "earlier\n")
+            with subprocess.Popen(
+                command, cwd=self.directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            ) as process:
+                while process.poll() is None and not self.has_begun_writing(process.pid):
+                    time.sleep(0.001)
+                process.send_signal(number)
+            self.assertIn(self.read("draws.csv").count("\n"), (1, 1_000_001))
+            if number != signal.SIGKILL or self.has_nameless_files():
+                self.assert_only_files("draws.csv")
 
-    def has_begun_writing(self) -> bool:
+    def has_begun_writing(self, pid: int) -> bool:
         try:
-            return any(path.stat().st_size > 0 for path in self.directory.glob(".*"))
-        except FileNotFoundError:
+            return any(
+                path.stat().st_size > 10_000 for path in Path(f"/proc/{pid}/fd").iterdir() if self.holds(path)
+            )
+        except OSError:
             return False
+
+    def holds(self, link: Path) -> bool:
+        return link.readlink().parent == self.directory.resolve()
+
+    def has_nameless_files(self) -> bool:
+        try:
+            os.close(os.open(self.directory, os.O_TMPFILE | os.O_WRONLY))
+        except OSError:
+            return False
+        return True
+
+    def test_a_full_disk_or_a_closed_pipe_under_an_output_is_an_error(self) -> None:
+        for option in ("--out", "--html"):
+            self.assert_fails(f"bmi run m.bm d.csv {option} /dev/full", 1, "No space")
+        self.assert_fails("bmi run m.bm d.csv --draws 99999 --out >(head -c 1 > /dev/null)", 1, "Broken pipe")
 
     def test_standard_output_that_fails_is_an_error(self) -> None:
         self.assert_fails("bmi run m.bm d.csv >&-", 1, "standard output")

@@ -1,5 +1,6 @@
 bmi_test(plan
   SOURCES
+    cdf_test.cpp
     checks_test.cpp
     discrete_test.cpp
     estimates_test.cpp
@@ -14,4 +15,5 @@ bmi_test(plan
     remedies_test.cpp
     rewrites_test.cpp
     simulation_test.cpp
+    stopping_test.cpp
   USES plan)

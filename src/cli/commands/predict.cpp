@@ -1,5 +1,6 @@
 #include "bmi/predict.hpp"
 
+#include "bmi/report.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/file_names.hpp"
 #include "cli/request.hpp"
@@ -19,6 +20,7 @@ class Predict final : public Command {
     Group results = request_.declare_results(options);
     request_.declare_intervals(results);
     results.file("--out", out_, "Write the predictive draws as CSV");
+    request_.declare_report(results);
     request_.declare_stored_fit(request_.declare_fitting(options));
     request_.declare_general(options);
     request_.declare_tuning(options);
@@ -27,10 +29,12 @@ class Predict final : public Command {
   Exit execute(std::vector<std::string> files) override {
     const Model model = request_.inputs.model(take_model(files, "predict"));
     const Data data = request_.read_data(files);
-    PredictOptions what{.keep_draws = out_.has_value(), .replicates = 0};
+    PredictOptions what{.keep_draws = out_.has_value()};
     if (on_) request_.inputs.read_into(what.on.emplace(), *on_, request_.reading);
     std::optional<StoredDraws> stored = request_.read_stored_fit();
     const std::optional<OutputFile> out = request_.output("--out", out_);
+    const std::optional<OutputFile> report = request_.report_file();
+    if (!report) what.replicates = 0;
 
     const Options& options = request_.options;
     Prediction prediction = stored ? posterior_predictive(model, data, std::move(*stored), what, options)
@@ -39,6 +43,7 @@ class Predict final : public Command {
       sign_draws(prediction.fit, fingerprint(model, data));
       out->write([&](const Sink& sink) { write_csv(prediction.fit.draws, sink, options.threads); });
     }
+    if (report) report->write(to_html(model, prediction, request_.table));
     request_.print_result(prediction);
     return request_.conclude(prediction.fit.trusted);
   }

@@ -25,12 +25,13 @@ double share_inside(const Standing& standing, double draws, double interval) {
   return std::max(0.0, std::min(to, (1 + interval) / 2) - std::max(from, (1 - interval) / 2)) / (to - from);
 }
 
-/// By Chernoff's bound on the binomial tail.
+/// By Chernoff's bound on the binomial tail, and by enough to show in whole percentages.
 bool covers_too_few(const ModelCheck::Coverage& coverage, std::size_t count) {
   const auto term = [](double p, double q) { return p > 0 ? p * std::log(p / q) : 0; };
   const double divergence =
       term(coverage.covered, coverage.interval) + term(1 - coverage.covered, 1 - coverage.interval);
-  return coverage.covered<coverage.interval&& static_cast<double>(count) * divergence> - std::log(alarm);
+  const bool is_short = coverage.interval - coverage.covered >= 0.01;
+  return is_short && static_cast<double>(count) * divergence > -std::log(alarm);
 }
 
 std::string describe_fault(std::string_view name, bool is_high) {
@@ -171,7 +172,7 @@ void ModelChecker::add_statistics(ModelCheck& check, std::vector<std::string>& f
 
 std::optional<ModelCheck> ModelChecker::conclude(std::vector<std::string>& warnings) const {
   if (count_ == 0) return {};
-  ModelCheck check{.values = count_, .coverage = coverage_};
+  ModelCheck check{.values = count_, .is_censored = any_censored_, .coverage = coverage_};
   std::vector<std::string> faults;
   std::string advice;
   if (!any_censored_ && !kind_.is_categorical) add_statistics(check, faults, advice);

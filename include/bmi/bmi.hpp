@@ -1,9 +1,11 @@
 #pragma once
 
+#include "bmi/compare.hpp"
 #include "bmi/data.hpp"
 #include "bmi/error.hpp"
 #include "bmi/fit.hpp"
 #include "bmi/infer.hpp"
+#include "bmi/log_likelihood.hpp"
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"

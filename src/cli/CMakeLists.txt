@@ -1,6 +1,7 @@
 add_executable(bmi
   allocation.cpp
   arguments.cpp
+  commands/compare.cpp
   commands/eval.cpp
   commands/predict.cpp
   commands/run.cpp

@@ -51,6 +51,7 @@ Exit respond(int count, const char* const* arguments) try {
   const std::array listings{
       run_command(),
       predict_command(),
+      compare_command(),
       eval_command(),
   };
   std::variant<Invocation, Reply> parsed = parse_arguments(listings, version(), count, arguments);

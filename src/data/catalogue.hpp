@@ -50,6 +50,7 @@ class Catalogue {
   /// The names of the values that were typed as text, each of which a model is expected to read.
   const std::vector<std::string>& assigned() const { return assigned_; }
   void mark_assigned(std::string name) { assigned_.push_back(std::move(name)); }
+  void unmark_assigned(const std::string& name) { std::erase(assigned_, name); }
 
   void add(File file);
 

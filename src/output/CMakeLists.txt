@@ -1,5 +1,6 @@
 bmi_layer(output
   SOURCES
+    comparison.cpp
     csv.cpp
     decimals.cpp
     error_text.cpp

@@ -5,6 +5,19 @@ bmi_layer(plan
     chains.cpp
     checks.cpp
     closed_form.cpp
+    compare/choices.cpp
+    compare/compare.cpp
+    compare/contenders.cpp
+    compare/cross_validation.cpp
+    compare/discrete_terms.cpp
+    compare/feedback.cpp
+    compare/log_likelihood.cpp
+    compare/normal_terms.cpp
+    compare/observations.cpp
+    compare/pointwise.cpp
+    compare/ranking.cpp
+    compare/terms.cpp
+    compare/units.cpp
     dispersal.cpp
     draw_table.cpp
     estimate.cpp

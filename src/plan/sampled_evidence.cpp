@@ -50,7 +50,7 @@ class Estimation {
 
   MassEstimate by_bridge() {
     return sample::bridge_sample(*density_, chains_.sampler(), chains_.recent(), modes_.separate_modes(),
-                                 settings_, problem_.deadline);
+                                 settings_, problem_.deadline.in_stage("bridge sampling"));
   }
 
   MassEstimate by_tempering() {
@@ -63,9 +63,10 @@ class Estimation {
       return (needs_ == sample::Needs::gradient ? sample::make_nuts : sample::make_metropolis)(density,
                                                                                                starts, own);
     };
-    return sample::climb_stepping_stones({*density_, reference(), needs_, conditionals.current(), launch,
-                                          settings_.seed, settings_.threads, problem_.deadline},
-                                         chains_.positions());
+    return sample::climb_stepping_stones(
+        {*density_, reference(), needs_, conditionals.current(), launch, settings_.seed, settings_.threads,
+         problem_.deadline.in_stage("tempering")},
+        chains_.positions());
   }
 
  private:

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "math/constants.hpp"
 #include "stats/tails.hpp"
+#include "stats/vectors.hpp"
 
 namespace bmi::stats {
 namespace {
@@ -20,6 +22,21 @@ constexpr double harmless_share = 0.01;
 std::size_t tail_length(std::size_t draws, double efficiency) {
   const auto count = static_cast<double>(draws);
   return static_cast<std::size_t>(std::min(count / 5, 3 * std::sqrt(count / efficiency)));
+}
+
+/// Four at a time, so that no comparison waits for the one before.
+std::pair<double, double> extremes_of(std::span<const double> values) {
+  double lowest = values.front();
+  double highest = lowest;
+  for (; values.size() >= 4; values = values.subspan(4)) {
+    lowest = std::min(lowest, std::min(std::min(values[0], values[1]), std::min(values[2], values[3])));
+    highest = std::max(highest, std::max(std::max(values[0], values[1]), std::max(values[2], values[3])));
+  }
+  for (const double value : values) {
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  return {lowest, highest};
 }
 
 }  // namespace
@@ -64,30 +81,26 @@ std::span<const double> Psis::largest_ratios() {
 // A ratio is the lowest likelihood over the draw's. So ratio times likelihood is the same for every draw, and
 // only smoothing changes it.
 LeftOut Psis::leave_out(std::span<const double> log_likelihoods) {
-  double lowest = infinity;
-  double highest = -infinity;
-  for (const double value : log_likelihoods) {
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
-  }
+  const auto [lowest, highest] = extremes_of(log_likelihoods);
   const auto draws = static_cast<double>(ratios_.size());
-  const double least_ratio = std::exp(lowest - highest);
-  const bool is_wide = !std::isnormal(least_ratio);
-  double weight = 0;
-  double likelihood = 0;
-  for (std::size_t i = 0; i < ratios_.size(); ++i) {
-    ratios_[i] = std::exp(lowest - log_likelihoods[i]);
-    weight += ratios_[i];
-    likelihood += is_wide ? std::exp(log_likelihoods[i] - highest) : least_ratio / ratios_[i];
+  for (std::size_t i = 0; i < ratios_.size(); ++i) ratios_[i] = std::exp(lowest - log_likelihoods[i]);
+  double weight = sum(ratios_);
+
+  // The likelihoods over the highest, by division unless the ratios have underflowed.
+  if (const double least_ratio = std::exp(lowest - highest); std::isnormal(least_ratio)) {
+    for (std::size_t i = 0; i < ratios_.size(); ++i) candidates_[i] = least_ratio / ratios_[i];
+  } else {
+    for (std::size_t i = 0; i < ratios_.size(); ++i) candidates_[i] = std::exp(log_likelihoods[i] - highest);
   }
-  LeftOut result{lowest + std::log(draws / weight), highest + std::log(likelihood / draws), infinity};
+  LeftOut result{lowest + std::log(draws / weight), highest + std::log(sum(candidates_) / draws), infinity,
+                 1 / weight};
   if (std::isnan(weight) || exceedances_.size() < shortest_tail) return result;
 
   const std::span<const double> largest = largest_ratios();
   const double cutoff = largest.front();
   for (std::size_t i = 0; i < exceedances_.size(); ++i) exceedances_[i] = largest[i + 1] - cutoff;
   if (!(exceedances_[(exceedances_.size() - 2) / 4] > 1e-12 * cutoff)) {
-    if (harmless_share * weight > 1) result.pareto_k = -infinity;
+    if (result.largest_weight < harmless_share) result.pareto_k = -infinity;
     return result;
   }
   const Pareto tail = fit_pareto(exceedances_);
@@ -95,13 +108,16 @@ LeftOut Psis::leave_out(std::span<const double> log_likelihoods) {
   const double k = (length * tail.shape + 5) / (length + 10);  // A weak prior about 0.5.
   if (!std::isfinite(k) || !(cutoff > 0)) return result;
 
+  // To take the tail away from the total would cancel, since it can be nearly all of it.
+  for (double& ratio : ratios_) ratio = std::min(ratio, cutoff);
+  weight = sum(ratios_);
   double predictive = draws;
   for (std::size_t i = 0; i < exceedances_.size(); ++i) {
     const double smooth = std::min(cutoff + tail.scale * std::expm1(-k * log_survivals_[i]) / k, 1.0);
-    weight += smooth - largest[i + 1];
+    weight += smooth - cutoff;
     predictive += smooth / largest[i + 1] - 1;
   }
-  return {lowest + std::log(predictive / weight), result.fitted, k};
+  return {lowest + std::log(predictive / weight), result.fitted, k, result.largest_weight};
 }
 
 double pareto_k(std::span<const double> values) {

@@ -11,6 +11,7 @@ struct LeftOut {
   double elpd = 0;      ///< The log predictive density, given the rest.
   double fitted = 0;    ///< The same, given all the data.
   double pareto_k = 0;  ///< Of the importance ratios: -inf if they are bounded, inf if they cannot be judged.
+  double largest_weight = 1;  ///< The share of the heaviest draw, before smoothing.
 };
 
 /// Leave-one-out by Pareto-smoothed importance sampling (Vehtari, Simpson, Gelman, Yao and Gabry 2024). It

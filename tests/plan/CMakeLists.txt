@@ -2,6 +2,7 @@ bmi_test(plan
   SOURCES
     cdf_test.cpp
     checks_test.cpp
+    compare_test.cpp
     discrete_test.cpp
     estimates_test.cpp
     evaluate_test.cpp

@@ -254,6 +254,14 @@ def hidden_markov() -> Posterior:
     return importance_sample(density, [1, 4, -0.1, -2, -1.4])
 
 
+def psychokinesis() -> Posterior:
+    return {"p": closed_form(stats.beta(52_263_471.5, 104_490_000 - 52_263_471 + 0.5))}
+
+
+def psychokinesis_chance() -> Posterior:
+    return {}
+
+
 if __name__ == "__main__":
     examples: tuple[Callable[[], Posterior], ...] = (
         normal_mean,
@@ -267,6 +275,7 @@ if __name__ == "__main__":
         remission,
     )
     examples += (monty_hall, change_point, hidden_markov, power_law, normal_map, ball)
+    examples += (psychokinesis, psychokinesis_chance)
     with np.errstate(over="ignore"):  # Far out in the proposal's tails, where the weight is zero.
         posteriors = {example.__name__: example() for example in examples}
     Path(__file__).with_suffix(".json").write_text(json.dumps(posteriors, indent=1) + "\n")

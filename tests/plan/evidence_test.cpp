@@ -55,6 +55,8 @@ TEST_CASE("no rewrite changes the evidence") {
       {"compressing",
        "x = [sin(i) for i in 1..60]\ndata k = 2\ny = [k * cos(i * i) for i in 1..60]\nb ~ cauchy(0, 1)\n"
        "s ~ gamma(4, 2)\ny ~ normal(b * x, s)"},
+      {"conjugating", "data y = [1, 4, 2]\na ~ gamma(4, 2)\nr[1..3] ~ gamma(a, 1.5)\ny ~ poisson(2 * r)"},
+      {"conjugating", "data y = [1, 4, 2]\na ~ gamma(4, 2)\np[1..3] ~ beta(a, 3)\ny ~ binomial(7, p)"},
       {"integrating",
        "data y = [1, 4, 2, -1]\ns ~ gamma(4, 2)\nu[1..4] ~ normal(0.5, s)\ny ~ normal(u, 1.5)"},
       {"merging",

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "bmi/calibrate.hpp"
 #include "bmi/compare.hpp"
 #include "bmi/data.hpp"
 #include "bmi/error.hpp"
+#include "bmi/explain.hpp"
 #include "bmi/fit.hpp"
 #include "bmi/infer.hpp"
 #include "bmi/log_likelihood.hpp"

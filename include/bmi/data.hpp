@@ -53,6 +53,7 @@ class Data {
   Data& assign(std::string_view assignments);
 
   /// For the library's own use.
+  explicit Data(data::Catalogue catalogue);
   const data::Catalogue& catalogue() const { return *catalogue_; }
 
  private:

@@ -1,10 +1,13 @@
 add_executable(bmi
   allocation.cpp
   arguments.cpp
+  commands/calibrate.cpp
   commands/compare.cpp
   commands/eval.cpp
+  commands/explain.cpp
   commands/predict.cpp
   commands/run.cpp
+  commands/simulate.cpp
   file_names.cpp
   inputs.cpp
   interrupt.cpp

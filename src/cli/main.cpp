@@ -49,10 +49,8 @@ Exit execute(Invocation& asked) try {
 Exit respond(int count, const char* const* arguments) try {
   prepare_to_write();
   const std::array listings{
-      run_command(),
-      predict_command(),
-      compare_command(),
-      eval_command(),
+      run_command(),       predict_command(), compare_command(), simulate_command(),
+      calibrate_command(), explain_command(), eval_command(),
   };
   std::variant<Invocation, Reply> parsed = parse_arguments(listings, version(), count, arguments);
   if (auto* asked = std::get_if<Invocation>(&parsed)) return execute(*asked);

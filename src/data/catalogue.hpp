@@ -56,6 +56,7 @@ class Catalogue {
 
   /// Gives or replaces the value of the column's header.
   void give(ColumnPtr column);
+  void give(const std::string& name, ColumnPtr column) { given_[name] = std::move(column); }
 
  private:
   std::vector<std::shared_ptr<const File>> files_;

@@ -46,6 +46,8 @@ void refuse_misfit(const std::string& name, std::size_t size, const Shape& shape
 
 Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
 
+Data::Data(Catalogue catalogue) : catalogue_(std::make_shared<const Catalogue>(std::move(catalogue))) {}
+
 Data& Data::read(std::string bytes, std::string name, const ReadOptions& options) {
   data::File file{.hash = hash_bytes(bytes)};
   file.source = as_text({std::move(name), std::move(bytes)}, options.encoding,

@@ -68,8 +68,8 @@ class BorrowedNumbers final : public GivenColumn {
 
 class GivenLabels final : public GivenColumn {
  public:
-  GivenLabels(std::string name, std::vector<std::string> cells)
-      : GivenColumn(std::move(name), {cells.size()}), cells_(std::move(cells)) {}
+  GivenLabels(std::string name, std::vector<std::string> cells, Shape shape)
+      : GivenColumn(std::move(name), std::move(shape)), cells_(std::move(cells)) {}
 
  private:
   Cell cell(std::size_t element, std::string&) const override {
@@ -91,7 +91,12 @@ ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Sha
 }
 
 ColumnPtr given_labels(std::string name, std::vector<std::string> labels) {
-  return std::make_shared<const GivenLabels>(std::move(name), std::move(labels));
+  Shape shape{labels.size()};
+  return given_labels(std::move(name), std::move(labels), std::move(shape));
+}
+
+ColumnPtr given_labels(std::string name, std::vector<std::string> labels, Shape shape) {
+  return std::make_shared<const GivenLabels>(std::move(name), std::move(labels), std::move(shape));
 }
 
 }  // namespace bmi::data

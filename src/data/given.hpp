@@ -20,5 +20,6 @@ ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Sha
 
 /// An empty label is missing.
 ColumnPtr given_labels(std::string name, std::vector<std::string> labels);
+ColumnPtr given_labels(std::string name, std::vector<std::string> labels, Shape shape);
 
 }  // namespace bmi::data

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
+#include "graph/provisional.hpp"
 
 namespace bmi::graph {
 namespace {
@@ -108,7 +109,8 @@ Expr gather_shared(Expr x, const SharedPositions& positions, Shape shape) {
       return broadcast(gather(x, {at[0]}, {}), std::move(shape));
     }
   }
-  const Range range = x->op == Op::data ? range_of_values(picked(*x->values, at), Op::data) : x->range;
+  const bool is_settled = x->op == Op::data && !is_provisional(x);
+  const Range range = is_settled ? range_of_values(picked(*x->values, at), Op::data) : x->range;
   return graph.intern(
       {.op = Op::gather, .shape = std::move(shape), .range = range, .args = {x}, .positions = positions});
 }

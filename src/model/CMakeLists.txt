@@ -1,5 +1,6 @@
 bmi_layer(model
   SOURCES
+    censoring.cpp
     fingerprint.cpp
     generative.cpp
     jeffreys/determinant.cpp
@@ -11,6 +12,7 @@ bmi_layer(model
     lowering/absent.cpp
     lowering/align.cpp
     lowering/axis.cpp
+    lowering/blanks.cpp
     lowering/calls.cpp
     lowering/cells.cpp
     lowering/convert.cpp
@@ -48,5 +50,7 @@ bmi_layer(model
     model.cpp
     new_rows.cpp
     outcome.cpp
+    outline.cpp
+    simulation.cpp
     sites.cpp
   USES base data dist exec graph syntax)

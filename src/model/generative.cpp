@@ -1,22 +1,9 @@
 #include "model/generative.hpp"
 
-#include "model/jeffreys/resolve.hpp"
-#include "model/lowering/absent.hpp"
 #include "model/lowering/feedback.hpp"
 #include "model/lowering/stages.hpp"
 
 namespace bmi::model {
-
-Generative lower_for_simulation(const syntax::Program& program, const data::Catalogue& catalogue) {
-  Context context{program, catalogue, {std::make_shared<graph::Graph>()}};
-  context.bind = [&](Requests requests) { return bind_without_outcomes(catalogue, requests); };
-  context.draws_outcomes = true;
-  lower_statements(context);
-  resolve_jeffreys(context.model);
-  Generative generative = draw_outcomes(context, Feedback::all);
-  for (const Site& site : generative.model.sites) check_drawable(context.cells, site);
-  return generative;
-}
 
 Model lower_without_reports(const syntax::Program& program, const data::Catalogue& catalogue) {
   Context context{program, catalogue, {std::make_shared<graph::Graph>()}};

@@ -31,11 +31,6 @@ struct Generative {
   bool has_factor = false;
 };
 
-/// For fresh data from the prior: wherever the model reads an outcome, as in a lag, it reads the drawn value.
-/// Summaries such as `mean(y)`, and the choices that an outcome makes as an index or a filter, stay as the
-/// data have them. An outcome's column may be absent, and then has the rows of the columns beside it.
-Generative lower_for_simulation(const syntax::Program& program, const data::Catalogue& catalogue);
-
 /// `lower`, less the reports, so that it infers only those missing cells that the likelihood needs.
 Model lower_without_reports(const syntax::Program& program, const data::Catalogue& catalogue);
 

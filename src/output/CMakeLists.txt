@@ -1,9 +1,12 @@
 bmi_layer(output
   SOURCES
+    calibration.cpp
     comparison.cpp
     csv.cpp
     decimals.cpp
+    dot.cpp
     error_text.cpp
+    explanation.cpp
     figures.cpp
     grid.cpp
     histogram.cpp
@@ -22,6 +25,7 @@ bmi_layer(output
     layout.cpp
     names.cpp
     prediction.cpp
+    simulated_data.cpp
     table.cpp
     unicode.cpp
   USES base

@@ -1,6 +1,9 @@
 bmi_layer(plan
   SOURCES
     background.cpp
+    calibration/calibrate.cpp
+    calibration/truth.cpp
+    calibration/verdict.cpp
     carrying.cpp
     chains.cpp
     checks.cpp
@@ -23,6 +26,7 @@ bmi_layer(plan
     estimate.cpp
     evaluate.cpp
     evidence.cpp
+    explain.cpp
     fit.cpp
     given.cpp
     halves.cpp
@@ -48,8 +52,14 @@ bmi_layer(plan
     prediction/read_draws.cpp
     prediction/reports.cpp
     prediction/stored.cpp
-    prior_draws.cpp
+    prior/drawable.cpp
+    prior/prior.cpp
+    prior/proper_priors.cpp
+    prior/simulate.cpp
+    prior/simulate_data.cpp
+    prior/synthesiser.cpp
     quadrature.cpp
+    ranges.cpp
     readout.cpp
     reduction.cpp
     sampled_evidence.cpp

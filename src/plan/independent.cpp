@@ -18,6 +18,9 @@ constexpr double fewest_draws = 4'000;
 constexpr double storage_budget = 4e6;
 constexpr double drawing_budget = 2e9;
 
+/// Even the fewest are cut, where they would store more numbers than this.
+constexpr double storage_limit = 4e7;
+
 /// The draws are split between this many random streams, so that threads can share the work.
 constexpr std::size_t streams = 8;
 
@@ -120,9 +123,11 @@ std::vector<std::string> never_varied(const Incomplete& group, std::span<const Q
 std::size_t draws_per_stream(const Options& options, const DrawSource& source, std::size_t columns) {
   const double affordable = std::min(storage_budget / std::max(1.0, static_cast<double>(columns)),
                                      drawing_budget / (1 + source.cost));
+  const double fewest =
+      std::clamp(storage_limit / std::max(1.0, static_cast<double>(columns)), shortest_round, fewest_draws);
   const double asked = static_cast<double>(options.chains) * options.draws.value_or(0);
   return static_cast<std::size_t>(
-      std::ceil(std::max(asked, std::clamp(affordable, fewest_draws, most_draws)) / streams));
+      std::ceil(std::max(asked, std::clamp(affordable, fewest, most_draws)) / streams));
 }
 
 void complete(const Problem& problem, const DrawSource& source, const Incomplete& group, Fit& fit) {

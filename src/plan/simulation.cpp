@@ -1,145 +1,18 @@
-#include <algorithm>
-#include <cmath>
-#include <mutex>
-
-#include "base/diagnostic.hpp"
-#include "graph/traverse.hpp"
-#include "plan/independent.hpp"
-#include "predict/simulator.hpp"
+#include "plan/prior/prior.hpp"
 #include "target/flat.hpp"
 
 namespace bmi::plan {
-namespace {
-
-/// Simulation is left to a sampler if a trial keeps under one draw in this many.
-constexpr std::size_t worst_odds = 20;
-constexpr std::size_t trial_draws = 400;
-
-bool has_random_index(const dist::Distribution& d) {
-  const auto is_random_index = [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; };
-  return std::ranges::any_of(graph::topological_order(d.args), is_random_index) ||
-         std::ranges::any_of(d.parts, has_random_index);
-}
-
-bool can_be_ruled_out(const model::Site& site) {
-  return has_random_index(site.distribution) ||
-         std::ranges::any_of(dist::requirements(site.distribution),
-                             [](const dist::Requirement& need) { return need.holds->varies; });
-}
-
-/// Draws from the prior. It drops those in which an argument is outside its domain, since the density is zero
-/// there, and so the rest have the distribution that a sampler would find.
-class Prior {
- public:
-  Prior(const model::Model& model, predict::Simulator simulator)
-      : model_(model), simulator_(std::move(simulator)), width_(target::total_size(simulator_.drawn())) {}
-
-  /// Whether enough draws are kept.
-  bool passes_trial(std::uint64_t seed) {
-    if (std::ranges::none_of(model_.sites, can_be_ruled_out)) return true;
-    Rng rng(seed, "trial");
-    while (tried_ < trial_draws && tried_ - dropped_ < trial_draws / worst_odds) attempt(rng, trial_draws);
-    return (tried_ - dropped_) * worst_odds >= tried_;
-  }
-
-  DrawSource source() {
-    const auto draw = [this](Rng& rng, std::size_t wanted) {
-      for (std::size_t failures = 0; failures < trial_draws * worst_odds; ++failures) {
-        if (std::vector<double> rows = attempt(rng, wanted); !rows.empty()) return rows;
-      }
-      fail(culprit().where, format("the arguments of this prior are never valid"),
-           "look for a value that is infinite or not a number");
-    };
-    const auto compile = [this](std::span<const graph::Expr> outputs) {
-      return exec::Program(simulator_.drawn(), outputs);
-    };
-    return {compile, draw, width_, simulator_.cost()};
-  }
-
-  /// The first site that has had a draw dropped.
-  const model::Site& culprit() const {
-    const std::lock_guard lock(counting_);
-    std::size_t element = first_fault_;
-    for (const model::Site& site : model_.sites) {
-      if (element < site.value->size) return site;
-      element -= site.value->size;
-    }
-    fail_internal("a dropped draw has a site to blame");
-  }
-
-  double dropped_share() const { return static_cast<double>(dropped_) / static_cast<double>(tried_); }
-
- private:
-  std::vector<double> attempt(Rng& rng, std::size_t wanted) {
-    const std::size_t count = std::min(wanted, simulator_.block_size());
-    std::vector<double> rows = simulator_.draw(count, {}, rng);
-    std::size_t kept = 0;
-    std::size_t first_fault = width_;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::span<const double> row = std::span(rows).subspan(i * width_, width_);
-      const auto fault = std::ranges::find_if(row, [](double x) { return std::isnan(x); });
-      first_fault = std::min(first_fault, static_cast<std::size_t>(fault - row.begin()));
-      if (fault == row.end() && kept++ != i) std::ranges::copy(row, &rows[(kept - 1) * width_]);
-    }
-    rows.resize(kept * width_);
-
-    const std::lock_guard lock(counting_);
-    tried_ += count;
-    dropped_ += count - kept;
-    first_fault_ = std::min(first_fault_, first_fault);
-    return rows;
-  }
-
-  const model::Model& model_;
-  predict::Simulator simulator_;
-  std::size_t width_;
-  mutable std::mutex counting_;
-  std::size_t tried_ = 0;
-  std::size_t dropped_ = 0;
-  std::size_t first_fault_ = width_;  ///< The first place in a row that has ever been NaN.
-};
-
-void report(const Problem& problem, Prior& prior, Fit& fit) {
-  const DrawSource source = prior.source();
-  fit.quantities = named_quantities(problem.kept);
-  fill_from_draws(problem, source, std::vector(fit.quantities.size(), true), fit);
-  if (!(prior.dropped_share() > 0)) {
-    fit.log_evidence = fit.log_evidence_error = 0;
-  } else if (const model::Site& site = prior.culprit(); can_be_ruled_out(site)) {
-    fit.notes.push_back(format(
-        "In {:.2g}% of draws the arguments of line {} were outside their domain{}. The density is zero "
-        "there, so those were drawn again.",
-        100 * prior.dropped_share(), site.where.locate().line,
-        has_random_index(site.distribution) ? ", or an index was out of range" : ""));
-  } else {
-    fit.trusted = false;
-    fit.warnings.push_back(
-        format("In {:.2g}% of draws an argument of line {} overflowed, underflowed or was not a number, and "
-               "those are left out. Give firmer priors.",
-               100 * prior.dropped_share(), site.where.locate().line));
-  }
-  keep_draws(problem, source, fit);
-}
-
-}  // namespace
 
 Proposal propose_simulation(const Problem& problem) {
   const model::Model& model = problem.model;
   if (model.has_likelihood() || target::total_size(model.unknowns()) == 0) return Declined{};
-
-  std::vector<const model::Site*> sites;
-  for (const model::Site& site : model.sites) sites.push_back(&site);
-  auto prepared = predict::Simulator::prepare(model, sites);
-  if (const auto* obstacle = std::get_if<predict::Obstacle>(&prepared)) {
-    return Declined{obstacle->reason, obstacle->site->where};
-  }
-  const auto prior = std::make_shared<Prior>(model, std::get<predict::Simulator>(std::move(prepared)));
-  if (!prior->passes_trial(problem.options.seed)) {
-    const model::Site& site = prior->culprit();
-    return Declined{format("the arguments of the prior of {} are seldom valid", site.name), site.where};
-  }
-  return Plan{Method::exact, "With no data, the model is simulated forward by independent draws.",
-              [&problem, prior](Fit& fit) { report(problem, *prior, fit); }};
+  const auto prepared = Prior::prepare(model, problem.options.seed);
+  if (const auto* declined = std::get_if<Declined>(&prepared)) return *declined;
+  const auto run = [&problem, prior = std::get<0>(prepared)](Fit& fit) {
+    prior->report(problem, fit);
+    if (!prior->has_dropped_any()) fit.log_evidence = fit.log_evidence_error = 0;
+  };
+  return Plan{Method::exact, "With no data, the model is simulated forward by independent draws.", run};
 }
 
 }  // namespace bmi::plan

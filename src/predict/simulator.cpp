@@ -76,7 +76,8 @@ std::size_t width_of(std::span<const Expr> arrays) {
 }  // namespace
 
 std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
-                                                     std::span<const model::Site* const> sites) {
+                                                     std::span<const model::Site* const> sites,
+                                                     const Totals& totals) {
   Simulator simulator;
   simulator.given_ = model.unknowns();
   std::vector<Outcomes> all;
@@ -88,11 +89,12 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
     }
     const bool is_latent = site->role == model::Site::Role::latent;
     const bool has_total = dist::support(*model.graph, d).kind == dist::Support::Kind::counts;
-    if (has_total && site->value->varies) {
+    Expr total;
+    if (has_total) total = totals.contains(site->value) ? totals.at(site->value) : sum_last(site->value);
+    if (total && total->varies) {
       return Obstacle{site, format("the total of the counts in {} is not known", site->name)};
     }
-    all.push_back({is_latent ? site->value : model.graph->input(site->value->shape), site->batch, d,
-                   has_total ? sum_last(site->value) : Expr()});
+    all.push_back({is_latent ? site->value : model.graph->input(site->value->shape), site->batch, d, total});
     simulator.drawn_.push_back(all.back().value);
     std::erase(simulator.given_, site->value);
   }

@@ -15,6 +15,9 @@ struct Obstacle {
   std::string reason;
 };
 
+/// The totals of latent multinomial sites, by their values.
+using Totals = std::unordered_map<Expr, Expr>;
+
 /// Draws some sites of a model from their distributions, parents first, given the values of the other
 /// unknowns. A *row* is one draw: the elements of several arrays, one array after another. The model must
 /// outlive it.
@@ -22,7 +25,8 @@ class Simulator {
  public:
   /// `sites` may be latent or observed. Where an argument mentions an observed value, it keeps that value.
   static std::variant<Simulator, Obstacle> prepare(const model::Model& model,
-                                                   std::span<const model::Site* const> sites);
+                                                   std::span<const model::Site* const> sites,
+                                                   const Totals& totals = {});
 
   /// The inputs that make up a given row: the model's unknowns that are not drawn, in order.
   std::span<const Expr> given() const { return given_; }

@@ -4,9 +4,10 @@ bmi_layer(stats
     bridge.cpp
     order.cpp
     psis.cpp
+    ranks.cpp
     split_chains.cpp
     summary.cpp
     tails.cpp
-  USES math
+  USES base math
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_stats PRIVATE -ftree-vectorize)

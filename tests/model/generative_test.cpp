@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "lowered.hpp"
+#include "model/simulation.hpp"
 
 namespace bmi::test {
 namespace {
@@ -45,7 +46,8 @@ TEST_CASE("outcomes are named and placed after their cells") {
 
 TEST_CASE("a lag reads the drawn outcome in a simulation") {
   const Source source(lagged, "y\n1\n2\n3\n");
-  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  const model::Generative drawn =
+      model::lower_for_simulation(source.program, source.data.catalogue()).generative;
   CHECK(value_at(drawn.model, drawn.model.sites[1].distribution.args[0], {2, 10, 20}) == Numbers{2, 20});
   CHECK(value_at(drawn.model, drawn.data[0].value, {2, 10, 20}) == Numbers{1, 10, 20});
 }
@@ -59,13 +61,15 @@ TEST_CASE("a lag reads the drawn outcome in a prediction only where it is missin
 
 TEST_CASE("an absent outcome has the rows of its neighbours, and comes back on its own scale") {
   const Source source("data x, y\nb ~ normal(0, 1)\nlog(y) ~ normal(b * x, 1)", "x\n1\n2\n");
-  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  const model::Generative drawn =
+      model::lower_for_simulation(source.program, source.data.catalogue()).generative;
   CHECK(value_at(drawn.model, drawn.data[0].value, {5, 0, 1})[1] == doctest::Approx(std::numbers::e));
 }
 
 TEST_CASE("a summary of an outcome does not follow its draws") {
   const Source source("data y\nm ~ normal(mean(y), 1)\ny ~ normal(m, 1)", "y\n1\n3\n");
-  const model::Generative drawn = model::lower_for_simulation(source.program, source.data.catalogue());
+  const model::Generative drawn =
+      model::lower_for_simulation(source.program, source.data.catalogue()).generative;
   CHECK(*exec::evaluate(drawn.model.sites[0].distribution.args[0]) == Numbers{2});
 }
 

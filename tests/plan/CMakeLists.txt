@@ -1,5 +1,6 @@
 bmi_test(plan
   SOURCES
+    calibration_test.cpp
     cdf_test.cpp
     checks_test.cpp
     compare_test.cpp

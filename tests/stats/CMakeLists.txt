@@ -1,1 +1,1 @@
-bmi_test(stats SOURCES psis_test.cpp summary_test.cpp tails_test.cpp USES base stats)
+bmi_test(stats SOURCES psis_test.cpp ranks_test.cpp summary_test.cpp tails_test.cpp USES base stats)

@@ -1,9 +1,6 @@
 #include "model/lowering/absent.hpp"
 
-#include <algorithm>
 #include <cmath>
-
-#include "base/spelling.hpp"
 
 namespace bmi::model {
 namespace {
@@ -44,23 +41,6 @@ class AbsentColumn final : public data::Column {
   Shape shape_;
 };
 
-bool is_absent_outcome(const data::Request& request, std::span<const data::ColumnPtr> columns) {
-  if (!request.is_outcome || request.kind != data::Request::Kind::column) return false;
-  return std::ranges::none_of(columns, [&](const data::ColumnPtr& column) {
-    return column->header() == request.name || lower_case(column->header()) == lower_case(request.headers[0]);
-  });
-}
-
-/// The first column with rows.
-data::ColumnPtr any_column(std::span<const data::Binding> bindings) {
-  for (const data::Binding& binding : bindings) {
-    for (const std::vector<data::ColumnPtr>& columns : binding) {
-      if (!columns.empty() && !columns[0]->shape().empty()) return columns[0];
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 data::ColumnPtr absent_column(std::string header, const data::ColumnPtr& beside,
@@ -69,27 +49,5 @@ data::ColumnPtr absent_column(std::string header, const data::ColumnPtr& beside,
 }
 
 bool is_absent(const data::Column& column) { return dynamic_cast<const AbsentColumn*>(&column) != nullptr; }
-
-std::vector<data::Binding> bind_without_outcomes(const data::Catalogue& catalogue, Requests statements) {
-  const std::vector<data::ColumnPtr> columns = catalogue.columns();
-  std::vector<std::vector<data::Request>> relaxed(statements.begin(), statements.end());
-  for (std::vector<data::Request>& requests : relaxed) {
-    for (data::Request& request : requests) {
-      if (is_absent_outcome(request, columns)) request.kind = data::Request::Kind::optional;
-    }
-  }
-  std::vector<data::Binding> bindings = catalogue.bind(relaxed);
-  for (std::size_t s = 0; s < statements.size(); ++s) {
-    for (std::size_t i = 0; i < statements[s].size(); ++i) {
-      if (relaxed[s][i].kind == statements[s][i].kind) continue;
-      data::ColumnPtr beside = any_column({&bindings[s], 1});
-      if (!beside) beside = any_column(bindings);
-      if (!beside && !columns.empty() && columns[0]->table()) beside = columns[0];
-      if (!beside) return catalogue.bind(statements);  // It says what is absent.
-      bindings[s][i] = {absent_column(statements[s][i].headers[0], beside)};
-    }
-  }
-  return bindings;
-}
 
 }  // namespace bmi::model

@@ -13,7 +13,4 @@ data::ColumnPtr absent_column(std::string header, const data::ColumnPtr& beside,
 
 bool is_absent(const data::Column& column);
 
-/// `Catalogue::bind`, but an outcome may be absent if some other column says how many rows it has.
-std::vector<data::Binding> bind_without_outcomes(const data::Catalogue& catalogue, Requests statements);
-
 }  // namespace bmi::model

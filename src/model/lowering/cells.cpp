@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
+#include "graph/provisional.hpp"
 #include "graph/traverse.hpp"
 #include "model/lowering/absent.hpp"
 
@@ -37,7 +38,13 @@ bool depends_on_data(Expr x) {
 }
 
 Expr Cells::add(graph::Graph& graph, Shape shape, Values values, Origin origin) {
-  const Expr leaf = graph.data(std::move(shape), values);
+  return enrol(graph.data(std::move(shape), std::move(values)), std::move(origin));
+}
+
+Expr Cells::without_range(Expr leaf) { return enrol(graph::provisional(leaf), origin(leaf)); }
+
+Expr Cells::enrol(Expr leaf, Origin origin) {
+  const Values& values = leaf->values;
   Positions& missing = missing_in_[leaf];
   const std::size_t searched = leaf->range.is_finite() ? 0 : values->size();  // A missing cell has no range.
   for (std::size_t i = 0; i < searched; ++i) {

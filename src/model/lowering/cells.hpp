@@ -33,6 +33,10 @@ class Cells {
   };
 
   Expr add(graph::Graph& graph, Shape shape, Values values, Origin origin);
+
+  /// A copy of a leaf that claims nothing of its values, so that others can take their place.
+  Expr without_range(Expr leaf);
+
   const Origin& origin(Expr leaf) const { return origins_.at(leaf); }
 
   /// A cell that an element of `x` is computed from, if it can be traced to one.
@@ -60,6 +64,7 @@ class Cells {
   [[noreturn]] void fail_missing(Cell cell, Span where, std::string hint) const;
 
  private:
+  Expr enrol(Expr leaf, Origin origin);
   Positions trace_missing(Expr x) const;
 
   std::unordered_map<Expr, Origin> origins_;

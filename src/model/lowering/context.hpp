@@ -88,11 +88,17 @@ struct Context {
   std::size_t parameter_elements = 0;
   std::size_t passes_one_by_one = 0;
   std::unordered_map<Expr, LevelsPtr> category_labels;  ///< By the leaf that holds places among them.
+  std::unordered_map<Expr, std::pair<Expr, Expr>> category_columns;  ///< Likewise: its column, and `written`.
 
   // For a model whose outcomes are to be drawn.
   bool draws_outcomes = false;
+  bool replaces_outcomes = false;  ///< The model will read the draws in place of the cells that are there.
   std::function<std::vector<data::Binding>(Requests)> bind;  ///< If set, in place of the catalogue's own.
   Fitted* fitted = nullptr;                                  ///< What new rows take from the fitted ones.
+
+  bool will_be_replaced(const std::string& name) const {
+    return replaces_outcomes && first_observed.contains(name);
+  }
 
   /// Tells the reader something, once.
   void note(std::string sentence) {

@@ -171,6 +171,8 @@ void lower_data(const Scope& at, const syntax::DataStatement& statement, Span wh
     const Item& item = statement.items[i];
     const std::vector<data::ColumnPtr>& columns = binding->second[i];
     const data::Request::Kind kind = request_of(item).kind;
+    // An absent outcome may be left for its statements to size.
+    if (columns.empty() && kind != data::Request::Kind::optional) continue;
     Value value;
     if (columns.empty()) {
       value = bind_inline(at, item);
@@ -179,6 +181,7 @@ void lower_data(const Scope& at, const syntax::DataStatement& statement, Span wh
     } else {
       value = bind_column(at, item.name.text, columns[0]);
     }
+    if (at.context.will_be_replaced(item.name.text)) value.expr = at.context.cells.without_range(value.expr);
     if (kind == data::Request::Kind::optional && !columns.empty()) {
       at.context.model.notes.push_back(
           format("The model's own {} is replaced from {}.", item.name.text, columns[0]->origin()));

@@ -135,11 +135,12 @@ Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
       cells.add(at.graph(), shape, std::make_shared<const std::vector<double>>(std::move(numbers)),
                 is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
   at.context.category_labels[leaf] = axis.levels;
-  if (is_data && !view.positions && !cells.missing_in(view.base).empty()) {
+  if (is_data && (at.context.replaces_outcomes || !cells.missing_in(view.base).empty())) {
     std::vector<double> written = axis.levels->numbers();
     if (value.levels) std::ranges::copy(value.levels->codes_of(*axis.levels), written.begin());
-    at.context.categories[view.base] = {leaf, at.graph().constant({axis.size}, std::move(written)),
-                                        !value.levels};
+    const Categories own{leaf, at.graph().constant({axis.size}, std::move(written)), !value.levels};
+    if (!view.positions) at.context.categories[view.base] = own;
+    at.context.category_columns[leaf] = {view.base, own.written};
   }
   return {graph::gather(leaf, std::move(positions), value.expr->shape), std::move(value.axes),
           value.per_pass};

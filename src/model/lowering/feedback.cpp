@@ -62,8 +62,9 @@ class Filler {
     if (x->op == Op::concat) return trace_parts(x, at, drawn);
     if (x->op == Op::elementwise && trace_argument(x, at, drawn)) return;
     record(x, at, drawn);
-    for (const auto& [column, categories] : context_.categories) {
-      if (categories.leaf == x) record(column, at, graph::lookup(categories.written, drawn - 1));
+    if (const auto found = context_.category_columns.find(x); found != context_.category_columns.end()) {
+      const auto& [column, written] = found->second;
+      record(column, at, graph::lookup(written, drawn - 1));
     }
   }
 
@@ -127,8 +128,9 @@ class Filler {
   void list(Expr leaf, Expr filled, std::vector<Variable>& data) const {
     const std::string& name = context_.cells.origin(leaf).name;
     const auto symbol = context_.symbols.find(name);
-    if (symbol == context_.symbols.end() || symbol->second.array || context_.categories.contains(leaf))
-      return;
+    const bool is_categorical = std::ranges::any_of(
+        context_.category_columns, [&](const auto& entry) { return entry.second.first == leaf; });
+    if (symbol == context_.symbols.end() || symbol->second.array || is_categorical) return;
     Variable variable{.name = name, .where = symbol->second.where, .value = filled};
     for (const Axis& axis : symbol->second.value.axes) variable.axes.push_back(axis.labels());
     data.push_back(std::move(variable));

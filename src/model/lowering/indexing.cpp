@@ -107,10 +107,17 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
   return graph::broadcast(places, index->shape);
 }
 
-/// Whether an index has missing cells that will be inferred. The cells that it does have are checked.
+/// Whether an index is made from outcomes that are being simulated.
+bool will_be_drawn(const Context& context, Expr index) {
+  return context.replaces_outcomes && std::ranges::any_of(graph::topological_order({&index, 1}), [&](Expr x) {
+           return x->op == graph::Op::data && context.will_be_replaced(context.cells.origin(x).name);
+         });
+}
+
+/// Whether an index has cells that will be inferred or drawn. The cells that it does have are checked.
 bool is_partly_inferred(const Scope& at, const Subscript& subscript) {
   const Value& index = subscript.index;
-  if (!will_be_inferred(at, index.expr)) return false;
+  if (!will_be_inferred(at, index.expr) && !will_be_drawn(at.context, index.expr)) return false;
   if (subscript.axis.kind == Axis::Kind::levels) {
     places_on(at, index, subscript.axis, subscript.array, subscript.where, Missing::allowed);
     return index.levels || subscript.axis.levels->are_numbers();

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "bmi/explain.hpp"
+#include "model/lower.hpp"
+
+namespace bmi::model {
+
+/// A model, with the names that it was written in. The sites have no trace of its definitions or predictors.
+struct Outline {
+  Model model;
+  std::vector<Explanation::Variable> variables;
+};
+
+/// Throws as `lower` does.
+Outline outline(const syntax::Program& program, const data::Catalogue& catalogue);
+
+}  // namespace bmi::model

@@ -8,6 +8,7 @@
 #include "discrete/finite.hpp"
 #include "plan/backend.hpp"
 #include "plan/compare/pointwise.hpp"
+#include "plan/evidence.hpp"
 #include "plan/options.hpp"
 #include "sample/evidence/estimate.hpp"
 #include "stats/bridge.hpp"
@@ -157,6 +158,7 @@ Fit fit_parameters(const model::Model& model, Options options) {
     if (!variable.is_report) problem.kept.push_back(&variable);
   }
   const Plan chosen = choose(problem);
+  screen_improper_priors(model, chosen.method);
   Fit fit{.method = chosen.method};
   chosen.run(fit);
   problem.deadline.throw_if_cancelled();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bmi/compare.hpp"
 #include "bmi/data.hpp"
 #include "bmi/fit.hpp"
 #include "bmi/model.hpp"
@@ -35,6 +36,7 @@ Background background_of(const Model& model, const Data& data, const Fit& fit, c
 std::string to_html(const Model& model, const Fit& fit, const Background& background = {},
                     const TableOptions& options = {});
 std::string to_html(const Model& model, const Prediction& prediction, const TableOptions& options = {});
+std::string to_html(std::span<const Model> models, const Comparison& comparison);
 
 enum class Plot {
   posteriors,  ///< Each over its prior.
@@ -49,5 +51,6 @@ enum class Plot {
 std::string plot_html(Plot plot, const Fit& fit, const Background& background = {},
                       std::span<const std::string> variables = {});
 std::string plot_html(const Prediction& prediction);
+std::string plot_html(const Comparison& comparison);
 
 }  // namespace bmi

@@ -11,6 +11,7 @@ bmi_layer(output
     grid.cpp
     histogram.cpp
     html/chart.cpp
+    html/comparison_page.cpp
     html/draws.cpp
     html/fit_page.cpp
     html/intervals.cpp

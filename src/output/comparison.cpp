@@ -1,8 +1,9 @@
+#include "output/comparison.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "bmi/compare.hpp"
 #include "output/figures.hpp"
 #include "output/json_writer.hpp"
 #include "output/layout.hpp"
@@ -55,57 +56,6 @@ std::string prediction_verdict(const Comparison& comparison) {
   return format("In cross-validation, {} predicts better than {}.", order[0]->name, order[1]->name);
 }
 
-std::string evidence_table(const Comparison& comparison, const TableOptions& options) {
-  const bool has_odds = std::ranges::any_of(comparison.models, [&](const Entry& entry) {
-    return entry.prior_probability != comparison.models[0].prior_probability;
-  });
-  if (std::ranges::all_of(comparison.models,
-                          [](const Entry& entry) { return std::isnan(entry.log_evidence); }))
-    return {};
-  Grid grid({{"", Grid::Align::left},
-             {"log evidence"},
-             {"error"},
-             {"prior"},
-             {"probability"},
-             {"against it"},
-             {"", Grid::Align::left},
-             {"method", Grid::Align::left}});
-  for (const Entry& entry : comparison.models) {
-    const double error = entry.log_evidence_error;
-    const int place = error > 1e-4 ? output::leading_place(error) - 1 : -4;
-    grid.add_row({entry.name, rounded(entry.log_evidence, std::max(place, -4)),
-                  error > 1e-4 ? rounded(error, std::max(place, -4)) : "",
-                  has_odds ? output::significant(entry.prior_probability, 3) : "",
-                  std::isnan(entry.probability) ? "" : output::probability(entry.probability, 0.003),
-                  entry.strength.empty() ? "" : ratio(-entry.log_bayes_factor), entry.strength,
-                  std::string(output::names_of(entry.method).title)});
-  }
-  return grid.text(options.colour);
-}
-
-std::string prediction_table(const Comparison& comparison, const TableOptions& options) {
-  const auto validated =
-      output::those(comparison.models, [](const Entry& entry) { return !std::isnan(entry.loo.elpd); });
-  if (validated.empty()) return {};
-  Grid grid({{"", Grid::Align::left},
-             {"elpd"},
-             {"se"},
-             {"difference"},
-             {"se"},
-             {"parameters"},
-             {"high k"},
-             {"refits"}});
-  for (const Entry* entry : validated) {
-    const CrossValidation& loo = entry->loo;
-    const auto unless_best = [&](double figure) { return loo.elpd_diff < 0 ? rounded(figure, -1) : ""; };
-    grid.add_row({entry->name, rounded(loo.elpd, -1), rounded(loo.elpd_se, -1), unless_best(loo.elpd_diff),
-                  unless_best(loo.elpd_diff_se), rounded(std::max(loo.effective_parameters, 0.0), -1),
-                  std::to_string(loo.bad + loo.very_bad), loo.refits > 0 ? std::to_string(loo.refits) : ""});
-  }
-  return paragraph(format("Leaving out {} at a time, {} in all:", comparison.unit, comparison.units.size())) +
-         grid.text(options.colour);
-}
-
 std::string text_or_null(const std::string& text) {
   return text.empty() ? "null" : output::json::quote(text);
 }
@@ -137,14 +87,73 @@ std::string entry_json(const Entry& entry) {
 
 }  // namespace
 
+std::vector<std::string> output::findings_of(const Comparison& comparison) {
+  std::vector<std::string> findings{evidence_verdict(comparison), prediction_verdict(comparison)};
+  std::erase(findings, "");
+  return findings;
+}
+
+Grid output::evidence_grid(const Comparison& comparison) {
+  const bool has_odds = std::ranges::any_of(comparison.models, [&](const Entry& entry) {
+    return entry.prior_probability != comparison.models[0].prior_probability;
+  });
+  Grid grid({{"", Grid::Align::left},
+             {"log evidence"},
+             {"error"},
+             {"prior"},
+             {"probability"},
+             {"against it"},
+             {"", Grid::Align::left},
+             {"method", Grid::Align::left}});
+  if (std::ranges::all_of(comparison.models,
+                          [](const Entry& entry) { return std::isnan(entry.log_evidence); }))
+    return grid;
+  for (const Entry& entry : comparison.models) {
+    const double error = entry.log_evidence_error;
+    const int place = error > 1e-4 ? output::leading_place(error) - 1 : -4;
+    grid.add_row({entry.name, rounded(entry.log_evidence, std::max(place, -4)),
+                  error > 1e-4 ? rounded(error, std::max(place, -4)) : "",
+                  has_odds ? output::significant(entry.prior_probability, 3) : "",
+                  std::isnan(entry.probability) ? "" : output::probability(entry.probability, 0.003),
+                  entry.strength.empty() ? "" : ratio(-entry.log_bayes_factor), entry.strength,
+                  std::string(output::names_of(entry.method).title)});
+  }
+  return grid;
+}
+
+Grid output::validation_grid(const Comparison& comparison) {
+  const auto validated =
+      output::those(comparison.models, [](const Entry& entry) { return !std::isnan(entry.loo.elpd); });
+  Grid grid({{"", Grid::Align::left},
+             {"elpd"},
+             {"se"},
+             {"difference"},
+             {"se"},
+             {"parameters"},
+             {"high k"},
+             {"refits"}});
+  for (const Entry* entry : validated) {
+    const CrossValidation& loo = entry->loo;
+    const auto unless_best = [&](double figure) { return loo.elpd_diff < 0 ? rounded(figure, -1) : ""; };
+    grid.add_row({entry->name, rounded(loo.elpd, -1), rounded(loo.elpd_se, -1), unless_best(loo.elpd_diff),
+                  unless_best(loo.elpd_diff_se), rounded(std::max(loo.effective_parameters, 0.0), -1),
+                  std::to_string(loo.bad + loo.very_bad), loo.refits > 0 ? std::to_string(loo.refits) : ""});
+  }
+  return grid;
+}
+
+std::string output::validation_line(const Comparison& comparison) {
+  return format("Leaving out {} at a time, {} in all:", comparison.unit, comparison.units.size());
+}
+
 std::string to_table(const Comparison& comparison, const TableOptions& options) {
   std::string verdict;
-  for (const std::string& sentence : {evidence_verdict(comparison), prediction_verdict(comparison)}) {
-    if (!sentence.empty()) verdict += paragraph(sentence);
-  }
+  for (const std::string& sentence : output::findings_of(comparison)) verdict += paragraph(sentence);
+  std::string validation = output::validation_grid(comparison).text(options.colour);
+  if (!validation.empty()) validation.insert(0, paragraph(output::validation_line(comparison)));
   return output::sections(
       {output::distrust(comparison.trusted, comparison.warnings, options), verdict,
-       evidence_table(comparison, options), prediction_table(comparison, options),
+       output::evidence_grid(comparison).text(options.colour), validation,
        output::remarks(comparison.trusted, comparison.warnings, comparison.notes, options)});
 }
 

@@ -117,7 +117,7 @@ class ReportTest(ProgramTest):
         label = "</text></svg><b>R&D"
         self.write("<m>.bm", "data g, y  # </pre><script>\nm[g] ~ normal(0, 1)\ny ~ normal(m[g], 1)\n")
         self.write("d.csv", f'g,y\n{label},1\n"a\x1b""{"long" * 50}",2\n')
-        for command in ("run '<m>.bm'", "predict '<m>.bm'"):
+        for command in ("run '<m>.bm'", "predict '<m>.bm'", "compare '<m>.bm' m.bm"):
             page = self.report(f"{command} d.csv")
             self.assertIn("# </pre><script>", text_of(page))
             self.assertIn("<m>.bm", text_of(page))
@@ -146,6 +146,12 @@ class ReportTest(ProgramTest):
         sections = sections_of(self.report(f"predict {SCHOOLS} --on new.csv"))
         self.assertNotIn(CHECK, sections)
         self.assertTrue(sections["Predictions"].findall(".//figure"))
+
+    def test_a_comparison_opens_with_its_finding(self) -> None:
+        self.write("far.bm", "data y\nmu ~ normal(-9, 1)\ny ~ normal(mu, 1)\n")
+        page = self.report("compare far.bm m.bm d.csv")
+        self.assertIn("favour m.bm over far.bm", verdict_of(page))
+        self.assertLessEqual({"Evidence", "Cross-validation", "Models"}, set(sections_of(page)))
 
     def test_it_overwrites_no_input_and_no_other_output(self) -> None:
         self.assert_fails("bmi run m.bm d.csv --html d.csv", 2, "--html would overwrite")

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bmi/report.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/file_names.hpp"
 #include "cli/request.hpp"
@@ -33,7 +34,8 @@ class Compare final : public Command {
                    [this](const std::string& text) { options_.prior_odds = odds_in(text); });
     comparing.numeric<int>("--max-refits", "N", options_.max_refits,
                            "Refits where importance sampling fails [10 to 200]");
-    request_.declare_results(options);
+    Group results = request_.declare_results(options);
+    request_.declare_report(results);
     request_.declare_fitting(options);
     request_.declare_general(options);
     request_.declare_evidence_method(request_.declare_tuning(options));
@@ -50,7 +52,9 @@ class Compare final : public Command {
     }
     std::erase_if(files, is_model);
     const Data data = request_.read_data(files);
+    const std::optional<OutputFile> report = request_.report_file();
     const Comparison comparison = compare(models, data, request_.options, options_);
+    if (report) report->write(to_html(models, comparison));
     request_.print_result(comparison);
     return request_.conclude(comparison.trusted);
   }

@@ -192,7 +192,9 @@ void fill_from_draws(const Problem& problem, const DrawSource& source, const std
   const auto count_for = [&](std::size_t columns) {
     return draws_per_stream(problem.options, source, columns);
   };
-  if (count_for(scalars.gaps.size()) == count_for(scalars.gaps.size() + arrays.gaps.size())) {
+  const bool is_too_dear_twice = source.cost * fewest_draws > drawing_budget;
+  if (is_too_dear_twice ||
+      count_for(scalars.gaps.size()) == count_for(scalars.gaps.size() + arrays.gaps.size())) {
     std::ranges::copy(std::exchange(arrays.variables, {}), std::back_inserter(scalars.variables));
     std::ranges::copy(arrays.gaps, std::back_inserter(scalars.gaps));
   }

@@ -7,7 +7,7 @@ from examples_test import MODELS, command_for
 from program import ProgramTest
 
 REPLICATES = os.environ.get("REPLICATES")
-IMPROPER = {"four_priors", "power_law"}
+REFUSED = {"four_priors": "improper", "power_law": "improper", "psychokinesis_chance": "no parameters"}
 
 # Each is a model and its data. They have closed forms where they can, so that many replicates are quick.
 KINDS_OF_OUTCOME = {
@@ -40,8 +40,8 @@ class CalibrateTest(ProgramTest):
         for model in MODELS:
             command = command_for(model).replace("run", "calibrate", 1)
             with self.subTest(model.name):
-                if model.stem in IMPROPER:
-                    self.assert_fails(command, 1, model.name, "improper")
+                if model.stem in REFUSED:
+                    self.assert_fails(command, 1, model.name, REFUSED[model.stem])
                 else:
                     self.assertTrue(self.result(f"{command} --replicates {REPLICATES or 8}")["passed"])
 

@@ -12,6 +12,7 @@
 #include "plan/pilot.hpp"
 #include "plan/sampled_evidence.hpp"
 #include "sample/independence.hpp"
+#include "target/costly_centring.hpp"
 #include "target/improper.hpp"
 #include "target/jumps.hpp"
 #include "target/start.hpp"
@@ -312,6 +313,18 @@ void note_discrete(const target::Target& target, Fit& fit) {
   if (!names.empty()) fit.notes.push_back(format("Gibbs and Metropolis steps moved {}.", join(names)));
 }
 
+/// `target`, or one like it without any centring that a pilot shows to cost more than it gains.
+std::shared_ptr<target::Target> streamlined(const Problem& problem, std::shared_ptr<target::Target> target,
+                                            Method method) {
+  if (problem.options.warmup == 0 || !target::has_costly_centring(*target)) return target;
+  const std::vector<Point> typical = Pilot(problem, *target, method).scout();
+  const std::vector<const model::Site*> needless = target::find_needless_centring(*target, typical);
+  if (needless.empty()) return target;
+  target = std::make_shared<target::Target>(target->model(), true, &problem.model, needless);
+  target->heed(problem.deadline);
+  return target;
+}
+
 Plan sampling_plan(const Problem& problem, Method method) {
   const auto reduction = reduction_of(problem);
   const auto target = std::make_shared<target::Target>(
@@ -322,10 +335,11 @@ Plan sampling_plan(const Problem& problem, Method method) {
             [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};
   }
   const auto run = [&problem, reduction, target, method](Fit& fit) {
+    const std::shared_ptr<target::Target> sampled = streamlined(problem, target, method);
     reduction->add_notes(fit.notes);
-    note_discrete(*target, fit);
-    fit.notes.insert(fit.notes.end(), target->notes().begin(), target->notes().end());
-    Run(problem, *target, *reduction, method, fit).finish();
+    note_discrete(*sampled, fit);
+    fit.notes.insert(fit.notes.end(), sampled->notes().begin(), sampled->notes().end());
+    Run(problem, *sampled, *reduction, method, fit).finish();
   };
   return {method, "", run, rewrites_of(*reduction, *target),
           outlook_of(*target, may_leave_nuts(problem.options, *target, method))};

@@ -4,6 +4,7 @@
 
 #include "plan/carrying.hpp"
 #include "plan/given.hpp"
+#include "plan/options.hpp"
 #include "plan/spikes.hpp"
 #include "target/improper.hpp"
 #include "target/start.hpp"
@@ -33,7 +34,9 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
   if (target.has_hierarchy()) learner_.emplace(target);
 }
 
-std::unique_ptr<sample::Sampler> Pilot::launch() {
+std::unique_ptr<sample::Sampler> Pilot::launch() { return warmed_up(scout()); }
+
+std::vector<Point> Pilot::scout() {
   std::vector<Point> starts = find_starts();
   target::require_proper_tails(target_, starts.front(), method_ == Method::nuts);
   recentre(std::vector(starts), starts);
@@ -47,7 +50,7 @@ std::unique_ptr<sample::Sampler> Pilot::launch() {
     starts = pilot->positions();
     recentre(spread_over(report.recent), starts);
   }
-  return warmed_up(starts);
+  return starts;
 }
 
 std::unique_ptr<sample::Sampler> Pilot::relaunch(std::vector<Point> starts, std::span<const Point> typical) {
@@ -93,6 +96,7 @@ std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& densi
                                                    std::span<const Point> starts,
                                                    std::optional<int> max_depth) {
   const bool is_held = density.dimension() < target_.dimension();
+  const bool is_cautious = target_accept_ > problem_.options.nuts.target_accept;
   const sample::Settings settings{.seed = problem_.options.seed,
                                   .attempt = attempt_++,
                                   .threads = problem_.options.threads,
@@ -100,6 +104,7 @@ std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& densi
                                   .max_depth = max_depth.value_or(problem_.options.nuts.max_depth),
                                   .split_steps = split_steps_,
                                   .spikes = spikes_of(problem_.model, target_),
+                                  .may_glide = leaves_method_free(problem_.options) && !is_cautious,
                                   .whole = is_held ? math::WholeCoordinates() : conditionals_.current()};
   return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(density, starts, settings);
 }

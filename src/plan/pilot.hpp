@@ -23,6 +23,9 @@ class Pilot {
   /// The first sampler, from dispersed starts.
   std::unique_ptr<sample::Sampler> launch();
 
+  /// What `launch` does before it warms up. It centres the target, and returns where each chain has got to.
+  std::vector<Point> scout();
+
   /// A fresh sampler from `starts`, after centring again on `typical` coordinates of the posterior.
   std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical);
 

@@ -17,6 +17,13 @@ constexpr double shortest_move = 1.3;
 constexpr double shortest_move_if_dear = 1.15;
 constexpr double dear_gradient = 3e4;
 
+// A glide goes a little past a quarter of an orbit, which offsets the correlation that rejections add. Only
+// its end can be drawn, so its steps are shorter than a tree's.
+constexpr double gliding_share = 0.9;
+constexpr double shortest_glide = 1.55;
+constexpr double longest_glide = 1.95;
+constexpr double gliding_step = 0.8;
+
 class NutsChain final : public Chain {
  public:
   NutsChain(const math::LogDensity& density, const Point& start, const Settings& settings, const Rng& stream)
@@ -25,7 +32,8 @@ class NutsChain final : public Chain {
         spikes_(settings.spikes),
         shortest_move_(density.cost() > dear_gradient ? shortest_move_if_dear : shortest_move),
         max_depth_(settings.max_depth),
-        depth_limit_(settings.max_depth) {
+        depth_limit_(settings.max_depth),
+        may_glide_(settings.may_glide) {
     target_accept = settings.target_accept;
   }
 
@@ -36,16 +44,7 @@ class NutsChain final : public Chain {
     step_size = search_step_size() / 2;
   }
 
-  Transition advance() override {
-    const bool hops_first =
-        !spikes_.empty() && rng.uniform() < 0.5;  // A fixed order would not be reversible.
-    if (hops_first) hop_across(spikes_, state, evaluate, rng);
-    Transition transition = trajectory_.advance(state, *metric, step_size,
-                                                nearly_normal ? depth_for_normal() : depth_limit_, rng);
-    if (!hops_first) hop_across(spikes_, state, evaluate, rng);
-    transition.log_density = state.log_density;
-    return transition;
-  }
+  Transition advance() override { return move(may_glide_ && nearly_normal && rng.uniform() < gliding_share); }
 
   void begin_round(const Stage& stage) override {
     // Long trajectories under a poor metric are wasted: a few short ones are enough to improve it.
@@ -61,12 +60,36 @@ class NutsChain final : public Chain {
   }
 
   Transition tune() override {
-    const Transition transition = advance();
+    const Transition transition = move(false);
     step_size = averaging.update(aim_ - transition.acceptance);
     return transition;
   }
 
  private:
+  Transition move(bool gliding) {
+    const bool hops_first =
+        !spikes_.empty() && rng.uniform() < 0.5;  // A fixed order would not be reversible.
+    if (hops_first) hop_across(spikes_, state, evaluate, rng);
+    Transition transition = gliding ? glide() : grow_tree();
+    if (!hops_first) hop_across(spikes_, state, evaluate, rng);
+    transition.log_density = state.log_density;
+    return transition;
+  }
+
+  Transition grow_tree() {
+    return trajectory_.advance(state, *metric, step_size, nearly_normal ? depth_for_normal() : depth_limit_,
+                               rng);
+  }
+
+  /// A tree's draw lies half its length away on average, so where the right length is known, going straight
+  /// there takes half the gradients. On a standard normal a step of 2 sin(a/2) turns the orbit by a.
+  Transition glide() {
+    const double turn = shortest_glide + (longest_glide - shortest_glide) * rng.uniform();
+    const double steps = std::ceil(turn / (gliding_step * step_size));
+    if (steps >= std::ldexp(1, max_depth_)) return grow_tree();
+    return trajectory_.glide(state, *metric, 2 * std::sin(turn / (2 * steps)), static_cast<int>(steps), rng);
+  }
+
   /// On a normal, a U-turn takes a draw to the far side of the mean at much the same distance, which does
   /// little for variances and tails. A quarter of an orbit gives an independent draw for half the gradients.
   int depth_for_normal() const {
@@ -101,6 +124,7 @@ class NutsChain final : public Chain {
   double shortest_move_;
   int max_depth_;
   int depth_limit_;
+  bool may_glide_;
   double aim_ = 0;  ///< The mean acceptance that this round seeks.
 };
 

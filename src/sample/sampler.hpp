@@ -58,6 +58,9 @@ struct Settings {
   bool split_steps = false;    ///< For NUTS: a step that is too long for where it is becomes several.
   std::vector<Spike> spikes;   ///< For NUTS: each transition comes with hops into and out of these.
 
+  /// For NUTS: on a nearly normal posterior, most trajectories may have a length that is set beforehand.
+  bool may_glide = false;
+
   /// These coordinates are moved by Gibbs and Metropolis steps before each transition of the others.
   math::WholeCoordinates whole;
 };

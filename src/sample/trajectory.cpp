@@ -53,6 +53,14 @@ BMI_WIDE bool moves_apart(const Point& left_first, const Point& left_last, Point
   return true;
 }
 
+/// Whether a trajectory must end at `end`, where its energy has risen so much. If so, records why.
+bool breaks_off(const Particle& end, double rise, Transition& transition) {
+  if (std::isfinite(rise) && rise <= divergent_energy) return false;
+  transition.met_wall = end.state.log_density == -HUGE_VAL;
+  transition.divergent = !transition.met_wall;
+  return true;
+}
+
 }  // namespace
 
 double Particle::energy() const { return squared_length(momentum) / 2 - state.log_density; }
@@ -140,11 +148,7 @@ bool Trajectory::extend(Particle& end, const Metric& metric, double step_size, T
       ++transition.leapfrogs;
     }
     const double energy = end.energy();
-    if (!std::isfinite(energy) || energy - tally.first_energy > divergent_energy) {
-      transition.met_wall = end.state.log_density == -HUGE_VAL;
-      transition.divergent = !transition.met_wall;
-      return false;
-    }
+    if (breaks_off(end, energy - tally.first_energy, transition)) return false;
     const double weight = std::exp(std::min(tally.first_energy - energy, largest_log_weight));
     if (!split_steps_) transition.acceptance += std::min(weight, 1.0);
     tally.extension_weight += weight;
@@ -187,6 +191,26 @@ Transition Trajectory::advance(State& state, const Metric& metric, double step_s
   transition.log_density = state.log_density;
   transition.acceptance /= tally.steps;
   transition.step_size = step_size;
+  return transition;
+}
+
+Transition Trajectory::glide(State& state, const Metric& metric, double step_size, int steps, Rng& rng) {
+  launch(forward_, state, metric, rng);
+  Transition transition{
+      .log_density = state.log_density, .step_size = step_size, .energy = forward_.energy()};
+  double rise = 0;
+  while (transition.leapfrogs < steps) {
+    leapfrog(forward_, metric, step_size);
+    ++transition.leapfrogs;
+    rise = forward_.energy() - transition.energy;
+    if (breaks_off(forward_, rise, transition)) return transition;
+  }
+  transition.acceptance = std::exp(std::min(-rise, 0.0));
+  if (rng.uniform() < transition.acceptance) {
+    std::swap(state, forward_.state);
+    transition.log_density = state.log_density;
+    transition.energy += rise;
+  }
   return transition;
 }
 

@@ -36,6 +36,9 @@ class Trajectory {
   /// Replaces `state` by the next draw.
   Transition advance(State& state, const Metric& metric, double step_size, int max_depth, Rng& rng);
 
+  /// Likewise, by Hamiltonian Monte Carlo: it accepts or rejects the end of so many steps.
+  Transition glide(State& state, const Metric& metric, double step_size, int steps, Rng& rng);
+
  private:
   /// The momenta of a run of steps, padded with zeros to whole lanes.
   struct Run {

@@ -1,6 +1,7 @@
 bmi_layer(target
   SOURCES
     centring.cpp
+    costly_centring.cpp
     curvature.cpp
     density.cpp
     feasible.cpp

@@ -10,7 +10,8 @@
 
 namespace bmi::target {
 
-Target::Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated)
+Target::Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated,
+               std::span<const model::Site* const> as_written)
     : model_(model) {
   Supports supports = narrowed_supports(stated ? *stated : model);
   const std::vector<Expr> unknowns = (stated ? *stated : model).unknowns();
@@ -19,7 +20,8 @@ Target::Target(const model::Model& model, bool centre_hierarchies, const model::
   for (const model::Site& site : model.sites) {
     if (site.role != model::Site::Role::latent) continue;
     unknown = std::find(unknown, unknowns.end(), site.value);
-    add_block(site, supports.of_unknowns[unknown - unknowns.begin()], centre_hierarchies);
+    add_block(site, supports.of_unknowns[unknown - unknowns.begin()],
+              centre_hierarchies && std::ranges::count(as_written, &site) == 0);
   }
 
   std::vector<Expr> definitions;

@@ -32,8 +32,10 @@ struct Block {
 class Target {
  public:
   /// Throws at the prior of a parameter that has no possible value. If `model` is what is left of another
-  /// once some parameters are summed out, that one is `stated`, and says where the rest can live.
-  Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated = nullptr);
+  /// once some parameters are summed out, that one is `stated`, and says where the rest can live. The sites
+  /// `as_written` are not centred.
+  Target(const model::Model& model, bool centre_hierarchies, const model::Model* stated = nullptr,
+         std::span<const model::Site* const> as_written = {});
 
   const model::Model& model() const { return model_; }
   std::span<const Block> blocks() const { return blocks_; }

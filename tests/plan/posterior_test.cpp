@@ -54,6 +54,26 @@ TEST_CASE("Neal's funnel is sampled into its neck, but not without centring") {
   CHECK(!plain.trusted);
 }
 
+TEST_CASE("a long vector is centred only if its prior outweighs its data") {
+  const auto with_noise = [](const std::string& sd) {
+    return fit(
+        "data y = [1.2, -0.4, 0.3, 2.1, -1.5, 0.8, -0.9, 0.1, 1.7, -2.2, 0.6, -0.3]\n"
+        "s ~ half_normal(1)\n"
+        "for i in 1..12, j in 1..12 { K[i, j] = s^2 * exp(-2 * abs(i - j)) }\n"
+        "f ~ mv_normal(zeros(12), K)\n"
+        "y ~ student_t(30, f, " +
+        sd + ")");
+  };
+  const Fit precise = with_noise("0.05");
+  CHECK(!mentions(precise.notes, "centring"));
+  check_mean(precise, "f[2]", -0.4);
+
+  // The data say nothing, so s keeps the mean of its prior.
+  const Fit vague = with_noise("1000");
+  CHECK(mentions(vague.notes, "centring"));
+  check_mean(vague, "s", std::sqrt(2 / std::numbers::pi));
+}
+
 TEST_CASE("a hierarchy of mixed precision agrees with quadrature") {
   const double y[] = {0.31, 0.24, 0.38, 9, -6};
   const double se[] = {0.05, 0.08, 0.06, 12, 9};

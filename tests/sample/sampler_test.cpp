@@ -33,8 +33,9 @@ std::vector<Point> dispersed_starts(Target target, Needs needs = Needs::gradient
 struct Run {
   Run(Make make, const Target& target) : Run(make, target, dispersed_starts(target)) {}
 
-  Run(Make make, const Target& target, const std::vector<Point>& starts) {
-    const auto sampler = make(target, starts, {.threads = 1});
+  Run(Make make, const Target& target, const std::vector<Point>& starts,
+      const Settings& settings = {.threads = 1}) {
+    const auto sampler = make(target, starts, settings);
     warm_up = sampler->warm_up({});
     traces = sampler->draw(1000);
   }
@@ -136,6 +137,25 @@ TEST_CASE("NUTS spends few gradients on a normal") {
   run.expect_moments(0, 1, coordinate(0));
   CHECK(run.warm_up.draws <= 170);
   CHECK(mean_of(run.traces, &Transition::leapfrogs) <= 3);
+}
+
+TEST_CASE("gliding keeps the skew of a nearly normal posterior") {
+  // The log of a gamma(20) has mean digamma(20), variance trigamma(20) and third central moment
+  // tetragamma(20).
+  constexpr double mean = 2.970523992242149;
+  const Target target = log_gammas(30, 20);
+  const Run run(make_nuts, target, dispersed_starts(target), {.threads = 1, .may_glide = true});
+  CHECK(mean_of(run.traces, &Transition::depth) < 0.5);
+  const auto moment = [](int power) {
+    return [power](Values x) {
+      double total = 0;
+      for (const double element : x) total += std::pow(element - mean, power);
+      return total / static_cast<double>(x.size());
+    };
+  };
+  run.expect_mean(0, moment(1));
+  run.expect_mean(0.05127082293520312, moment(2));
+  run.expect_mean(-0.0026281224023146545, moment(3));
 }
 
 TEST_CASE("Metropolis-Hastings crosses jumps, gaps and flat stretches") {

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+from .sections import SECTIONS
 from .settings import ROOT
 
 
@@ -39,7 +40,7 @@ class BenchmarkTest(unittest.TestCase):
     def test_every_section_gives_its_tables(self) -> None:
         markdown, tables = self.bench("--rows=10000", "--models=survival,ordinal")
         sections = {table["section"] for table in tables}
-        self.assertLessEqual({"machine", "startup", "reading", "scaling", "memory", "models"}, sections)
+        self.assertEqual(sections, {"machine", *SECTIONS})
         for table in tables:
             self.assertIn(f"## {table['title']}\n\n| {next(iter(table['rows'][0]))} |", markdown)
         runs = tables[-1]["rows"]

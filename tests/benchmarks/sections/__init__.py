@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator
 
 from ..settings import Settings
 from ..tables import Table
-from . import memory, models, reading, scaling, startup
+from . import diagnostics, memory, models, reading, scaling, startup
 
 SECTIONS: dict[str, Callable[[Settings], Iterator[Table]]] = {
     "startup": startup.run,
     "reading": reading.run,
     "scaling": scaling.run,
     "memory": memory.run,
+    "diagnostics": diagnostics.run,
     # Last, because the peers that run in this process leave threads and memory behind.
     "models": models.run,
 }

@@ -24,6 +24,11 @@ constexpr double negligible_error = 1e-3;
 /// They do no harm while no draw has this share of the weight.
 constexpr double harmless_weight = 0.02;
 
+/// A Pareto k is itself an estimate, and can fall this far short. So one that near the limit is doubted if
+/// the unit sways its own prediction as much as a normal outcome does whose true k is at the limit.
+constexpr double k_shortfall = 0.25;
+constexpr double doubtful_influence = 0.35;
+
 /// The mean effective size of the parameters' draws, over their number.
 double efficiency_of(const Fit& fit, std::size_t draws) {
   double total = 0;
@@ -53,7 +58,8 @@ class Validator {
 
   Validation validate(std::size_t max_refits) && {
     const std::vector<stats::LeftOut> each = sample_importance();
-    const std::vector<std::size_t> failures = judge(each);
+    std::vector<std::size_t> failures = judge(each);
+    add_doubtful(each, max_refits, failures);
     result_.unresolved = result_.wanted_refits = failures.size();
     if (failures.size() <= max_refits) refit_each(failures);
     if (!result_.obstacle.empty()) return {.obstacle = result_.obstacle};
@@ -101,6 +107,16 @@ class Validator {
         failures.push_back(unit);
     }
     return failures;
+  }
+
+  void add_doubtful(std::span<const stats::LeftOut> each, std::size_t max_refits,
+                    std::vector<std::size_t>& failures) const {
+    for (std::size_t unit = 0; unit < each.size() && failures.size() < max_refits; ++unit) {
+      const double margin = result_.figures.k_limit - each[unit].pareto_k;
+      if (margin >= 0 && margin < k_shortfall && each[unit].fitted - each[unit].elpd > doubtful_influence &&
+          std::ranges::count(failures, unit) == 0)
+        failures.push_back(unit);
+    }
   }
 
   void refit_each(std::span<const std::size_t> failures) try {

@@ -40,7 +40,7 @@ char DecimalMarks::decide(const Seen& own) {
 
 const DecimalMarks::Seen& DecimalMarks::in_all_columns() {
   if (all_) return *all_;
-  Seen& all = all_.emplace();
+  Seen& all = all_.emplace(Seen{});
   rows_.for_each_block(0, rows_.size(), [&](const Rows::Block& block) {
     for (std::size_t row = 0; row < block.size(); ++row) {
       for (std::size_t column = 0; column < rows_.width(); ++column) all.observe(block.written(row, column));

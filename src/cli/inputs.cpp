@@ -3,7 +3,10 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <mutex>
+#include <thread>
 #include <utility>
 
 #include "cli/failure.hpp"
@@ -25,23 +28,53 @@ std::string name_of(const std::string& path) { return path == "-" ? "<stdin>" : 
   cannot("read " + name_of(path), cause, hint);
 }
 
+/// Reads the first `size` bytes of a large regular file on a few threads, into the capacity of the empty
+/// `bytes`, and moves the file's position past them. If any part comes up short, both are left as they were.
+void read_in_parts(const Descriptor& file, std::size_t size, int threads, std::string& bytes) {
+  constexpr std::size_t part = 1 << 20;
+  constexpr unsigned most_readers = 4;  // More would only wait for the lock.
+  if (size < 4 * part) return;
+  const unsigned readers =
+      std::min(threads > 0 ? threads : std::thread::hardware_concurrency(), most_readers);
+  char* const buffer = bytes.data();
+  std::mutex lengthening;
+  std::atomic<bool> is_whole = true;
+  const auto read_parts = [&] {
+    while (is_whole) {
+      std::unique_lock lock(lengthening);
+      const std::size_t at = bytes.size();
+      const std::size_t length = std::min(part, size - at);
+      if (length == 0) return;
+      bytes.resize(at + length);
+      lock.unlock();
+      if (::pread(file.number(), buffer + at, length, at) != static_cast<ssize_t>(length)) is_whole = false;
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    for (unsigned k = 1; k < readers; ++k) helpers.emplace_back(read_parts);
+    read_parts();
+  }
+  if (!is_whole || ::lseek(file.number(), size, SEEK_SET) < 0) bytes.clear();
+}
+
 }  // namespace
 
 Model Inputs::model(const std::string& path) { return Model::compile(bytes_of(path), name_of(path)); }
 
 void Inputs::read_into(Data& data, const std::string& path, const ReadOptions& options) {
-  data.read(bytes_of(path), name_of(path), options);
+  data.read(bytes_of(path, options.threads), name_of(path), options);
 }
 
 StoredDraws Inputs::draws(const std::string& path, int threads) {
-  return read_draws(bytes_of(path), name_of(path), threads);
+  return read_draws(bytes_of(path, threads), name_of(path), threads);
 }
 
 bool Inputs::includes(const FileStatus& file) const {
   return std::ranges::any_of(files_, [&](const FileStatus& input) { return same_file(input, file); });
 }
 
-std::string Inputs::bytes_of(const std::string& path) {
+std::string Inputs::bytes_of(const std::string& path, int threads) {
   if (path == "-" && std::exchange(read_standard_input_, true)) {
     refuse("standard input can be read only once", "give - for one file, and name the others");
   }
@@ -54,6 +87,7 @@ std::string Inputs::bytes_of(const std::string& path) {
   // One byte is to spare, so that finding the end of a regular file does not move it.
   std::string bytes;
   bytes.reserve(S_ISREG(status.st_mode) ? status.st_size + 1 : read_size);
+  if (S_ISREG(status.st_mode) && path != "-") read_in_parts(file, status.st_size, threads, bytes);
   for (ssize_t count = 1; count > 0;) {
     const std::size_t size = bytes.size();
     bytes.resize(size + (size < bytes.capacity() ? std::min(read_size, bytes.capacity() - size) : read_size));

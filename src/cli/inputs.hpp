@@ -20,7 +20,7 @@ class Inputs {
   bool includes(const FileStatus& file) const;
 
  private:
-  std::string bytes_of(const std::string& path);
+  std::string bytes_of(const std::string& path, int threads = 1);
 
   std::vector<FileStatus> files_;
   bool read_standard_input_ = false;

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "base/parallel.hpp"
 #include "data/catalogue.hpp"
 #include "data/given.hpp"
 #include "data/json.hpp"
@@ -49,10 +50,20 @@ Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
 Data::Data(Catalogue catalogue) : catalogue_(std::make_shared<const Catalogue>(std::move(catalogue))) {}
 
 Data& Data::read(std::string bytes, std::string name, const ReadOptions& options) {
-  data::File file{.hash = hash_bytes(bytes)};
-  file.source = as_text({std::move(name), std::move(bytes)}, options.encoding,
-                        "name its encoding, as in --encoding windows-1252 or --encoding utf-16; save a "
-                        "spreadsheet as CSV, and unpack a compressed file");
+  constexpr std::size_t bytes_worth_a_thread = 1U << 20U;
+  Source source{std::move(name), std::move(bytes)};
+  refuse_if_too_large(source);
+  data::File file;
+  bool is_decoded = false;
+  parallel_for(2, source.text.size() < bytes_worth_a_thread ? 1 : options.threads, [&](std::size_t task) {
+    if (task == 0) file.hash = hash_bytes(source.text);
+    if (task == 1) is_decoded = data::is_decoded(source.text, options.encoding);
+  });
+  file.source = is_decoded
+                    ? std::make_shared<const Source>(std::move(source))
+                    : as_text(std::move(source), options.encoding,
+                              "name its encoding, as in --encoding windows-1252 or --encoding utf-16; save a "
+                              "spreadsheet as CSV, and unpack a compressed file");
   const data::MissingWords missing(options.missing);
   file.entries = data::is_json(file.source->text) ? data::read_json(file.source, missing)
                                                   : data::read_table(file.source, missing, options.threads);

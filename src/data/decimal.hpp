@@ -128,7 +128,8 @@ inline bool read_short(const char* end, std::size_t length, char mark, double& v
 }
 
 /// Up to 19 digits, after any zeros.
-inline bool read_long(const char* end, std::size_t length, char mark, int exponent, double& value) {
+[[gnu::always_inline]] inline bool read_long(const char* end, std::size_t length, char mark, int exponent,
+                                             double& value) {
   if (length > longest) return false;
   Digits<longest> digits(end, length, mark);
   const std::uint64_t high = digits.value(32);
@@ -150,7 +151,7 @@ inline bool read_scientific(const char* end, std::size_t length, char mark, doub
 }  // namespace decimal
 
 /// False if `text` is not a number, or is one of the rarer kinds.
-inline bool read_decimal(std::string_view text, char mark, double& value) {
+[[gnu::always_inline]] inline bool read_decimal(std::string_view text, char mark, double& value) {
   if (text.empty()) return false;
   const std::uint64_t is_negative = text.front() == '-' ? 1 : 0;
   const std::size_t length = text.size() - is_negative;

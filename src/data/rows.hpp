@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,6 +22,10 @@ class Rows {
   void reserve(std::size_t rows) { starts_.reserve(rows); }
   void add(Offset start, Offset next) {
     starts_.push_back(start);
+    end_ = next;
+  }
+  void add(std::span<const Offset> starts, Offset next) {
+    starts_.insert(starts_.end(), starts.begin(), starts.end());
     end_ = next;
   }
 

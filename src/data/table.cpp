@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/diagnostic.hpp"
+#include "base/parallel.hpp"
 #include "base/spelling.hpp"
 #include "data/delimiters.hpp"
 #include "data/layout.hpp"
@@ -22,7 +23,7 @@ class Table {
         rows_(layout_.text, layout_.width),
         cells_(rows_, missing_, threads) {
     refuse_stray_quote(layout_.header);
-    index_rows();
+    index_rows(threads);
     refuse_totals();
   }
 
@@ -59,18 +60,57 @@ class Table {
     return width == layout_.width ? std::optional<Offset>(next) : std::nullopt;
   }
 
-  void index_rows() {
-    const DelimitedText& text = layout_.text;
+  /// Neighbouring lines that `after_plain_row` accepts.
+  struct Run {
+    std::vector<Offset> starts;
+    Offset next = 0;
+  };
 
-    constexpr std::size_t rows_to_estimate_from = 100;
+  /// The plain rows with which each stretch of the text opens. A stretch may open inside quotes, so its run
+  /// counts only if the rows before it end where it starts.
+  std::vector<Run> find_runs(int threads) const {
+    constexpr std::size_t stretch = 1U << 19U;
+    const std::string_view text = source_->text;
+    const std::size_t first = std::min<std::size_t>(layout_.header.next(), text.size());
+    std::vector<Run> runs((text.size() - first + stretch - 1) / stretch);
+    parallel_for(runs.size(), runs.size() > 1 ? threads : 1, [&](std::size_t k) {
+      const std::size_t end = std::min(first + (k + 1) * stretch, text.size());
+      const std::size_t feed = text.substr(0, end).find('\n', first + k * stretch - 1);
+      if (feed == std::string_view::npos) return;
+      Run run{.next = static_cast<Offset>(feed + 1)};
+      while (run.next < end) {
+        const std::optional<Offset> next = after_plain_row(run.next);
+        if (!next) break;
+        run.starts.push_back(std::exchange(run.next, *next));
+      }
+      runs[k] = std::move(run);
+    });
+    std::erase_if(runs, [](const Run& run) { return run.starts.empty(); });
+    return runs;
+  }
+
+  void index_rows(int threads) {
+    const DelimitedText& text = layout_.text;
+    const std::vector<Run> runs = find_runs(threads);
+    std::size_t plain_rows = 0;
+    for (const Run& run : runs) plain_rows += run.starts.size();
+    rows_.reserve(plain_rows);
+
     std::optional<Offset> blank;
     const auto add_row = [&](Offset at, Offset next) {
       gap_ = blank;
       rows_.add(at, next);
-      if (rows() == rows_to_estimate_from) rows_.reserve(rows() * (source_->text.size() * 5 / 4 / next));
     };
     Record record;
+    auto run = runs.begin();
     for (Offset at = layout_.header.next(); at < source_->text.size();) {
+      while (run != runs.end() && run->starts.front() < at) ++run;
+      if (run != runs.end() && run->starts.front() == at) {
+        gap_ = blank;
+        rows_.add(run->starts, run->next);
+        at = run->next;
+        continue;
+      }
       if (const std::optional<Offset> next = after_plain_row(at)) {
         add_row(std::exchange(at, *next), *next);
         continue;

@@ -95,11 +95,14 @@ constexpr std::array<std::string_view, 9> spaces = {" ",      "\t",     "\n",   
 
 }  // namespace
 
+bool is_decoded(std::string_view bytes, const std::string& encoding) {
+  const auto needs_work = [](char byte) { return static_cast<signed char>(byte == '\r' ? 0 : byte) <= 0; };
+  return encoding == "UTF-8" && usual_length(bytes, needs_work) == bytes.size();
+}
+
 Source decode(Source file, const std::string& encoding, std::string_view hint) {
   std::string& text = file.text;
   const bool is_utf8 = encoding == "UTF-8";
-  const auto needs_work = [](char byte) { return static_cast<signed char>(byte == '\r' ? 0 : byte) <= 0; };
-  if (is_utf8 && usual_length(text, needs_work) == text.size()) return file;
   const bool is_valid = is_utf8 ? check_utf8(text) : convert(text, encoding);
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   const std::size_t stop = std::min(text.find('\0'), text.size());

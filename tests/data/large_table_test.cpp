@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "base/hash.hpp"
 #include "data/table.hpp"
@@ -61,6 +62,26 @@ TEST_CASE("cells of every spelling keep their places, at every offset in a line"
   CHECK(data.catalogue().find("c0")->labels().levels.size() == 150);
   CHECK(data.catalogue().find("c2")->labels().levels ==
         std::vector<std::string>{"5\" nail", "a, b", "plain", "say \"so\"", "two\nlines"});
+}
+
+TEST_CASE("lines inside quotes are not taken for rows, wherever the text is divided among threads") {
+  std::string like_rows = "\"\n";
+  for (int line = 0; line < 200'000; ++line) like_rows += "-1,x\n";
+  like_rows += '"';
+  constexpr std::size_t rows = 200'000;
+  const auto cell_at = [&](std::size_t row, std::size_t column) {
+    if (column == 1) return row == 1000 ? like_rows : std::string("x");
+    return format("{}{}", row == 150'000 ? "\n" : "", row);
+  };
+  const std::string text = table_of(rows, 2, cell_at);
+  std::vector<double> expected(rows);
+  std::iota(expected.begin(), expected.end(), 0);
+  for (const int threads : {1, 3}) {
+    const data::ColumnPtr column = Data().read(text, "d", {.threads = threads}).catalogue().find("c0");
+    CHECK(*data::side_by_side(std::array{column}) == expected);
+    REQUIRE(column->gap());
+    CHECK(column->gap()->line == 350'003);
+  }
 }
 
 TEST_CASE("the first cell that is not a number is the one reported, by any number of threads") {

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(bmi VERSION 0.1.0 DESCRIPTION "A Bayesian modelling language and interpreter" LANGUAGES CXX)
+project(bmi VERSION 0.2.0 DESCRIPTION "A Bayesian modelling language and interpreter" LANGUAGES CXX)
 
 option(BMI_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(BMI_WARNINGS_ARE_ERRORS "Fail the build on a compiler warning" OFF)

@@ -32,7 +32,7 @@ struct ModelCheck {
 
   /// A feature of the data, against the same feature of replicated data sets.
   struct Statistic {
-    std::string name;  ///< "sd", "dispersion", "min", "max" or "zeros".
+    std::string name;  ///< "mean", "dispersion", "sd", "min", "max" or "zeros".
     double observed = undefined;
     double lower = undefined;  ///< With `upper`, the central 95% of the replicates.
     double upper = undefined;

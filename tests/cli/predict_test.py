@@ -147,6 +147,13 @@ class CheckTest(PredictionTest):
         self.assertTrue(result["outcomes"][0]["check"]["misfit"])
         self.assertRegex(result["warnings"][0], "overdispersed.*neg_binomial")
 
+    def test_values_that_are_all_a_little_low_are_called_out(self) -> None:
+        rng = random.Random(3)
+        result = self.predict(
+            "data y\ny ~ normal(0, 1)", column("y", [rng.gauss(-0.4, 1) for _ in range(100)])
+        )
+        self.assertIn("their mean is too low", result["warnings"][0])
+
     def test_rare_counts_are_covered_as_often_as_they_should_be(self) -> None:
         rng = random.Random(2)
         result = self.predict(POISSON, column("y", [poisson(rng, 0.3) for _ in range(400)]))

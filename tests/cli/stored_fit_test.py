@@ -33,6 +33,10 @@ class StoredFitTest(ProgramTest):
             self.result("bmi predict m.bm d.csv")["quantities"],
         )
 
+    def test_a_quantity_is_not_overwritten_by_the_fingerprint(self) -> None:
+        self.write("m.bm", NORMAL_MEAN + "report fingerprint__ = mu")
+        self.assert_fails("bmi run m.bm d.csv --out draws.csv", 2, "rename")
+
     def test_a_file_that_r_rewrote(self) -> None:
         self.output("bmi run m.bm d.csv --out draws.csv")
         header, *rows = csv.reader(self.read("draws.csv").splitlines())

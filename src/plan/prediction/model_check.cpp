@@ -35,6 +35,7 @@ bool covers_too_few(const ModelCheck::Coverage& coverage, std::size_t count) {
 }
 
 std::string describe_fault(std::string_view name, bool is_high) {
+  if (name == "mean") return is_high ? "their mean is too high" : "their mean is too low";
   if (name == "sd") return is_high ? "their sd is too large" : "their sd is too small";
   if (name == "dispersion") return "they are overdispersed, lying too far from their predictions";
   if (name == "zeros") return is_high ? "they have too many zeros" : "they have too few zeros";
@@ -43,7 +44,7 @@ std::string describe_fault(std::string_view name, bool is_high) {
 
 std::string advice_for(std::string_view family, std::string_view name, bool is_high) {
   const bool is_too_wide = is_high != (name == "min");
-  if (!is_too_wide) return {};
+  if (!is_too_wide || name == "mean") return {};
   if (name == "zeros") return "Try zero_inflated.";
   if (family == "poisson") return "Try neg_binomial.";
   if (family == "binomial") return "Try beta_binomial.";
@@ -95,15 +96,17 @@ void ModelChecker::Totals::add(std::span<const double> values, double origin, co
   update(zeros, [](double total, double x) { return total + static_cast<double>(x == 0); });
 }
 
-std::vector<double> ModelChecker::Totals::statistic(std::string_view name, std::size_t count) const {
+std::vector<double> ModelChecker::Totals::statistic(std::string_view name, std::size_t count,
+                                                    double origin) const {
   if (name == "min") return least;
   if (name == "max") return greatest;
   if (name == "zeros") return zeros;
   const auto n = static_cast<double>(count);
   std::vector<double> values(sum.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] =
-        name == "sd" ? std::sqrt(std::max(0.0, squares[i] - sum[i] * sum[i] / n) / (n - 1)) : pearson[i] / n;
+    values[i] = name == "mean" ? origin + sum[i] / n
+                : name == "sd" ? std::sqrt(std::max(0.0, squares[i] - sum[i] * sum[i] / n) / (n - 1))
+                               : pearson[i] / n;
   }
   return values;
 }
@@ -143,10 +146,10 @@ void ModelChecker::add_statistics(ModelCheck& check, std::vector<std::string>& f
                                   std::string& advice) const {
   // Of one value or of yes-or-no values, the rest would say nothing more.
   const bool is_binary = kind_.family == "bernoulli";
-  for (const std::string_view name : {"dispersion", "sd", "min", "max", "zeros"}) {
+  for (const std::string_view name : {"mean", "dispersion", "sd", "min", "max", "zeros"}) {
     if ((count_ == 1 && name != "max") || (is_binary && name != "zeros")) continue;
-    const double observed = observed_.statistic(name, count_)[0];
-    std::vector<double> replicates = replicated_.statistic(name, count_);
+    const double observed = observed_.statistic(name, count_, origin_)[0];
+    std::vector<double> replicates = replicated_.statistic(name, count_, origin_);
     if (std::ranges::any_of(replicates, [](double x) { return std::isnan(x); })) continue;
     std::ranges::sort(replicates);
     if (name == "zeros" && replicates.back() == 0 && (observed == 0 || !kind_.is_discrete)) continue;

@@ -50,7 +50,7 @@ class ModelChecker {
 
     explicit Totals(std::size_t data_sets);
     void add(std::span<const double> values, double origin, const Standing& standing);
-    std::vector<double> statistic(std::string_view name, std::size_t count) const;
+    std::vector<double> statistic(std::string_view name, std::size_t count, double origin) const;
   };
 
   struct Candidate {

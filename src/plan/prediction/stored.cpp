@@ -81,6 +81,12 @@ double fingerprint(const Model& model, const Data& data) {
 }
 
 void sign_draws(Fit& fit, double fingerprint) {
+  for (const Quantity& quantity : fit.quantities) {
+    const std::string& name = quantity.name;
+    if (name == fingerprint_column || name == approximation_column || name == untrusted_column)
+      fail_usage(format("a file of draws needs the name {} for a column of its own", name),
+                 "rename it in the model");
+  }
   const auto add = [&](std::string_view name, double value) {
     std::erase_if(fit.draws.columns, [&](const Draws::Column& column) { return column.name == name; });
     fit.draws.columns.push_back(

@@ -22,6 +22,8 @@ constexpr std::size_t large = 2 * huge_page;
 }  // namespace
 
 void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+  // A very large array cannot use the gaps that small ones have left, so they would only add to the peak.
+  if (size >= 4 * large) malloc_trim(0);
   auto* const memory = static_cast<char*>(std::malloc(std::max<std::size_t>(size, 1)));
   if (memory && size >= large) {
     const std::size_t to_boundary = -reinterpret_cast<std::uintptr_t>(memory) % huge_page;

@@ -109,23 +109,22 @@ class Enumerated final : public exact::Posterior {
 
   double log_evidence() const override { return log_evidence_; }
 
-  std::vector<Marginal> marginals(Expr value, exact::IntervalChoice interval) const override {
-    std::vector<Marginal> result(value->size, {.needs_draws = true});
+  void marginals(Expr value, exact::IntervalChoice interval, const Take& take) const override {
     const std::optional<Tabulated> table = value->size > 0 ? factors_->tabulate(value) : std::nullopt;
-    if (!table) return result;
+    if (!table) return leave_to_draws(value, take);
     Positions probes = table->scopes;
     std::erase(probes, Scopes::none);
     std::ranges::sort(probes);
     probes.erase(std::unique(probes.begin(), probes.end()), probes.end());
     const std::optional<Sum> probed = factors_->sum(probes);
-    if (!probed) return result;
+    if (!probed) return leave_to_draws(value, take);
 
     Weights weights(*probed);
     weights.weigh(*exec::evaluate(probed->log_tables));
     const std::vector<double> probabilities = weights.marginals();
     const auto starts = std::span(probed->plan->table_starts).last(probes.size() + 1);
     const Values values = exec::evaluate(table->values);
-    for (std::size_t i = 0; i < result.size(); ++i) {
+    for (std::size_t i = 0; i < value->size; ++i) {
       const bool is_certain = table->scopes[i] == Scopes::none;
       std::size_t cell = starts[std::ranges::lower_bound(probes, table->scopes[i]) - probes.begin()];
       std::vector<Probability> outcomes;
@@ -134,10 +133,12 @@ class Enumerated final : public exact::Posterior {
         if (probability > 0) outcomes.push_back({(*values)[at], probability});
       }
       // A value that can be NaN is left to the draws, which say how often it is.
-      if (std::ranges::any_of(outcomes, [](const Probability& p) { return std::isnan(p.value); })) continue;
-      result[i] = {figures_of(merged(std::move(outcomes)), interval)};
+      if (std::ranges::any_of(outcomes, [](const Probability& p) { return std::isnan(p.value); })) {
+        take({.needs_draws = true});
+      } else {
+        take({figures_of(merged(std::move(outcomes)), interval)});
+      }
     }
-    return result;
   }
 
   void draw(Rng& rng, std::span<double> unknowns) const override { weights_.draw(rng, unknowns); }

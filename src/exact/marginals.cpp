@@ -1,6 +1,7 @@
 #include "exact/marginals.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "exact/events.hpp"
@@ -13,15 +14,24 @@ namespace bmi::exact {
 namespace {
 
 using Marginal = Posterior::Marginal;
+using Take = Posterior::Take;
 
-Quantity figures_of(const Law& law, IntervalChoice choice) {
-  const Interval interval =
-      choice.shortest ? law.shortest_interval(choice.mass) : law.equal_tails(choice.mass);
-  return {.distribution = law.name(),
-          .mode = law.mode(),
-          .median = law.quantile(0.5),
-          .lower = interval.lower,
-          .upper = interval.upper};
+/// Where there are more distinct laws than this, few of the rest come again.
+constexpr std::size_t most_laws_known = 20'000;
+
+/// The figures of a law that take work to find.
+struct Landmarks {
+  std::string name;
+  double mode;
+  double median;
+  Interval interval;
+  std::shared_ptr<const Cdf> cdf;
+};
+
+Landmarks landmarks_of(const LawPointer& law, IntervalChoice choice) {
+  return {law->name(), law->mode(), law->quantile(0.5),
+          choice.shortest ? law->shortest_interval(choice.mass) : law->equal_tails(choice.mass),
+          cdf_of(law, 0, 1)};
 }
 
 void set_moments(Quantity& figures, double mean, double sd) {
@@ -30,21 +40,32 @@ void set_moments(Quantity& figures, double mean, double sd) {
   figures.mcse = 0;
 }
 
-std::vector<Marginal> linear_marginals(const LinearRows& rows, IntervalChoice choice, const Joint& joint) {
-  std::vector<Marginal> result(rows.size());
-  std::unordered_map<LawPointer, Quantity> known;  // Levels with the same data share a law.
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    Margin margin = joint.margin(rows.offset(i), rows.entries(i));
+void linear_marginals(std::size_t count, const std::function<Margin(std::size_t)>& margin_of,
+                      IntervalChoice choice, const Take& take) {
+  std::unordered_map<LawPointer, Landmarks> known;  // Levels with the same data share a law.
+  const auto landmarks = [&](const LawPointer& law) {
+    if (const auto found = known.find(law); found != known.end()) return found->second;
+    const bool can_come_again = law.use_count() > 1;  // Some are made for one element alone.
+    Landmarks own = landmarks_of(law, choice);
+    if (can_come_again && known.size() < most_laws_known) known.emplace(law, own);
+    return own;
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    Margin margin = margin_of(i);
     const auto is_moved = [&] { return margin.offset != 0 || margin.factor != 1; };
     if (is_moved() && margin.law->family() == "normal")
       margin = Margin::of(normal_law(margin.mean, margin.sd));
 
-    Quantity& figures = result[i].figures;
+    Marginal marginal;
+    Quantity& figures = marginal.figures;
     if (margin.law) {
-      const auto [found, is_new] = known.try_emplace(margin.law);
-      if (is_new) found->second = figures_of(*margin.law, choice);
-      figures = found->second;
-      figures.cdf = cdf_of(margin.law, margin.offset, margin.factor);
+      auto [name, mode, median, interval, cdf] = landmarks(margin.law);
+      figures = {.distribution = std::move(name),
+                 .mode = mode,
+                 .median = median,
+                 .lower = interval.lower,
+                 .upper = interval.upper};
+      figures.cdf = is_moved() ? cdf_of(margin.law, margin.offset, margin.factor) : std::move(cdf);
       if (is_moved()) figures.distribution.clear();
       if (margin.factor < 0) std::swap(figures.lower, figures.upper);
       for (double* point : {&figures.mode, &figures.median, &figures.lower, &figures.upper})
@@ -52,68 +73,77 @@ std::vector<Marginal> linear_marginals(const LinearRows& rows, IntervalChoice ch
     } else if (margin.sd == 0) {
       figures.mode = figures.median = figures.lower = figures.upper = margin.mean;
     } else {
-      result[i].needs_draws = true;
+      marginal.needs_draws = true;
     }
     if (margin.has_moments) set_moments(figures, margin.mean, margin.sd);
+    take(std::move(marginal));
   }
-  return result;
 }
 
-std::vector<Marginal> condition_marginals(Expr condition, IntervalChoice choice, const Joint& joint) {
-  std::vector<Marginal> result;
+void condition_marginals(Expr condition, IntervalChoice choice, const Joint& joint, const Take& take) {
   for (const double p : probabilities_of(condition, joint)) {
-    result.push_back({.needs_draws = std::isnan(p)});
-    if (std::isnan(p)) continue;
+    if (std::isnan(p)) {
+      take({.needs_draws = true});
+      continue;
+    }
     const auto quantile = [&](double below) { return below > 1 - p ? 1.0 : 0.0; };
     const double tail = choice.shortest ? 1 - choice.mass : (1 - choice.mass) / 2;
-    Quantity& figures = result.back().figures;
-    figures = {.mode = quantile(0.5),
-               .median = quantile(0.5),
-               .lower = quantile(std::min(tail, 0.5)),
-               .upper = quantile(std::max(1 - tail, 0.5))};
+    Quantity figures{.mode = quantile(0.5),
+                     .median = quantile(0.5),
+                     .lower = quantile(std::min(tail, 0.5)),
+                     .upper = quantile(std::max(1 - tail, 0.5))};
     set_moments(figures, p, std::sqrt(p * (1 - p)));
+    take({std::move(figures)});
   }
-  return result;
 }
 
-/// For those that no draws will be made of.
-void add_sketches(const MonotoneElements& elements, Cdf::Traits traits, std::span<Marginal> marginals) {
-  if (std::ranges::all_of(marginals, &Marginal::needs_draws)) return;
-  std::vector<math::SketchPoints> points(marginals.size());
+std::vector<math::SketchPoints> sketch_points(const MonotoneElements& elements, std::size_t count) {
+  std::vector<math::SketchPoints> points(count);
   for (std::size_t k = 0; k < math::sketch_levels().size(); ++k) {
     const std::vector<double> quantiles = elements.quantiles(math::sketch_levels()[k]);
     for (std::size_t i = 0; i < points.size(); ++i) points[i][k] = quantiles[i];
   }
-  for (std::size_t i = 0; i < points.size(); ++i) marginals[i].figures.cdf = math::sketch(points[i], traits);
+  return points;
 }
 
-std::vector<Marginal> monotone_marginals(Expr value, IntervalChoice choice, const Joint& joint) {
+void monotone_marginals(Expr value, IntervalChoice choice, const Joint& joint, const Take& take) {
   const MonotoneElements elements(value, joint);
   const std::vector<double> lower = elements.quantiles((1 - choice.mass) / 2);
   const std::vector<double> median = elements.quantiles(0.5);
   const std::vector<double> upper = elements.quantiles((1 + choice.mass) / 2);
   const std::vector<Moments> moments = elements.moments();
 
-  std::vector<Marginal> result(value->size);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    Quantity& figures = result[i].figures;
+  // A shortest interval is not kept by a change of scale.
+  const auto needs_draws = [&](const Moments& own) { return choice.shortest || !own.converged; };
+  const bool is_sketched = !std::ranges::all_of(moments, needs_draws);
+  const std::vector<math::SketchPoints> points =
+      is_sketched ? sketch_points(elements, value->size) : std::vector<math::SketchPoints>();
+
+  for (std::size_t i = 0; i < value->size; ++i) {
+    Quantity figures;
     figures.median = median[i];
     if (moments[i].converged) set_moments(figures, moments[i].mean, moments[i].sd);
-    // A shortest interval is not kept by a change of scale.
     if (!choice.shortest) std::tie(figures.lower, figures.upper) = std::pair(lower[i], upper[i]);
-    result[i].needs_draws = choice.shortest || !moments[i].converged;
+    if (is_sketched)
+      figures.cdf = math::sketch(points[i], {.is_exact = true, .is_whole = value->range.whole});
+    take({std::move(figures), needs_draws(moments[i])});
   }
-  add_sketches(elements, {.is_exact = true, .is_whole = value->range.whole}, result);
-  return result;
 }
 
 }  // namespace
 
-std::vector<Marginal> marginals_of(Expr value, IntervalChoice interval, const Joint& joint) {
-  if (const std::optional<LinearRows> rows = joint.unknowns().linear_rows(value))
-    return linear_marginals(*rows, interval, joint);
-  if (value->range.is_condition()) return condition_marginals(value, interval, joint);
-  return monotone_marginals(value, interval, joint);
+void marginals_of(Expr value, IntervalChoice interval, const Joint& joint, const Take& take) {
+  if (value->op == graph::Op::input) {
+    const Column first = joint.unknowns().first_column(value);
+    const auto margin_of = [&](std::size_t i) { return joint.margin(0, std::array{Entry{first + i, 1}}); };
+    return linear_marginals(value->size, margin_of, interval, take);
+  }
+  if (const std::optional<LinearRows> rows = joint.unknowns().linear_rows(value)) {
+    const auto margin_of = [&](std::size_t i) { return joint.margin(rows->offset(i), rows->entries(i)); };
+    return linear_marginals(rows->size(), margin_of, interval, take);
+  }
+  if (value->range.is_condition()) return condition_marginals(value, interval, joint, take);
+  monotone_marginals(value, interval, joint, take);
 }
 
 }  // namespace bmi::exact

@@ -6,6 +6,6 @@
 namespace bmi::exact {
 
 /// See `Posterior::marginals`.
-std::vector<Posterior::Marginal> marginals_of(Expr value, IntervalChoice interval, const Joint& joint);
+void marginals_of(Expr value, IntervalChoice interval, const Joint& joint, const Posterior::Take& take);
 
 }  // namespace bmi::exact

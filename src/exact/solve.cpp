@@ -106,8 +106,8 @@ class ClosedForm : public Posterior {
 
   double log_evidence() const override { return log_evidence_; }
 
-  std::vector<Marginal> marginals(Expr value, IntervalChoice interval) const override {
-    return marginals_of(value, interval, joint_);
+  void marginals(Expr value, IntervalChoice interval, const Take& take) const override {
+    marginals_of(value, interval, joint_, take);
   }
 
   void draw(Rng& rng, std::span<double> unknowns) const override {

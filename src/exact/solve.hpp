@@ -36,14 +36,18 @@ class Posterior {
   /// NaN when a prior is not normalised.
   virtual double log_evidence() const = 0;
 
-  /// The figures of each element of `value`, an expression in the model's unknowns, with no names filled in.
+  /// The figures of one element, with no names filled in.
   /// A figure with no closed form is left NaN, and then `needs_draws` is set. An `mcse` of 0 says that the
   /// mean and sd are settled: one that is still NaN does not exist.
   struct Marginal {
     Quantity figures;
     bool needs_draws = false;
   };
-  virtual std::vector<Marginal> marginals(graph::Expr value, IntervalChoice interval) const = 0;
+  using Take = std::function<void(Marginal)>;
+
+  /// Gives `take` each element of `value`, an expression in the model's unknowns, in order. They come one at
+  /// a time because the figures of many groups outweigh their data.
+  virtual void marginals(graph::Expr value, IntervalChoice interval, const Take& take) const = 0;
 
   /// An independent draw of all the model's unknowns, one after another. It is safe on several threads.
   virtual void draw(Rng& rng, std::span<double> unknowns) const = 0;
@@ -56,6 +60,11 @@ class Posterior {
 
   /// Empty if all must be drawn.
   virtual std::optional<PartialDraw> partial_draw(std::span<const graph::Expr>) const { return {}; }
+
+ protected:
+  static void leave_to_draws(graph::Expr value, const Take& take) {
+    for (std::size_t i = 0; i < value->size; ++i) take({.needs_draws = true});
+  }
 };
 
 std::variant<std::unique_ptr<const Posterior>, Declined> solve(const model::Model& model);

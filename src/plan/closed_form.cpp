@@ -39,14 +39,15 @@ void report(const Problem& problem, const exact::Posterior& posterior, Fit& fit)
   std::vector<bool> has_gap;
   std::vector<const model::Variable*> incomplete;
   for (const model::Variable* variable : problem.kept) {
-    std::vector<exact::Posterior::Marginal> marginals =
-        posterior.marginals(variable->value, {options.interval, options.hdi});
-    if (std::ranges::any_of(marginals, &exact::Posterior::Marginal::needs_draws))
-      incomplete.push_back(variable);
-    for (std::size_t i = 0; i < marginals.size(); ++i) {
-      has_gap.push_back(marginals[i].needs_draws);
-      name_quantity(fit.quantities.emplace_back(std::move(marginals[i].figures)), *variable, i);
-    }
+    std::size_t element = 0;
+    bool needs_draws = false;
+    posterior.marginals(
+        variable->value, {options.interval, options.hdi}, [&](exact::Posterior::Marginal marginal) {
+          needs_draws = needs_draws || marginal.needs_draws;
+          has_gap.push_back(marginal.needs_draws);
+          name_quantity(fit.quantities.emplace_back(std::move(marginal.figures)), *variable, element++);
+        });
+    if (needs_draws) incomplete.push_back(variable);
   }
   fill_from_draws(problem, source_of(problem.model, posterior, incomplete), has_gap, fit);
   if (options.draw_exact) keep_draws(problem, source_of(problem.model, posterior, problem.kept), fit);

@@ -54,10 +54,10 @@ class Halves final : public exact::Posterior {
     return halves_[continuous].posterior->log_evidence() + halves_[whole].posterior->log_evidence();
   }
 
-  std::vector<Marginal> marginals(Expr value, exact::IntervalChoice interval) const override {
+  void marginals(Expr value, exact::IntervalChoice interval, const Take& take) const override {
     const Side side = side_of(value);
-    if (side == both) return std::vector<Marginal>(value->size, {.needs_draws = true});
-    return halves_[side].posterior->marginals(value, interval);
+    if (side == both) return leave_to_draws(value, take);
+    halves_[side].posterior->marginals(value, interval, take);
   }
 
   void draw(Rng& rng, std::span<double> unknowns) const override {

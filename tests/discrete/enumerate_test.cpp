@@ -4,6 +4,7 @@
 
 #include "bmi/error.hpp"
 #include "tests/discrete/brute_force.hpp"
+#include "tests/exact/marginals.hpp"
 
 namespace bmi::test {
 namespace {
@@ -17,7 +18,7 @@ struct Solved : Lowered {
       : Lowered(text), posterior(std::get<0>(discrete::enumerate(model))) {}
 
   exact::Posterior::Marginal report(exact::IntervalChoice interval = {}) const {
-    return posterior->marginals(model.variables.back().value, interval).at(0);
+    return all_marginals(*posterior, model.variables.back().value, interval).at(0);
   }
 };
 
@@ -27,7 +28,7 @@ void check_against_brute_force(const std::string& text) {
   for (const model::Variable& variable : solved.model.variables) {
     const BruteForce brute(solved, variable.value);
     CHECK(solved.posterior->log_evidence() == Approx(brute.log_sum).epsilon(1e-12));
-    const auto marginals = solved.posterior->marginals(variable.value, {});
+    const auto marginals = all_marginals(*solved.posterior, variable.value);
     for (std::size_t i = 0; i < marginals.size(); ++i) {
       CHECK(marginals[i].figures.mean == Approx(brute.mean(i)).epsilon(1e-12));
       for (const Probability& outcome : marginals[i].figures.probabilities) {

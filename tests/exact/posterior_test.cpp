@@ -23,7 +23,8 @@ void check_draws(const Solved& solved) {
   for (const model::Variable& variable : solved.model.variables) values.push_back(variable.value);
   std::vector<Quantity> expected;
   for (const graph::Expr value : values) {
-    for (const auto& marginal : solved.posterior().marginals(value, {})) expected.push_back(marginal.figures);
+    for (const auto& marginal : all_marginals(solved.posterior(), value))
+      expected.push_back(marginal.figures);
   }
   const graph::Expr all = graph::concat(values);
   exec::Machine machine(exec::Program(inputs, {&all, 1}));

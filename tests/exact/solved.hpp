@@ -9,6 +9,7 @@
 #include "exact/solve.hpp"
 #include "model/lower.hpp"
 #include "syntax/parse.hpp"
+#include "tests/exact/marginals.hpp"
 
 namespace bmi::test {
 
@@ -35,7 +36,7 @@ struct Solved {
                                       exact::IntervalChoice choice = {}) const {
     const auto variable = std::ranges::find(model.variables, name, &model::Variable::name);
     REQUIRE(variable != model.variables.end());
-    return posterior().marginals(variable->value, choice).at(element);
+    return all_marginals(posterior(), variable->value, choice).at(element);
   }
 
   /// Figures that are all exact.

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "exact/algebra/terms.hpp"
 #include "graph/ops.hpp"
 
@@ -86,7 +88,9 @@ bool file_matrix_term(Expr node, Use use, const Weights& weights, const Unknowns
   if (!source || !is_even(node, weights, use == Use::logarithm)) return false;
 
   MatrixTerms& terms = statistics.matrices[unknowns.first_column(source)];
-  const Expr weight = node->graph->constant(node->shape, weights);
+  const bool is_uniform = !weights.empty() && std::ranges::count(weights, weights[0]) == std::ssize(weights);
+  const Expr weight =
+      is_uniform ? node->graph->constant(weights[0]) : node->graph->constant(node->shape, weights);
   if (use == Use::logarithm) {
     terms.determinants.push_back(chain(weight, log(node)));
     return true;

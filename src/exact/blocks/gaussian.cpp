@@ -123,6 +123,7 @@ std::vector<Network> networks_of(const Squares& squares, std::size_t column_coun
   for (Column column = 0; column < column_count; ++column)
     networks[root_of(column)].columns.push_back(column);
   std::erase_if(networks, [](const Network& network) { return network.rows.empty(); });
+  networks.shrink_to_fit();
   return networks;
 }
 

@@ -21,7 +21,6 @@ class Window {
   static constexpr std::size_t size = 64;
 
   Window(std::string_view text, std::size_t at) : bytes_(text.data() + at) {
-    if (at + lookahead < text.size()) __builtin_prefetch(bytes_ + lookahead);
     if (at + size <= text.size()) return;
     padded_.fill('\n');
     std::ranges::copy(text.substr(at), padded_.begin());
@@ -45,8 +44,6 @@ class Window {
   }
 
  private:
-  static constexpr std::size_t lookahead = 2048;
-
   const char* bytes_;
   std::array<char, size> padded_;
 };

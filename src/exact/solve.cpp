@@ -16,6 +16,35 @@
 namespace bmi::exact {
 namespace {
 
+/// The sum of `x` as one sum over all cells, if `x` is a sum within each row, moved or scaled by scalars.
+/// That is the density of a vector outcome, whose cells then need not be stored. Empty for any other `x`.
+Expr sum_over_cells(Expr x) {
+  using math::Fn;
+  if (x->op == graph::Op::sum_last) return graph::sum(x->args[0]);
+  if (x->op == graph::Op::reshape) return sum_over_cells(x->args[0]);
+  const auto is_long = [](Expr arg) { return arg->size > 1; };
+  if (x->op != graph::Op::elementwise || std::ranges::count_if(x->args, is_long) != 1) return {};
+  const bool is_choice = x->fn == Fn::select && !is_long(x->args[0]);
+  if (!is_choice && x->fn != Fn::add && x->fn != Fn::subtract && x->fn != Fn::multiply) return {};
+
+  // These are affine in their long operand, so they take its mean to their own.
+  const auto count = static_cast<double>(x->size);
+  std::vector<Expr> args = x->args;
+  Expr& operand = *std::ranges::find_if(args, is_long);
+  const Expr total = sum_over_cells(operand);
+  if (!total) return {};
+  operand = total / count;
+  return count * graph::apply(x->fn, args);
+}
+
+/// The program adds up a long density by blocks, which loses next to nothing and saves storing it.
+Expr summed_if_long(Expr density) {
+  constexpr std::size_t longest_stored = 100'000;
+  if (density->size <= longest_stored) return density;
+  const Expr total = sum_over_cells(density);
+  return total ? total : graph::sum(density);
+}
+
 /// Bayes's rule at a central point: evidence = prior × likelihood / posterior. So the algebra need keep no
 /// constants, and the model's own densities, which do not cancel, do the arithmetic. Throws `Declined` if the
 /// model rules that point out.
@@ -26,11 +55,7 @@ double log_evidence_of(const model::Model& model, const Joint& joint) {
 
   const std::vector<Expr> inputs = model.unknowns();
   std::vector<Expr> densities;
-  // The program adds up a long density by blocks, which loses next to nothing and saves storing it.
-  constexpr std::size_t longest_stored = 100'000;
-  for (const model::Site& site : model.sites)
-    densities.push_back(site.log_density->size > longest_stored ? graph::sum(site.log_density)
-                                                                : site.log_density);
+  for (const model::Site& site : model.sites) densities.push_back(summed_if_long(site.log_density));
   exec::Machine machine(exec::Program(inputs, densities));
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     std::ranges::copy(std::span(centre).subspan(joint.unknowns().first_column(inputs[i]), inputs[i]->size),

@@ -65,6 +65,16 @@ bool file_vector_squares(Expr factor, Expr vectors, const Weights& weights, cons
   return true;
 }
 
+/// A small matrix with the same sum as the squares of AB, where B is known and wide: ‖AB‖² = Σ (ABBᵀ ∘ A).
+Expr squares_by_scatter(Expr product) {
+  const auto apply = [&](Expr b) {
+    const Expr a = product->args[0];
+    return product->op == Op::solve_lower ? solve_lower(a, b) : matmul(a, b, true);
+  };
+  const Expr scatter = matmul(product->args[1], product->args[1], false, true);
+  return apply(scatter) * apply(triangle(scatter, 0, 1));
+}
+
 }  // namespace
 
 // With S = LLᵀ and B known: Σ log Lᵢᵢ = log |S| / 2, ‖L⁻¹B‖² = tr(BBᵀS⁻¹), and ‖LᵀB‖² and ‖B⁻¹L‖² are linear
@@ -98,7 +108,9 @@ bool file_matrix_term(Expr node, Use use, const Weights& weights, const Unknowns
   if (!(terms.traces.empty() && terms.squares.empty()) && terms.of_inverse != of_inverse) return false;
   terms.of_inverse = of_inverse;
   if (has_unknown_mean) return file_vector_squares(node->args[0], node->args[1], weights, unknowns, terms);
-  terms.traces.push_back(weight * square(node));
+  const bool has_many_vectors = node->args[0]->varies && !node->transpose_right && node->shape.size() == 2 &&
+                                node->shape[1] > node->shape[0];
+  terms.traces.push_back(weight * (has_many_vectors ? squares_by_scatter(node) : square(node)));
   return true;
 }
 

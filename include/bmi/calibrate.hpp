@@ -58,7 +58,8 @@ struct Calibration {
     std::size_t replicates = 0;
   };
 
-  bool passed = true;  ///< When false, `warnings` says why.
+  bool passed = true;    ///< When false, `warnings` says why.
+  bool stopped = false;  ///< It has only the replicates that were finished, and has not passed.
   std::vector<std::string> warnings;
   std::vector<std::string> notes;
   std::vector<Test> quantities;

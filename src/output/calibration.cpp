@@ -17,8 +17,9 @@ using Test = Calibration::Test;
 std::string headline(const Calibration& calibration, const TableOptions& options) {
   if (calibration.passed)
     return "Calibrated: the true values fall among the posterior draws as they should.\n";
-  return output::inked("NOT CALIBRATED.", output::Ink::alarm, options.colour) + "\n" +
-         output::paragraphs(calibration.warnings, "  - ");
+  return output::inked(calibration.stopped ? "NO VERDICT." : "NOT CALIBRATED.", output::Ink::alarm,
+                       options.colour) +
+         "\n" + output::paragraphs(calibration.warnings, "  - ");
 }
 
 std::string method_text(const Calibration& calibration) {
@@ -120,6 +121,7 @@ std::string to_table(const Calibration& calibration, const TableOptions& options
 std::string to_json(const Calibration& calibration) {
   return result()
       .add("passed", boolean(calibration.passed))
+      .add("stopped", boolean(calibration.stopped))
       .add("warnings", array(calibration.warnings, long_array, quote))
       .add("notes", array(calibration.notes, long_array, quote))
       .add("seed", std::to_string(calibration.seed))

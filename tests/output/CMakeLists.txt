@@ -4,4 +4,5 @@ bmi_test(output
     error_text_test.cpp
     formats_test.cpp
     table_test.cpp
+    workflow_test.cpp
   USES output)

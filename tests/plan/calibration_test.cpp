@@ -95,6 +95,21 @@ TEST_CASE("replicates that are run apart and in any order give the same verdict"
   CHECK_THROWS_AS(calibrator.judge(replicates), Error);
 }
 
+TEST_CASE("a stop leaves the replicates that were finished, and no pass") {
+  const std::stop_source source;
+  int fits = 0;
+  const auto fit = [&](const Model& model, const Data& data, const Options& options) {
+    if (++fits > 5) source.request_stop();
+    return infer(model, data, options);
+  };
+  Options options{.threads = 1};
+  options.stop = source.get_token();
+  const Calibration result = calibrate(normal_mean, {}, options, {.fit = fit});
+  CHECK(result.stopped);
+  CHECK_FALSE(result.passed);
+  CHECK(result.replicates == 5);
+}
+
 TEST_CASE("priors are drawn where they and those above them are proper") {
   const Model model = Model::compile(
       "data y = 1\nm ~ flat()\ns ~ exponential(2)\nt ~ normal(m, s)\ny ~ normal(t, 1)\n"

@@ -220,6 +220,7 @@ Calibration calibrate(const Model& model, const Data& data, const Options& optio
   }
   std::erase_if(replicates, [](const Replicate& replicate) { return replicate.number == 0; });
   Calibration result = calibrator.judge(replicates);
+  result.stopped = counted.is_cancelled();
   counted.distrust_if_cancelled(result.passed, result.warnings);
   return result;
 }

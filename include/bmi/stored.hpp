@@ -17,6 +17,9 @@ namespace bmi {
 /// machine.
 double fingerprint(const Model& model, const Data& data);
 
+/// Signs draws from a prior or a prediction, so that they cannot pass for those of a fit.
+inline constexpr double not_a_fit = 0;
+
 /// Adds to the draws of a fit the constant columns that let them stand for it: `fingerprint__`, and
 /// `approximation__` and `untrusted__` where they apply.
 void sign_draws(Fit& fit, double fingerprint);

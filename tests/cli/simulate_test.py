@@ -31,7 +31,9 @@ class SimulateTest(ProgramTest):
         result = self.result("bmi simulate m.bm d.csv --out draws.csv --draws 5")
         self.assert_moments(result["quantities"]["mu"], 0, 1)
         self.assert_moments(result["quantities"]["y[3]"], 0, math.sqrt(2))
-        self.assertEqual(list(self.rows("draws.csv")[19])[3:], ["mu", "y[1]", "y[2]", "y[3]"])
+        self.assertEqual(
+            list(self.rows("draws.csv")[19])[3:], ["mu", "y[1]", "y[2]", "y[3]", "fingerprint__"]
+        )
 
     def test_an_autoregression_uses_its_own_past(self) -> None:
         found = self.simulated("data y\nfor t in 2..3 { y[t] ~ normal(2 * y[t-1], 1) }\n")

@@ -61,6 +61,19 @@ class StoredFitTest(ProgramTest):
         self.output("bmi run m.bm d.csv --method laplace --out draws.csv")
         self.assertEqual(self.result("bmi run m.bm d.csv --fit draws.csv")["method"], "laplace")
 
+    def test_draws_of_a_prior_or_a_prediction_are_no_fit(self) -> None:
+        for command in ("simulate", "predict"):
+            self.output(f"bmi {command} m.bm d.csv --out draws.csv")
+            self.assert_fails("bmi run m.bm d.csv --fit draws.csv", 1, "not from a fit")
+
+    def test_a_file_that_was_edited(self) -> None:
+        expected = self.result(
+            "bmi run m.bm d.csv --out draws.csv >/dev/null && bmi run m.bm d.csv --fit draws.csv"
+        )
+        for edit in ("head -c -1", "tr '\\n' '\\r'", "sed '1s/^/model,/; 2,$s/^/first,/'"):
+            result = self.result(f"{edit} < draws.csv > edited.csv && bmi run m.bm d.csv --fit edited.csv")
+            self.assertEqual(result["quantities"], expected["quantities"])
+
     def test_refusals(self) -> None:
         self.write("m.bm", NORMAL_MEAN + "report r = mu")
         self.write("prior.bm", NORMAL_MEAN.replace("normal(0, 1)", "normal(0, 2)"))

@@ -40,7 +40,7 @@ class Predict final : public Command {
     Prediction prediction = stored ? posterior_predictive(model, data, std::move(*stored), what, options)
                                    : posterior_predictive(model, data, what, options);
     if (out) {
-      sign_draws(prediction.fit, fingerprint(model, data));
+      sign_draws(prediction.fit, not_a_fit);
       out->write([&](const Sink& sink) { write_csv(prediction.fit.draws, sink, options.threads); });
     }
     if (report) report->write(to_html(model, prediction, request_.table));

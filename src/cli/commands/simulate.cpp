@@ -1,5 +1,6 @@
 #include "bmi/simulate.hpp"
 
+#include "bmi/stored.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/file_names.hpp"
 #include "cli/request.hpp"
@@ -39,7 +40,8 @@ class Simulate final : public Command {
   Exit summarise(const Model& model, const Data& data) {
     const std::optional<OutputFile> out = request_.output("--out", out_);
     request_.options.draw_exact = out.has_value();
-    const Fit fit = simulate(model, data, request_.options, simulation_);
+    Fit fit = simulate(model, data, request_.options, simulation_);
+    if (out) sign_draws(fit, not_a_fit);
     if (out) out->write([&](const Sink& sink) { write_csv(fit.draws, sink, request_.options.threads); });
     request_.print_result(fit);
     return request_.conclude(fit.trusted);

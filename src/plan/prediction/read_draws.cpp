@@ -41,10 +41,26 @@ bool is_index(const std::string& header) {
   return header.empty() || header.starts_with('.') || header.starts_with("Unnamed: ");
 }
 
+/// An editor may drop the last line break. The line is whole if it ends as the one above does, with the
+/// fingerprint.
+bool is_torn(std::string_view text) {
+  if (text.ends_with('\n') || text.ends_with('\r')) return false;
+  const std::size_t comma = text.rfind(',');
+  const std::size_t line = text.find_last_of("\r\n");
+  if (line == std::string_view::npos || comma == std::string_view::npos || comma < line) return true;
+  const std::string_view above = text.substr(0, text.find_last_not_of("\r\n", line) + 1);
+  return !above.ends_with(text.substr(comma));
+}
+
+/// A column of text that someone has added, such as the model's name.
+bool is_annotation(const data::Column& column) {
+  return !column.header().ends_with("__") && column.why_not_numbers().where.line == column.locate(0).line;
+}
+
 }  // namespace
 
 StoredDraws read_draws(std::string bytes, std::string name, int threads) {
-  if (!bytes.ends_with('\n') && bytes.find(".chain") != std::string::npos) {
+  if (is_torn(bytes) && bytes.find(".chain") != std::string::npos) {
     fail(Location{.file = name, .line = static_cast<std::size_t>(std::ranges::count(bytes, '\n')) + 1},
          "this file of draws is cut short in the middle of a line", "copy it again, or fit again with --out");
   }
@@ -63,6 +79,7 @@ StoredDraws read_draws(std::string bytes, std::string name, int threads) {
   for (const data::ColumnPtr& column : columns) {
     if (is_index(column->header())) continue;
     const Values numbers = column->numbers();
+    if (!numbers && is_annotation(*column)) continue;
     if (!numbers) throw Error(Error::Kind::input, column->why_not_numbers());
     stored.draws.columns.push_back({column->header(), *numbers});
   }

@@ -43,6 +43,10 @@ void verify(const Model& model, const Data& data, const StoredDraws& stored, Fit
         stored.name));
     return;
   }
+  if (signature->front() == not_a_fit) {
+    fail(Location{.file = stored.name}, "these are draws from a prior or a prediction, and not from a fit",
+         "write the posterior's with bmi run --out");
+  }
   const double own = fingerprint(model, data);
   if (std::ranges::any_of(*signature, [own](double x) { return x != own; })) {
     fail(Location{.file = stored.name},

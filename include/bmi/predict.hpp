@@ -60,6 +60,7 @@ struct PredictedOutcome {
   std::string name;
   std::size_t first = 0;  ///< Where its elements begin in `Prediction::fit.quantities`.
   bool is_discrete = false;
+  bool is_category = false;             ///< Ordered or not, so its probabilities say more than its mean.
   std::vector<std::string> categories;  ///< The labels that the values 1, 2, … stand for, if they do.
 
   std::vector<double> observed;                 ///< For each element; NaN where it is missing.

@@ -41,6 +41,7 @@ bmi_layer(model
     lowering/passes.cpp
     lowering/piecewise.cpp
     lowering/requirements.cpp
+    lowering/row_order.cpp
     lowering/running.cpp
     lowering/selection.cpp
     lowering/spellings.cpp

@@ -31,12 +31,12 @@ void refuse_forgotten_data(const Context& context) {
 }
 
 void refuse_gaps(const RowOrder& order) {
-  if (!order.matters) return;
-  for (const auto& [table, use] : order.counted_tables) {
-    if (const std::optional<Location> gap = use.first->gap()) {
+  if (!order.matters()) return;
+  for (const auto& [table, use] : order.counted_tables()) {
+    if (const std::optional<Location> gap = use.column->gap()) {
       fail(*gap, "this empty row might be a gap, and the model depends on the positions of the rows",
            "write NA in it if it is a gap, and otherwise remove it",
-           {{use.second.locate(), "positions matter here"}});
+           {{use.where.locate(), "positions matter here"}});
     }
   }
 }

@@ -22,14 +22,14 @@ namespace {
 const Axes& axes_of(const Symbol& symbol) { return symbol.array ? symbol.array->axes() : symbol.value.axes; }
 
 /// An axis of positions is one of rows if its length follows theirs. Where that is the same in both, it is
-/// unless the model spells the length out.
+/// if it comes first, unless the model spells the length out.
 std::set<std::string> per_row_parameters(const Context& before, const Context& after,
                                          const NewColumns& columns) {
-  const auto follows_rows = [&](const Axis& old, const Axis& axis) {
+  const auto follows_rows = [&](const Axis& old, const Axis& axis, bool is_first) {
     if (axis.kind == Axis::Kind::rows) return columns.is_new(axis.column);
     return axis.is_plain() && columns.changes_length(old.size, axis.size) &&
            (old.size != axis.size ||
-            after.program.source->text.find(format("..{}", axis.size)) == std::string::npos);
+            (is_first && after.program.source->text.find(format("..{}", axis.size)) == std::string::npos));
   };
   std::set<std::string> names;
   for (const auto& [name, symbol] : after.symbols) {
@@ -38,20 +38,39 @@ std::set<std::string> per_row_parameters(const Context& before, const Context& a
     const Axes& old = axes_of(fitted->second);
     const Axes& axes = axes_of(symbol);
     for (std::size_t i = 0; i < std::min(old.size(), axes.size()); ++i) {
-      if (follows_rows(old[i], axes[i])) names.insert(name);
+      if (follows_rows(old[i], axes[i], i == 0)) names.insert(name);
     }
   }
   return names;
 }
 
 void refuse_lags(Context& fitted, const NewColumns& columns) {
-  for (const auto& [table, use] : fitted.row_order.counted_tables) {
-    if (fitted.row_order.matters && columns.replaces(table)) fail_lags(use.second);
+  for (const auto& [table, use] : fitted.row_order.counted_tables()) {
+    if (fitted.row_order.matters() && columns.replaces(table)) fail_lags(use.where);
   }
   const Generative fed_back = draw_outcomes(fitted, Feedback::all);
   for (const Site& site : fed_back.model.sites) {
     const bool is_outcome = std::ranges::count(fed_back.outcomes, site.value, &Outcome::value) > 0;
     if (is_outcome && depends_on(site, site.value)) fail_lags(site.where);
+  }
+}
+
+/// A new row would be drawn as if the fitted rows said nothing of it, and would change with its companions.
+void refuse_ties(const RowOrder::Ties& before, const RowOrder::Ties& after, const NewColumns& columns) {
+  for (const auto& [place, ties] : after) {
+    const auto fitted = before.find(place);
+    for (std::size_t i = 0; i < ties.size(); ++i) {
+      const Axis& axis = ties[i].axis;
+      const bool was_there = fitted != before.end() && i < fitted->second.size();
+      const std::size_t old_size = was_there ? fitted->second[i].axis.size : axis.size;
+      const bool is_of_rows = axis.kind == Axis::Kind::rows ? columns.is_new(axis.column)
+                                                            : axis.is_plain() && old_size != axis.size &&
+                                                                  columns.changes_length(old_size, axis.size);
+      if (is_of_rows)
+        fail(ties[i].where,
+             "this ties the rows together, so it cannot predict rows apart from the fitted ones",
+             "append the new rows to the data with NA for their outcomes, and predict without --on");
+    }
   }
 }
 
@@ -79,9 +98,10 @@ NewRows lower_for_new_rows(const syntax::Program& program, const data::Catalogue
   after.fitted = &memory;
   after.bind = [&](Requests) { return columns->bindings(); };
   lower_statements(after);
+  refuse_ties(before.row_order.ties(), after.row_order.ties(), *columns);
 
-  NewRows rows{.per_row = per_row_parameters(before, after, *columns)};
-  if (before.row_order.matters && !rows.per_row.empty())
+  NewRows rows{.per_row = per_row_parameters(before, after, *columns), .notes = memory.notes()};
+  if (before.row_order.has_sequence() && !rows.per_row.empty())
     fail_lags(after.symbols.at(*rows.per_row.begin()).where);
   rows.generative = draw_outcomes(after, Feedback::missing);
   for (const Site& site : rows.generative.model.sites) {

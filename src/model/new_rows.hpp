@@ -14,10 +14,11 @@ struct NewRows {
 
   /// The parameters with an element for each row. The fit says nothing of the new rows' own.
   std::set<std::string> per_row;
+  std::vector<std::string> notes;
 };
 
 /// Summaries of the data keep their fitted values, and unseen levels come after the fitted ones. Throws if
-/// the model has lags, or needs a column that `fresh` lacks.
+/// the model has lags, ties its rows together, or needs a column that `fresh` lacks.
 NewRows lower_for_new_rows(const syntax::Program& program, const data::Catalogue& fitted,
                            const data::Catalogue& fresh);
 

@@ -118,11 +118,14 @@ Fit output::fit_to_show(const Prediction& prediction, const TableOptions& option
     if (gaps_only)
       notes.push_back(
           format("Of {}, the table shows the missing values; --all shows the rest.", outcome.name));
+    const std::size_t shown = gaps_only ? missing : size;
+    const bool shows_probabilities = size == 1 || !outcome.categories.empty() ||
+                                     (outcome.is_category && (options.all || shown <= longest_array));
     for (const double observed : outcome.observed) {
       const Quantity& quantity = *next++;
       if (gaps_only && !std::isnan(observed)) continue;
       brief.quantities.push_back(quantity);
-      if (size > 1 && outcome.categories.empty()) brief.quantities.back().probabilities.clear();
+      if (!shows_probabilities) brief.quantities.back().probabilities.clear();
     }
   }
   brief.quantities.insert(brief.quantities.end(), next, fit.quantities.end());

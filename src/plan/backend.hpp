@@ -57,8 +57,10 @@ Plan choose(const Problem& problem);
 /// The model and the data files behind a result.
 std::vector<Input> inputs_of(const Model& model, const Data& data);
 
-/// A fit for the sake of its draws of every parameter. It has no reports, and may have no figures.
-Fit draw_parameters(const model::Model& model, std::vector<Input> inputs, Options options);
+enum class Figures { wanted, unwanted };
+
+/// A fit with the draws of every parameter, and no reports or inputs.
+Fit draw_parameters(const model::Model& model, Options options, Figures figures);
 
 // The back ends. Each decides and prepares in one call, so that the two cannot disagree. One that is plainly
 // meant for other models declines with no reason.

@@ -115,15 +115,17 @@ Fit infer(const Model& model, Data data, const Options& options) {
   return fit;
 }
 
-Fit plan::draw_parameters(const model::Model& model, std::vector<Input> inputs, Options options) {
+Fit plan::draw_parameters(const model::Model& model, Options options, Figures figures) {
   SpareThreads spare(thread_count(options.threads) - 1);
   const SpareThreads::Use use(spare);
   options.draw_exact = true;
-  Problem problem{model, options, {}, deadline_of(options), true};
+  Problem problem{model, options, {}, deadline_of(options), figures == Figures::unwanted};
   for (const model::Variable& variable : model.variables) {
     if (!variable.is_report) problem.kept.push_back(&variable);
   }
-  return carry_out(problem, choose(problem), std::move(inputs));
+  const Plan chosen = choose(problem);
+  screen_improper_priors(model, chosen.method);
+  return carry_out(problem, chosen, {});
 }
 
 }  // namespace bmi

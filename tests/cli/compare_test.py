@@ -31,6 +31,16 @@ class CompareTest(ProgramTest):
         one, three = (self.comparison(f"m.bm n.bm d.csv --method nuts --threads {n}") for n in (1, 3))
         self.assertEqual(one, three)
 
+    def test_a_censored_value_is_not_an_exact_one(self) -> None:
+        for upper, warnings in ((3, 1), (4, 0)):
+            self.write(
+                "n.bm", NORMAL_MEAN.replace("normal(mu, 1)", f"censored(normal(mu, 1), upper = {upper})")
+            )
+            said = "".join(self.comparison("m.bm n.bm d.csv")["warnings"])
+            self.assertEqual(
+                said.count("m.bm takes 0 of the values as censored, and n.bm takes 1."), warnings
+            )
+
     def test_wrong_usage(self) -> None:
         self.assert_fails("bmi compare m.bm d.csv", 2, "at least two models")
         for odds, says in (("1:2:3", "3 numbers"), ("1:x", "'x'"), ("1:0", "positive"), ("1:", "''")):

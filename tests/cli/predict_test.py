@@ -44,6 +44,11 @@ class FittedRowsTest(PredictionTest):
             self.assert_moments(result, "y[2]", 1.5, math.sqrt(1.25))
         self.assert_fails("bmi predict m.bm d.csv --method map", 2, "needs draws")
 
+    def test_an_improper_posterior_is_refused(self) -> None:
+        self.write("m.bm", "data y\nb ~ flat()\ny ~ normal(tanh(b), 1)")
+        for command in ("run", "predict"):
+            self.assert_fails(f"bmi {command} m.bm d.csv --method nuts", 1, "improper")
+
     def test_threads_do_not_change_the_draws(self) -> None:
         self.output("bmi predict m.bm d.csv --threads 1 --out a.csv")
         self.output("bmi predict m.bm d.csv --threads 3 --out b.csv")
@@ -125,6 +130,82 @@ class NewRowsTest(PredictionTest):
         model = "data x, t, event\nt ~ censored(exponential(x), upper = if(event, inf, t))"
         self.assert_moments(self.predict(model, "x,t,event\n1,1,0\n1,2,1\n", "x\n4\n2\n"), "t[1]", 0.25, 0.25)
 
+    def test_a_length_keeps_its_fitted_value_as_a_number_and_not_as_a_size(self) -> None:
+        model = (
+            "data x, y\nn = length(x)\nm = sum(x) / n\ns = sqrt(sum((x - m)^2) / (n - 1))\n"
+            "for i in 1..n { y[i] ~ normal((x[i] - m) / s, 0.01) }\n"
+            "report average = sum(x + zeros(n)) / n\nreport last = x[n]\nreport centre = m"
+        )
+        result = self.predict(model, "x,y\n2,-1\n4,0\n6,1\n", "x\n8\n12\n")
+        self.assert_moments(result, "y[1]", 2, 0.01)
+        self.assert_moments(result, "y[2]", 4, 0.01)
+        self.assertEqual(
+            [result["quantities"][name]["mean"] for name in ("average", "last", "centre")], [10, 12, 4]
+        )
+
+    def test_a_cross_product_keeps_its_fitted_value(self) -> None:
+        model = "data x, y\ny ~ normal(x / sqrt(x @ x), 0.01)"
+        self.assert_moments(self.predict(model, "x,y\n3,0.6\n4,0.8\n", "x\n10\n"), "y[1]", 2, 0.01)
+
+    def test_a_counter_over_something_else_is_no_lag(self) -> None:
+        for mean, expected in [("sum([b[k] * x[i]^(k - 1) for k in 1..2])", 14), ("total[x[i] - 1]", 6)]:
+            model = (
+                "data x, y\nfor k in 1..2 { b[k] ~ normal(2 * k, 1e-6) }\ntotal = cumsum(b)\n"
+                f"for i in 1..length(y) {{ y[i] ~ normal({mean}, 1) }}"
+            )
+            self.assert_moments(self.predict(model, "x,y\n2,8\n3,9\n2,7\n", "x\n3\n"), "y[1]", expected, 1)
+
+    def test_rows_that_bear_on_each_other_are_refused(self) -> None:
+        self.write("d.csv", "x,y\n1,1\n2,2\n3,2\n")
+        self.write("new.csv", "x\n1\n5\n")
+        head = "data x, y\nb ~ normal(0, 1)\nn = length(y)\nK = [exp(-abs(u - v)) for u in x, v in x]\n"
+        for rest in [
+            "y ~ mv_normal(b, K)",
+            "f ~ mv_normal(b, K)\ny ~ normal(f, 1)",
+            "z[1..n] ~ normal(b, 1)\ny ~ normal(cholesky(K) @ z, 1)",
+            "y ~ normal(center(b * x), 1)",
+            "for t in 1..n { y[t] ~ normal(b * t, 1) }",
+            "for t in 1..n { m[t] = b * t }\ny ~ normal(m, 1)",
+            "for t in 1..n { m[t] = b * t }\nfor i in 1..n { y[i] ~ normal(m[i], 1) }",
+            "y ~ normal(b * cumsum(x), 1)",
+        ]:
+            self.write("m.bm", head + rest)
+            self.assert_fails("bmi predict m.bm d.csv --on new.csv", 1, "apart from the fitted", "append")
+
+    def test_a_trend_along_json_arrays_is_refused(self) -> None:
+        self.write(
+            "m.bm", "data x, y\nb ~ normal(0, 1)\nfor t in 1..length(x) { y[t] ~ normal(b * t + x[t], 1) }"
+        )
+        self.write("d.json", '{"x": [1, 2, 3], "y": [1, 2, 2]}')
+        self.write("new.json", '{"x": [4, 5]}')
+        self.assert_fails("bmi predict m.bm d.json --on new.json", 1, "append")
+
+    def test_a_condition_on_a_missing_outcome_is_not_observed(self) -> None:
+        model = "data x, y\n(y > 1) ~ bernoulli(inv_logit(x))"
+        result = self.predict(model, "x,y\n0,1\n1,2\n", "x,y\n3,NA\n3,2\n")
+        self.assertEqual(result["outcomes"][0]["observed"], [None, 1])
+
+    def test_a_vector_as_long_as_the_rows_is_not_taken_for_them(self) -> None:
+        model = "data g, y\nu[g] ~ mv_normal(zeros(2), 100 * identity(2))\ny ~ normal(u[g, 1], 0.01)"
+        self.assert_moments(
+            self.predict(model, "g,y\na,1\nb,2\n", "g\nb\na\n"), "y[1]", 2, 0.01 * math.sqrt(2)
+        )
+
+    def test_unseen_levels_are_named(self) -> None:
+        model = "data g, y\na[g] ~ normal(0, 1)\ny ~ normal(a[g], 1)"
+        result = self.predict(model, "g,y\nnorth,1\nsouth,2\n", "g\nNorth\nsouth\n")
+        self.assertEqual(
+            result["notes"], ["The new rows have 1 level of g that the fit did not see: 'North'."]
+        )
+
+    def test_the_table_gives_the_probabilities_of_ordered_categories(self) -> None:
+        self.predict("data x, y\ny ~ ordered_logistic(x, [0, 1])", "x,y\n0,1\n1,3\n", "x\n0\n1\n")
+        rows = [line.split() for line in self.output("bmi predict m.bm d.csv --on new.csv").splitlines()]
+        shares = [float(row[3]) for row in rows if row[:2] == ["y[1]", "="]]
+        below_top = 1 / (1 + math.exp(-1))
+        for share, expected in zip(shares, [0.5, below_top - 0.5, 1 - below_top], strict=True):
+            self.assertAlmostEqual(share, expected, delta=0.03)
+
     def test_refusals(self) -> None:
         self.write("d.csv", "x,g,y\n1,a,1\n2,b,2\n3,b,2\n")
         self.write("new.csv", "g\nc\n")
@@ -160,6 +241,14 @@ class CheckTest(PredictionTest):
         self.assertEqual(result["warnings"], [])
         for row in result["outcomes"][0]["check"]["coverage"]:
             self.assertAlmostEqual(row["covered"], row["interval"], delta=0.04)
+
+    def test_coverage_must_fall_a_point_short_however_many_the_rows(self) -> None:
+        rows = 20_000
+        for covered, is_accused in [(0.944, False), (0.93, True)]:
+            outside = round(rows * (1 - covered))
+            values = [0] * (rows - outside) + [5, -5] * (outside // 2)
+            result = self.predict("data y\ny ~ normal(0, 1)", column("y", values), options="--draws 50")
+            self.assertEqual("lie in their 95% intervals" in "".join(result["warnings"]), is_accused)
 
     def test_a_surprise_has_its_file_and_line(self) -> None:
         result = self.predict("data y\ny ~ normal(0, 1)", "# A title\n" + column("y", [0, "NA", 2.5, -9, 1]))

@@ -136,6 +136,17 @@ class ReportTest(ProgramTest):
             self.assertIn("does not fit", verdict_of(page))
             self.assertEqual(len(sections_of(page)[CHECK].findall(".//figure")), 2)
 
+    def test_censored_and_categorical_outcomes_are_checked(self) -> None:
+        self.write("d.csv", "t,event,c\n" + "1,1,<red>\n2.5,0,blue\n0.5,1,<red>\n" * 5)
+        for model, outcome in [
+            ("data t, event\nr ~ gamma(1, 1)\nt ~ censored(exponential(r), upper = if(event, inf, t))", "t"),
+            ("data c\np ~ dirichlet(ones(levels(c)))\nc ~ categorical(p)", "c"),
+        ]:
+            self.write("m.bm", model)
+            for command in ("run", "predict"):
+                section = sections_of(self.report(f"{command} m.bm d.csv"))[CHECK]
+                self.assertIn(f"Check of {outcome}: no misfit is seen. Of 15 values", text_of(section))
+
     def test_a_missing_part_is_explained(self) -> None:
         page = self.report(f"run {SCHOOLS} --keep tau")
         self.assertNotIn(CHECK, sections_of(page))

@@ -61,6 +61,7 @@ TEST_CASE("where importance sampling fails, refits take over, exact or sampled")
   const std::string whole = "data y = [-4, 0.5, 1, 6]\n" + text;
   const Comparison limited = compared(whole, whole, {.max_refits = 1});
   CHECK(!limited.trusted);
+  CHECK(limited.models[0].loo.refits == 1);
   CHECK(mentions(limited.warnings, "Importance sampling failed"));
 }
 

@@ -108,7 +108,7 @@ Expr spread(const Scope& at, Value value, const Layout& layout, Span name, Span 
   const std::size_t offset = *offset_in(own, layout.axes);
   for (std::size_t axis = 0; axis < own.size(); ++axis) {
     const Axis& onto = layout.axes[offset + axis];
-    if (own[axis].is_plain()) at.context.row_order.count(onto, name);
+    if (own[axis].is_plain()) at.context.row_order.note_positions_on(onto, name);
   }
   if (own.size() == layout.axes.size() && value.per_pass == layout.per_pass) return value.expr;
 
@@ -146,6 +146,12 @@ Value combine(const Scope& at, math::Fn fn, std::span<const Value> operands, std
     for (const Expr tested : args) result.expr = undefined_with(result.expr, tested);
   }
   result.is_total = result.axes.empty() && std::ranges::any_of(operands, &Value::is_total);
+  const auto has_size = [](const Value& value) { return static_cast<bool>(value.as_size); };
+  if (result.expr->shape.empty() && !result.expr->varies && std::ranges::any_of(operands, has_size)) {
+    std::vector<Value> sizes;
+    for (const Value& operand : operands) sizes.push_back(operand.for_size());
+    result.as_size = combine(at, fn, sizes, names, where).expr;
+  }
   return result;
 }
 

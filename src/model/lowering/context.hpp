@@ -12,6 +12,7 @@
 #include "model/lowering/cells.hpp"
 #include "model/lowering/frame.hpp"
 #include "model/lowering/piecewise.hpp"
+#include "model/lowering/row_order.hpp"
 #include "model/lowering/value.hpp"
 #include "syntax/tree.hpp"
 
@@ -46,17 +47,6 @@ struct Loop {
   };
   std::set<std::string> arrays;  ///< Those that its statements give elements of.
   std::vector<Carried> carried;
-};
-
-/// What is needed to tell whether an empty row in a table could change the answer.
-struct RowOrder {
-  std::map<const void*, std::pair<data::ColumnPtr, Span>>
-      counted_tables;    ///< Their rows are taken by position.
-  bool matters = false;  ///< The model has a lag, a trend or a running sum.
-
-  void count(const Axis& axis, Span where) {
-    if (axis.kind == Axis::Kind::rows) counted_tables.try_emplace(axis.column->table(), axis.column, where);
-  }
 };
 
 /// A column of labels that a categorical distribution observes.

@@ -95,9 +95,13 @@ void require_array(const Value& value, Span where) {
 
 Value numeric(const Scope& at, Value value, Span where) {
   require_array(value, where);
-  if (value.is_counter) at.context.row_order.matters = true;
+  at.context.row_order.note_number(value);
+  // A report's sums are over the new rows, so its lengths are too.
+  if (value.as_size && value.is_length && at.context.fitted->is_for_reports(at.statement))
+    return value.for_size();
   Value result{value.expr, std::move(value.axes), value.per_pass};
   result.is_total = value.is_total;
+  result.as_size = value.as_size;
   if (!value.levels) return result;
 
   if (!value.levels->are_numbers()) {

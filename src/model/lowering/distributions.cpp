@@ -74,7 +74,7 @@ Match match(const Family& family, const syntax::Call& call, std::span<const Valu
 
 /// The size of a matrix outcome must be a literal by the time that the distribution sees it.
 Value literal_size(const Scope& at, const Value& value, Span where) {
-  const Values sizes = known_whole(at, scalar(value, where, "a size").expr, where, "a size");
+  const Values sizes = known_whole(at, scalar(value, where, "a size").for_size().expr, where, "a size");
   if (std::ranges::min(*sizes) < 1) fail(where, "a size must be at least 1");
   check_size(std::pow(std::ranges::max(*sizes), 2), where);
   return {at.graph().constant(static_cast<double>(common_length(at, {sizes->begin(), sizes->end()}, where)))};
@@ -191,6 +191,8 @@ Axes event_axes(const Scope& at, const DistributionCall& call) {
     }
     axis = richer(axis, own);
   }
+  // The counts of a multinomial are choices among the rows at hand.
+  if (call.family->name != "multinomial") at.context.row_order.note_tie(axis, at.statement, call.where);
   return Axes(shape.size(), axis);
 }
 

@@ -82,7 +82,9 @@ struct Lowerer {
   Value operator()(const syntax::Unary& unary) const {
     Value value = lower_numeric(at, *unary.operand);
     value.is_condition = unary.op == Operator::logical_not;
-    value.expr = value.is_condition ? graph::logical_not(value.expr) : -value.expr;
+    for (Expr* x : {&value.expr, &value.as_size}) {
+      if (*x) *x = value.is_condition ? graph::logical_not(*x) : -*x;
+    }
     return value;
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -195,9 +196,21 @@ class Builder {
     }
   }
 
+  /// NaN where a cell is missing, which a left side such as `y > 0` would hide.
+  Values observed_values(Expr value) const {
+    Values all = exec::evaluate(value);
+    const Positions& missing = context_.cells.missing_in(value);
+    if (missing.empty()) return all;
+    std::vector<double> values = *all;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (missing[i] >= 0) values[i] = std::nan("");
+    }
+    return std::make_shared<const std::vector<double>>(std::move(values));
+  }
+
   void add(Site site, OutcomeNames names) {
     graph::Graph& graph = *result_.model.graph;
-    Outcome outcome{.observed = exec::evaluate(site.value), .names = std::move(names)};
+    Outcome outcome{.observed = observed_values(site.value), .names = std::move(names)};
     uncensor(site, outcome);
     using Kind = dist::Support::Kind;
     const Kind kind = dist::support(graph, site.distribution).kind;

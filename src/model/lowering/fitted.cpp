@@ -96,7 +96,21 @@ Expr Fitted::summary(const Arguments& call, const Value& value, std::string_view
                      const std::function<Expr()>& compute) {
   // The weights of a post-stratification must add up over the rows that they weigh.
   const bool is_new_total = call.function == "sum" && is_for_reports(call.at.statement);
-  if (value.expr->varies || is_new_total || !runs_down_rows(value)) return compute();
+  if (value.expr->varies) {
+    for (const Axis& axis : value.axes)
+      call.at.context.row_order.note_tie(axis, call.at.statement, call.where);
+    return compute();
+  }
+  return is_new_total || !runs_down_rows(value) ? compute() : remember(call, value, part, shape, compute);
+}
+
+Expr Fitted::length(const Arguments& call, const Value& value, Expr size) {
+  if (value.per_pass || is_for_reports(call.at.statement) || !runs_down_rows(value)) return size;
+  return remember(call, value, {}, {}, [size] { return size; });
+}
+
+Expr Fitted::remember(const Arguments& call, const Value& value, std::string_view part, const Shape& shape,
+                      const std::function<Expr()>& compute) {
   const std::vector<std::string> keys = keys_of(call, value, part);
   if (keys.empty()) return compute();
   const std::size_t width = size_of(shape) / keys.size();
@@ -141,7 +155,23 @@ LevelsPtr Fitted::levels(const Scope& at, Span where, LevelsPtr found) {
   if (names.size() == fitted.size()) return items[0];
   auto all = std::make_shared<const Levels>(std::move(names), std::move(numbers), fitted.source());
   seen_[all] = fitted.size();
+  unseen_[fitted.source()].insert(all->names().begin() + static_cast<std::ptrdiff_t>(fitted.size()),
+                                  all->names().end());
   return all;
+}
+
+std::vector<std::string> Fitted::notes() const {
+  constexpr std::size_t most_listed = 5;
+  std::vector<std::string> notes;
+  for (const auto& [source, labels] : unseen_) {
+    std::vector<std::string> listed;
+    for (auto label = labels.begin(); label != labels.end() && listed.size() < most_listed; ++label)
+      listed.push_back(format("'{}'", *label));
+    notes.push_back(format("The new rows have {} of {} that the fit did not see: {}{}.",
+                           count_of(labels.size(), "level"), source, join(listed),
+                           labels.size() > most_listed ? " and others" : ""));
+  }
+  return notes;
 }
 
 std::size_t Fitted::seen_on(const Axis& axis) const {

@@ -27,8 +27,14 @@ class Fitted {
   Expr summary(const Arguments& call, const Value& value, std::string_view part, const Shape& shape,
                const std::function<Expr()>& compute);
 
+  /// The length of `value` as a number, where `size` is that of the rows at hand.
+  Expr length(const Arguments& call, const Value& value, Expr size);
+
   /// The fitted levels, and after them any of `found` that are unseen.
   LevelsPtr levels(const Scope& at, Span where, LevelsPtr found);
+
+  /// They name the unseen levels, since a misspelt label would pass for one.
+  std::vector<std::string> notes() const;
 
   /// How many elements of an axis the fitted rows had: its first so many.
   std::size_t seen_on(const Axis& axis) const;
@@ -40,6 +46,8 @@ class Fitted {
     std::size_t recalled = 0;
   };
 
+  Expr remember(const Arguments& call, const Value& value, std::string_view part, const Shape& shape,
+                const std::function<Expr()>& compute);
   const std::vector<double>* recall(const std::string& key, bool in_turn);
 
   std::set<std::size_t> essential_;
@@ -47,6 +55,7 @@ class Fitted {
   std::map<std::string, Record> summaries_;
   std::map<std::string, std::vector<LevelsPtr>> levels_;
   std::map<LevelsPtr, std::size_t> seen_;
+  std::map<std::string, std::set<std::string>> unseen_;  ///< By their source.
 };
 
 inline bool has_new_rows(const Context& context) { return context.fitted && context.fitted->is_recalling(); }

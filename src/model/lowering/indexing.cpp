@@ -145,17 +145,14 @@ void refuse_column_on_rows(const Subscript& subscript) {
 }
 
 Selector select(const Scope& at, Subscript subscript) {
-  Value& index = subscript.index;
+  Value& index = subscript.index = subscript.index.for_size();
   const Axis& axis = subscript.axis;
   require_array(index, subscript.where);
   if (is_filter(index, axis, subscript.array, subscript.where)) return filter(at, index, subscript.where);
 
   Selector selector{layout_of(index), {}, {}, !index.is_axis && !index.axes.empty(), subscript.where};
   if (axis.kind == Axis::Kind::rows) refuse_column_on_rows(subscript);
-  if (axis.kind == Axis::Kind::rows && !(index.is_axis && fits(index.axes, {axis}))) {
-    at.context.row_order.count(axis, subscript.where);
-    at.context.row_order.matters |= !index.is_counter || index.is_axis;
-  }
+  at.context.row_order.note_index(axis, index, at.statement, subscript.where);
 
   if (index.expr->varies || is_partly_inferred(at, subscript)) {
     if (subscript.may_grow) throw NeedsEarlierPasses{};

@@ -31,7 +31,7 @@ struct Runs {
 Runs runs_of(const Scope& at, const syntax::Range& range, bool for_every_pass) {
   Runs runs{.per_pass = for_every_pass};
   const auto end = [&](const syntax::Expr& expr) {
-    const Value value = scalar(lower_numeric(at, expr), expr.span, "the end of a range");
+    const Value value = scalar(lower_numeric(at, expr), expr.span, "the end of a range").for_size();
     runs.per_pass |= value.per_pass;
     return known_whole(at, value.expr, expr.span, "the end of a range");
   };
@@ -91,7 +91,8 @@ Value lower_range(const Scope& at, const syntax::Range& range, Span where) {
   Value value{.axes = {Axis::of_positions(common_length(at, runs.lengths, where))},
               .per_pass = runs.per_pass};
   value.expr = at.graph().constant(at.shape(value.axes, value.per_pass), runs.elements());
-  value.is_axis = value.is_counter = true;
+  value.is_axis = true;
+  value.counter = where.begin;
   return value;
 }
 
@@ -102,7 +103,7 @@ Locals iterate(const Scope& at, const syntax::Iterator& iterator) {
   const Runs runs = runs_of(at, *range, true);
   check_passes(runs.total, iterator.over->span);
   const Expr counts = at.graph().constant({static_cast<std::size_t>(runs.total)}, runs.elements());
-  return passes_over(at, iterator, runs.lengths, {.expr = counts, .is_counter = true});
+  return passes_over(at, iterator, runs.lengths, {.expr = counts, .counter = iterator.over->span.begin});
 }
 
 Value lower_comprehension(const Scope& at, const syntax::Expr& item,

@@ -120,9 +120,11 @@ struct Lowerer {
 
 void lower_statement(Scope at, const syntax::Statement& statement) {
   at.statement = statement.span.begin;
-  // That a report picks a row by its place does not make the model one with lags.
+  // How a report or a factor reads the rows has no bearing on the draws of new outcomes.
   std::optional<RowOrder> order;
-  if (at.context.fitted && at.context.fitted->is_for_reports(at.statement)) order = at.context.row_order;
+  if (at.context.fitted && (at.context.fitted->is_for_reports(at.statement) ||
+                            std::holds_alternative<syntax::Factor>(statement.node)))
+    order = at.context.row_order;
   std::vector<FramePtr> groups;
   try {
     std::visit(Lowerer{at, statement.span}, statement.node);

@@ -57,7 +57,7 @@ void Target::add_index(const syntax::Expr& written) {
     axis = Axis::of_labels(index.levels);
     selector.places = places_on(at_, index, axis, name_, where);
   } else {
-    const Expr numbers = index.levels ? numeric(at_, index, where).expr : index.expr;
+    const Expr numbers = index.levels ? numeric(at_, index, where).expr : index.for_size().expr;
     selector.places =
         places_from_one(at_, numbers, axis.is_plain() ? limit::array_elements : axis.size, name_, where);
     if (axis.is_plain()) axis.size = selector.places.empty() ? 0 : std::ranges::max(selector.places) + 1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "dist/family.hpp"
@@ -28,9 +29,19 @@ struct Value {
   std::size_t core = 0;
 
   bool is_axis = false;       ///< A range, `levels(…)`, `cols(…)` or `rows(…)`: it lists its own axis.
-  bool is_counter = false;    ///< A range, or a variable that runs over one.
   bool is_condition = false;  ///< A comparison, so as an index it filters.
   bool is_total = false;      ///< A scalar made by reducing an array.
+
+  /// Of a range, or a variable that runs over one: where the range is written.
+  std::optional<std::size_t> counter;
+
+  /// For new rows, `length(x)` keeps its fitted value as a number, like any summary, but a size must follow
+  /// the rows at hand. Where the two differ, this is the size.
+  Expr as_size;
+  bool is_length = false;  ///< It is the length itself, with no arithmetic.
+
+  /// For use as a size, an index or the end of a range.
+  Value for_size() const { return as_size ? Value{as_size} : *this; }
 
   /// The elements in one pass.
   std::size_t size() const { return size_of(shape_of(axes)); }

@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "plan/backend.hpp"
 #include "plan/compare/contenders.hpp"
 #include "plan/compare/cross_validation.hpp"
 #include "plan/compare/ranking.hpp"
@@ -106,7 +107,8 @@ class Contest {
                  "unknown.",
                  unnormalised->name, unnormalised->where.locate().line));
     }
-    Fit fit = plan::fit_parameters(model, options);
+    Fit fit = plan::draw_parameters(model, options, plan::Figures::wanted);
+    Deadline(options.stop).throw_if_cancelled();
     if (unnormalised) fit.log_evidence = fit.log_evidence_error = undefined;
 
     Comparison::Entry& entry = result_.models[which];

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "exec/program.hpp"
+#include "graph/ops.hpp"
 #include "model/lowering/cells.hpp"
 #include "plan/compare/observations.hpp"
 #include "syntax/walk.hpp"
@@ -76,6 +78,19 @@ std::size_t whole_observations(const Contender& contender) {
   return count;
 }
 
+/// Those that are at a bound, and so have the probability of a whole tail.
+double censored_observations(const Contender& contender) {
+  double count = 0;
+  for (const Site& site : contender.named.model.sites) {
+    if (!is_observed(site) || site.distribution.family->name != "censored") continue;
+    const std::vector<graph::Expr>& bounds = site.distribution.args;
+    const graph::Expr at_bound =
+        graph::sum(graph::select(site.value <= bounds[0], 1, site.value >= bounds[1]));
+    if (!at_bound->varies) count += exec::evaluate(at_bound)->front();
+  }
+  return count;
+}
+
 }  // namespace
 
 std::vector<Contender> prepare_contenders(std::span<const Model> models, const Data& data,
@@ -99,6 +114,13 @@ std::vector<Contender> prepare_contenders(std::span<const Model> models, const D
                  "if their factors "
                  "make up the difference, with every constant.",
                  first.name(), other.name()));
+    } else if (const double own = censored_observations(first), others = censored_observations(other);
+               own != others) {
+      warnings.push_back(format(
+          "{} takes {} of the values as censored, and {} takes {}. A tail's probability cannot be compared "
+          "with "
+          "a density, so the figures hold only if both give each such value a probability of the same event.",
+          first.name(), own, other.name(), others));
     } else if (whole_observations(first) != whole_observations(other)) {
       warnings.push_back(
           format("One of {} and {} gives probabilities to whole numbers, and the other densities. They are "

@@ -4,11 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/spare_threads.hpp"
 #include "discrete/finite.hpp"
 #include "plan/backend.hpp"
 #include "plan/compare/pointwise.hpp"
-#include "plan/evidence.hpp"
 #include "plan/options.hpp"
 #include "sample/evidence/estimate.hpp"
 #include "stats/bridge.hpp"
@@ -61,7 +59,7 @@ class Validator {
     std::vector<std::size_t> failures = judge(each);
     add_doubtful(each, max_refits, failures);
     result_.unresolved = result_.wanted_refits = failures.size();
-    if (failures.size() <= max_refits) refit_each(failures);
+    refit_each(std::span(failures).first(std::min(failures.size(), max_refits)));
     if (!result_.obstacle.empty()) return {.obstacle = result_.obstacle};
     CrossValidation& figures = result_.figures;
     figures.elpd = std::accumulate(figures.pointwise.begin(), figures.pointwise.end(), 0.0);
@@ -91,7 +89,7 @@ class Validator {
     return each;
   }
 
-  /// Counts the units by their Pareto k, and lists those that need a refit.
+  /// Counts the units by their Pareto k, and lists those that need a refit, worst first.
   std::vector<std::size_t> judge(std::span<const stats::LeftOut> each) {
     const bool has_discrete = std::ranges::any_of(model_.sites, discrete::is_discrete);
     CrossValidation& figures = result_.figures;
@@ -106,6 +104,9 @@ class Validator {
           std::ranges::any_of(units_[unit], [&](std::int32_t term) { return is_suspect[term]; }))
         failures.push_back(unit);
     }
+    std::ranges::stable_sort(failures, std::greater(), [&](std::size_t unit) {
+      return std::fmin(figures.pareto_k[unit], graph::infinity);
+    });
     return failures;
   }
 
@@ -138,7 +139,8 @@ class Validator {
   // The predictive density is the ratio of the masses of the two posteriors. A bridge finds that even when
   // few draws of the refit come near the unit, where their mean likelihood would not.
   double refit(std::size_t unit) const {
-    const Fit rest = fit_parameters(terms_.without(units_[unit]), options_);
+    const Fit rest = draw_parameters(terms_.without(units_[unit]), options_, Figures::wanted);
+    deadline_.throw_if_cancelled();
     if (fit_.log_evidence_error + rest.log_evidence_error < negligible_error)
       return fit_.log_evidence - rest.log_evidence;
     if (!rest.trusted) return undefined;
@@ -164,22 +166,6 @@ class Validator {
 };
 
 }  // namespace
-
-Fit fit_parameters(const model::Model& model, Options options) {
-  SpareThreads spare(thread_count(options.threads) - 1);
-  const SpareThreads::Use use(spare);
-  options.draw_exact = true;
-  Problem problem{.model = model, .options = options, .deadline = deadline_of(options)};
-  for (const model::Variable& variable : model.variables) {
-    if (!variable.is_report) problem.kept.push_back(&variable);
-  }
-  const Plan chosen = choose(problem);
-  screen_improper_priors(model, chosen.method);
-  Fit fit{.method = chosen.method};
-  chosen.run(fit);
-  problem.deadline.throw_if_cancelled();
-  return fit;
-}
 
 Validation cross_validate(const model::Model& model, const Terms& terms, std::span<const Positions> units,
                           const Fit& fit, const Options& options, std::size_t max_refits) {

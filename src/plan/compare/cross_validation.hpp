@@ -9,9 +9,6 @@
 
 namespace bmi::plan {
 
-/// A fit with the draws of every parameter and of no report.
-Fit fit_parameters(const model::Model& model, Options options);
-
 struct Validation {
   CrossValidation figures;     ///< But for the differences from other models.
   std::string obstacle;        ///< Why there are none.
@@ -20,7 +17,7 @@ struct Validation {
 };
 
 /// Leaves out each of `units`, which list their terms, by importance sampling from `fit`. Where that fails it
-/// fits again without the unit, unless more than `max_refits` would be needed.
+/// fits again without the unit, for the worst `max_refits` of them.
 Validation cross_validate(const model::Model& model, const Terms& terms, std::span<const Positions> units,
                           const Fit& fit, const Options& options, std::size_t max_refits);
 

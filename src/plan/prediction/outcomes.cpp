@@ -84,8 +84,10 @@ class Assembly {
 
   void add_outcome(const std::vector<Member>& group, std::string_view family) {
     const model::OutcomeNames& first = group[0].outcome->names;
-    PredictedOutcome predicted{
-        .name = first.variable(group[0].element).name, .first = members_.size(), .is_discrete = true};
+    PredictedOutcome predicted{.name = first.variable(group[0].element).name,
+                               .first = members_.size(),
+                               .is_discrete = true,
+                               .is_category = family == "categorical" || family == "ordered_logistic"};
     if (!first.has_numbered_labels()) predicted.categories = first.categories;
     for (const Member& member : group) {
       const auto [outcome, element] = member;

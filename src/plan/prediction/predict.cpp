@@ -68,6 +68,7 @@ class Question {
   void ask_of_new_rows(model::NewRows rows) {
     generative_ = std::move(rows.generative);
     unrelated_ = std::move(rows.per_row);
+    notes_ = std::move(rows.notes);
     for (std::size_t i = 0; i < rows.is_new.size(); ++i) {
       if (!rows.is_new[i]) continue;
       outcomes_.push_back(&generative_.outcomes[i]);
@@ -93,6 +94,7 @@ class Question {
             .divergences = posterior.divergences,
             .inputs = posterior.inputs};
     if (what_.on) std::ranges::copy(what_.on->catalogue().inputs(), std::back_inserter(fit.inputs));
+    std::ranges::copy(notes_, std::back_inserter(fit.notes));
     return fit;
   }
 
@@ -103,6 +105,7 @@ class Question {
   std::vector<const model::Outcome*> outcomes_;
   std::vector<const model::Variable*> reports_;
   std::set<std::string> unrelated_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace
@@ -113,7 +116,9 @@ Prediction posterior_predictive(const Model& model, const Data& data, const Pred
     fail_usage("a prediction needs draws, and a point estimate has none",
                "the method 'laplace' draws from a normal approximation");
   const Question question(model, data, what, options);
-  return question.answer(plan::draw_parameters(question.fitted(), plan::inputs_of(model, data), options));
+  Fit posterior = plan::draw_parameters(question.fitted(), options, plan::Figures::unwanted);
+  posterior.inputs = plan::inputs_of(model, data);
+  return question.answer(posterior);
 }
 
 Prediction posterior_predictive(const Model& model, const Data& data, const Fit& posterior,

@@ -5,18 +5,19 @@
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
 #include "model/lowering/convert.hpp"
+#include "model/lowering/fitted.hpp"
 #include "model/lowering/passes.hpp"
 
 namespace bmi::model {
 namespace {
 
 /// The elements of an axis as a value: its labels, or else its positions.
-Value listing(const Scope& at, const Axis& axis) {
-  return {.expr = sequence(at.graph(), axis.levels ? 0 : 1, axis.size),
+Value listing(const Arguments& arguments, const Axis& axis) {
+  return {.expr = sequence(arguments.at.graph(), axis.levels ? 0 : 1, axis.size),
           .axes = {axis},
           .levels = axis.levels,
           .is_axis = true,
-          .is_counter = !axis.levels};
+          .counter = axis.levels ? std::nullopt : std::optional<std::size_t>(arguments.where.begin)};
 }
 
 const Axis& axis_of(const Arguments& arguments, std::size_t which, std::string_view what) {
@@ -28,8 +29,8 @@ const Axis& axis_of(const Arguments& arguments, std::size_t which, std::string_v
   return value.axes[which];
 }
 
-Value rows(const Arguments& arguments) { return listing(arguments.at, axis_of(arguments, 0, "an array")); }
-Value cols(const Arguments& arguments) { return listing(arguments.at, axis_of(arguments, 1, "a matrix")); }
+Value rows(const Arguments& arguments) { return listing(arguments, axis_of(arguments, 0, "an array")); }
+Value cols(const Arguments& arguments) { return listing(arguments, axis_of(arguments, 1, "a matrix")); }
 
 Value levels(const Arguments& arguments) {
   if (std::ranges::any_of(arguments.values, &Value::per_pass)) {
@@ -37,13 +38,17 @@ Value levels(const Arguments& arguments) {
       fail(arguments.where, "levels(…) cannot differ between the items of a comprehension");
     throw NeedsEarlierPasses{};
   }
-  return listing(arguments.at, Axis::of_labels(levels_in(arguments.at, arguments.values, arguments.where)));
+  return listing(arguments, Axis::of_labels(levels_in(arguments.at, arguments.values, arguments.where)));
 }
 
 Value length(const Arguments& arguments) {
   require_array(arguments.values[0], arguments.spans[0]);
-  const Axes& axes = arguments.values[0].axes;
-  return {arguments.at.graph().constant(axes.empty() ? 1 : static_cast<double>(axes[0].size))};
+  const Value& value = arguments.values[0];
+  const Expr size =
+      arguments.at.graph().constant(value.axes.empty() ? 1 : static_cast<double>(value.axes[0].size));
+  Fitted* fitted = arguments.at.context.fitted;
+  const Expr number = fitted ? fitted->length(arguments, value, size) : size;
+  return {.expr = number, .as_size = number == size ? Expr() : size, .is_length = true};
 }
 
 /// An argument that gives an axis: a length, or a range, `levels(…)`, `cols(…)` or `rows(…)`.
@@ -51,8 +56,8 @@ Axis sized_axis(const Arguments& arguments, std::size_t which) {
   if (arguments.values[which].is_axis) return arguments.values[which].axes[0];
   const Span where = arguments.spans[which];
   std::vector<std::uint64_t> lengths;
-  const Values written =
-      known_whole(arguments.at, scalar(arguments.numeric(which), where, "a length").expr, where, "a length");
+  const Values written = known_whole(
+      arguments.at, scalar(arguments.numeric(which), where, "a length").for_size().expr, where, "a length");
   for (const double length : *written) {
     if (length < 0) fail(where, format("a length cannot be negative, and this is {}", length));
     check_size(length, where);
@@ -78,8 +83,7 @@ Value identity(const Arguments& arguments) {
 
 Value cumsum(const Arguments& arguments) {
   Value value = arguments.array(0, 1, 1, "a vector");
-  arguments.at.context.row_order.count(value.axes[0], arguments.where);
-  arguments.at.context.row_order.matters = true;
+  arguments.at.context.row_order.note_running_sum(value.axes[0], arguments.where);
   value.expr = graph::cumsum_last(value.expr);
   return value;
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "base/diagnostic.hpp"
@@ -5,6 +6,7 @@
 #include "graph/ops.hpp"
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
+#include "model/lowering/fitted.hpp"
 
 namespace bmi::model {
 namespace {
@@ -79,6 +81,7 @@ Value solve(const Arguments& arguments) {
   }
   Value result{{}, b.axes, a.per_pass || b.per_pass};
   result.axes[0] = richer(a.axes[1], b.axes[0]);
+  at.context.row_order.note_tie(result.axes[0], at.statement, arguments.where);
   const std::size_t n = a.axes[0].size;
   const Expr solution = graph::solve(
       as_matrix(at, a, n, n, result.per_pass, arguments.where),
@@ -86,6 +89,20 @@ Value solve(const Arguments& arguments) {
   require_factorised(arguments, solution, "not singular");
   result.expr = graph::reshape(solution, at.shape(result.axes, result.per_pass));
   return result;
+}
+
+/// For new rows, a product that sums `operand` along `axis` either is a summary of the data, as
+/// transpose(X) @ X is, or ties the elements of that axis together.
+Expr over_axis(const Scope& at, const Axis& axis, const Value& operand, Expr product, const Axes& axes,
+               Span where) {
+  Fitted* fitted = at.context.fitted;
+  if (!fitted) return product;
+  const auto is_of_columns = [](const Axis& own) { return own.kind == Axis::Kind::columns; };
+  if (axis.kind == Axis::Kind::rows && !product->varies && !at.frame &&
+      !fitted->is_for_reports(at.statement) && std::ranges::all_of(axes, is_of_columns))
+    return fitted->summary({at, "@", {}, {}, where}, operand, {}, product->shape, [=] { return product; });
+  at.context.row_order.note_tie(axis, at.statement, where);
+  return product;
 }
 
 constexpr Builtin table[] = {
@@ -128,7 +145,8 @@ Value matrix_product(const Scope& at, const Value& a, const Value& b, Span where
     product = graph::matmul(as_matrix(at, a, rows, inner, true, where),
                             as_matrix(at, b, inner, columns, true, where));
   }
-  result.expr = graph::reshape(product, shape);
+  result.expr =
+      over_axis(at, richer(a.axes.back(), b.axes[0]), b, graph::reshape(product, shape), result.axes, where);
   result.is_total = result.axes.empty();
   return result;
 }

@@ -36,7 +36,6 @@ bmi_layer(plan
     markov.cpp
     leads.cpp
     maximum.cpp
-    missing_moments.cpp
     modes.cpp
     moments.cpp
     options.cpp
@@ -58,6 +57,7 @@ bmi_layer(plan
     prior/simulate.cpp
     prior/simulate_data.cpp
     prior/synthesiser.cpp
+    prior/tails.cpp
     quadrature.cpp
     ranges.cpp
     readout.cpp

@@ -252,8 +252,11 @@ class Run {
                  chains_->walls_met(), total_draws()));
     }
 
-    if (!problem_.deadline.is_cancelled())
-      clear_infinite_moments(problem_, target_, readout_, *chains_, method_ == Method::nuts, fit_.quantities);
+    const std::vector<std::size_t> suspects = with_outliers(chains_->table().draws(), fit_.quantities);
+    if (!suspects.empty() && !problem_.deadline.is_cancelled()) {
+      clear_infinite_moments(target_, chains_->typical(), method_ == Method::nuts,
+                             point_reader(problem_.kept, readout_), fit_.quantities, suspects);
+    }
     fit_.trusted = failures.empty();
     fit_.warnings = std::move(failures);
     for (std::string& warning : chains_->table().undefined_warnings())

@@ -9,8 +9,8 @@
 #include "plan/evidence.hpp"
 #include "plan/given.hpp"
 #include "plan/leads.hpp"
-#include "plan/missing_moments.hpp"
 #include "plan/modes.hpp"
+#include "plan/moments.hpp"
 #include "plan/options.hpp"
 #include "plan/outlook.hpp"
 #include "sample/quadrature/integrate.hpp"
@@ -83,6 +83,15 @@ std::variant<Integral, quadrature::Doubt> integrate(const Problem& problem, targ
                                                    .deadline = problem.deadline});
 }
 
+/// The places of some spots, as a sampler would give them.
+sample::Trace trace_of(std::span<const quadrature::Spot> spots, std::size_t dimension) {
+  sample::Trace trace{.dimension = dimension};
+  trace.transitions.resize(spots.size());
+  for (const quadrature::Spot& spot : spots)
+    trace.positions.insert(trace.positions.end(), spot.place.begin(), spot.place.begin() + dimension);
+  return trace;
+}
+
 DrawTable tabulate(const Problem& problem, const Readout& readout, const Integral& integral,
                    std::size_t dimension) {
   constexpr std::size_t batch = 4096;
@@ -112,7 +121,8 @@ void report(const Problem& problem, target::Target& target, const Reduction& red
   const Readout readout(problem, target, reduction);
   DrawTable table = tabulate(problem, readout, integral, target.dimension());
   fit.quantities = table.summarise(problem.options, false);
-  clear_missing_moments(problem.kept, readout, integral.heavy_tails, target.dimension(), fit.quantities);
+  clear_infinite_moments(integral.heavy_tails, target.dimension(), point_reader(problem.kept, readout),
+                         fit.quantities);
   fit.warnings = table.undefined_warnings();
   fit.draws = table.release();
 

@@ -89,5 +89,42 @@ TEST_CASE("a sampled mean or sd is given only if it exists") {
   CHECK(std::isfinite(scale_after("[3, 4, 6, 5]").sd));
 }
 
+TEST_CASE("an exact fit is accepted if the priors keep it out of reach") {
+  const std::string tied = "data y = [3, 3, 3, 3]\nm ~ flat()\n";
+  check_accepted(tied + "s ~ uniform(0.1, 10)\ny ~ student_t(4, m, s)");
+  check_accepted(tied + "s ~ truncated(half_cauchy(1), lower = 0.1)\ny ~ normal(m, s)");
+  check_accepted(tied + "t ~ uniform(0, 100)\ny ~ laplace(m, 1 / t)");
+  const std::string line = "data x = [0, 1, 2, 3]\ns ~ log_flat()\n";
+  const std::string likelihood = "\ny ~ normal(m + b * x, s)";
+  check_accepted(tied + line + "b ~ uniform(1, 2)" + likelihood);
+  check_accepted(tied + line + "b ~ gamma(5, 1)" + likelihood);
+  check_refused(tied + line + "b ~ uniform(-1, 2)" + likelihood, "fitted exactly");
+  check_accepted("data y = [3, 2, 1, 0]\nm ~ flat()\n" + line + "b ~ half_normal(1)" + likelihood);
+
+  // The log of s is normal, with mean -99 and sd 1.
+  check_mean(
+      fit("data y = 3 * ones(100)\nm ~ flat()\ns ~ lognormal(0, 1)\ny ~ normal(m, s)\nreport l = log(s)"),
+      "l", -99);
+}
+
+TEST_CASE("a slow tail takes no moments from what does not grow along it") {
+  // The likelihood is all but constant. The mean of log(w) is digamma(0.03).
+  const Fit result = fit_by_chains(
+      "data y = 0.3\nw ~ gamma(0.03, 1)\nu ~ lognormal(0, 1)\ny ~ logistic(1e-6 * (u + w), 1)\n"
+      "report l = log(w)");
+  check_mean(result, "u", std::exp(0.5));
+  check_mean(result, "l", -33.8623);
+}
+
+TEST_CASE("an unknown shape keeps its digits when it is huge") {
+  // The outcomes are as good as normal, so k is gamma with shape 2 and a rate of half the sum of squared
+  // relative errors, which is 1e-17. A beta's precision is twice as great.
+  const std::string close = "data e = 1 + 1e-9 * [1, -1, 3, -3]\nk ~ log_flat()\n";
+  check_mean(fit(close + "e ~ gamma(k, mean = 1)"), "k", 2e17);
+  check_mean(fit(close + "e ~ inv_gamma(k, k)"), "k", 2e17);
+  check_mean(fit(close + "e / 2 ~ beta(k, k)"), "k", 1e17);
+  check_mean(fit(close + "e ~ gamma(k, mean = 1)", {.method = Method::nuts}), "k", 2e17);
+}
+
 }  // namespace
 }  // namespace bmi::test

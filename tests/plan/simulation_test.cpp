@@ -131,5 +131,17 @@ TEST_CASE("a closed form draws only what a report reads, and stops at the time l
   CHECK(mentions(all.notes, "time limit"));
 }
 
+TEST_CASE("a simulated sd is given only if it exists") {
+  const Fit result =
+      fit("w ~ inv_gamma(2, 1)\nv ~ normal(w, 1)\nz ~ normal(0, sqrt(w))\nnu ~ uniform(1.8, 2)\n"
+          "x ~ student_t(nu, 0, 1)\nt ~ student_t(nu + 1, 0, 1)\nu ~ lognormal(0, nu / 2)");
+  for (const char* name : {"w", "v", "x"}) {
+    CAPTURE(name);
+    CHECK(std::isfinite(result.quantity(name).mean));
+    CHECK(std::isnan(result.quantity(name).sd));
+  }
+  for (const char* name : {"z", "t", "u"}) check_mean(result, name, *name == 'u' ? 1.5715 : 0);
+}
+
 }  // namespace
 }  // namespace bmi::test

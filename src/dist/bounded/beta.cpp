@@ -1,4 +1,5 @@
 #include "dist/conditions.hpp"
+#include "dist/huge_shape.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -18,7 +19,8 @@ struct Beta : Law {
   }
 
   Expr log_density(Expr x) const override {
-    if (is_huge(a + b)) return log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
+    if (needs_saddle(a + b, x) && (!(a + b)->varies || largest(x) < 1))
+      return log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
     return xlogy(a - 1, x) + xlog1m(b - 1, x) - lbeta(a, b);
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/traverse.hpp"
+#include "plan/prior/tails.hpp"
 #include "target/flat.hpp"
 
 namespace bmi::plan {
@@ -120,6 +121,7 @@ void Prior::report(const Problem& problem, Fit& fit) {
   fit.quantities = named_quantities(problem.kept);
   fill_from_draws(problem, draws, std::vector(fit.quantities.size(), true), fit);
   if (has_dropped_any()) remark_on_dropped(fit);
+  clear_infinite_prior_moments(problem, fit.quantities);
   keep_draws(problem, draws, fit);
 }
 

@@ -38,7 +38,7 @@ std::vector<Tail> heavy_tails(Surface& surface, const Peak& peak, double log_mas
       };
       const std::optional<Spot> near = out_by(near_foldings);
       const std::optional<Spot> far = near ? out_by(far_foldings) : std::nullopt;
-      if (far) tails.push_back({*near, *far});
+      if (far) tails.push_back({*near, *far, far_foldings - near_foldings});
     }
   }
   return tails;

@@ -11,6 +11,7 @@ namespace bmi::sample::quadrature {
 struct Tail {
   Spot near;
   Spot far;
+  double foldings = 0;  ///< Between them.
 };
 
 /// The tails that fall no faster than a moderate power of a parameter. `log_mass` is that of the whole

@@ -19,13 +19,16 @@ using model::Site;
 constexpr std::size_t most_scales = 256;
 constexpr std::size_t most_likelihoods = 16;
 
-/// A parameter is multiplied by the exponential of plus or minus this, and then of twice this.
+/// A parameter is multiplied by the exponential of plus or minus this, and then of two and three times this.
 constexpr double stride = 60;
 
 /// An element of an unknown.
 struct Element {
   const Site* site;
   std::size_t place;  ///< Among the values of all the unknowns.
+
+  /// Densities take the range for granted, and so do not show when a value has left it.
+  bool allows(double x) const { return site->value->range.lower <= x && x <= site->value->range.upper; }
 };
 
 std::vector<Element> elements_of(const model::Model& model, std::span<const Expr> unknowns) {
@@ -53,11 +56,13 @@ struct Regression {
     const Point units = design.column_units();
     Basis basis;
     Point solution(design.width);
+    std::vector<bool> is_used(design.width);
     auto next = design.rows.begin();
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
       const Design::Row entries = next != design.rows.end() && next->number == i ? *next++ : Design::Row{};
       if (!chosen[i]) continue;
       Point row = design.dense(entries, units);
+      for (std::size_t j = 0; j < row.size(); ++j) is_used[j] = is_used[j] || row[j] != 0;
       const double miss = outcomes[i] - offsets[i] - dot(row, solution);
       const double length = length_of(row);
       const double size = std::abs(outcomes[i]) + length * length_of(solution);
@@ -69,8 +74,12 @@ struct Regression {
         return {};
       }
     }
+    const double rounding = 1e-14 * length_of(solution);
     for (std::size_t j = 0; j < design.width; ++j) {
-      if (solution[j] != 0) values[coefficients[j].place] = solution[j] / units[j];
+      if (!is_used[j]) continue;
+      const double value = std::abs(solution[j]) > rounding ? solution[j] / units[j] : 0;
+      if (!coefficients[j].allows(value)) return {};
+      values[coefficients[j].place] = value;
     }
     return basis.size();
   }
@@ -91,6 +100,13 @@ std::optional<Regression> regression_of(const model::Model& model, const Site& s
   return Regression{evaluate(form.of_log ? log(site.value) : site.value), evaluate(affine->offset),
                     Design(*affine, evaluate(affine->coefficients), total_size(free)),
                     elements_of(model, free)};
+}
+
+/// Whether the sum of the terms at three even steps curves downwards. A lognormal prior does so, and in the
+/// end outweighs any number of rows.
+bool bends_down(Point near, const Point& middle, const Point& far) {
+  for (std::size_t i = 0; i < near.size(); ++i) near[i] = (near[i] + far[i]) / 2;
+  return !holds_up(middle, near, 0.01);
 }
 
 [[noreturn]] void fail_exact_fit(const Site& scale, const Site& likelihood, std::size_t rows) {
@@ -121,6 +137,7 @@ void check(const model::Model& model, const Site& site, const dist::LocationScal
         point[element.place] *= std::exp(steps * step);
         return point;
       };
+      if (!element.allows(moved(values, 3)[element.place])) continue;
       const Point near_scales = log_scales.at(moved(values, 1));
       const Point far_scales = log_scales.at(moved(values, 2));
       std::vector<bool> shrinks(near_scales.size());
@@ -133,16 +150,20 @@ void check(const model::Model& model, const Site& site, const dist::LocationScal
       const auto rank = shrinkage > 0 ? regression->fit(shrinks, fitted) : std::nullopt;
       if (!rank) continue;
 
-      // The residuals that rounding leaves would swamp these rows' densities.
       Terms terms(model);
-      Point near = terms.at(moved(fitted, 1));
-      Point far = terms.at(moved(fitted, 2));
-      for (std::size_t i = 0; i < shrinks.size(); ++i) {
-        if (!shrinks[i]) continue;
-        near[first_term + i] = -near_scales[i];
-        far[first_term + i] = -far_scales[i];
-      }
-      if (holds_up(near, far, step - static_cast<double>(*rank) * shrinkage))
+      const auto terms_after = [&](int steps) {
+        Point all = terms.at(moved(fitted, steps));
+        const Point scales = log_scales.at(moved(values, steps));
+        // The residuals that rounding leaves would swamp these rows' densities.
+        for (std::size_t i = 0; i < shrinks.size(); ++i) {
+          if (shrinks[i]) all[first_term + i] = -scales[i];
+        }
+        return all;
+      };
+      const Point near = terms_after(1);
+      const Point far = terms_after(2);
+      if (holds_up(near, far, step - static_cast<double>(*rank) * shrinkage) &&
+          !bends_down(near, far, terms_after(3)))
         fail_exact_fit(*element.site, site, std::ranges::count(shrinks, true));
     }
   }

@@ -8,6 +8,7 @@
 #include "plan/carrying.hpp"
 #include "plan/dispersal.hpp"
 #include "plan/leads.hpp"
+#include "plan/spikes.hpp"
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
 #include "sample/modes/ladder.hpp"
@@ -153,9 +154,12 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
     terrain_->leads = leads_to_modes(target_, chains.typical().front(), options.seed);
   survey_ = sample::survey_modes(*terrain_, chains.sampler(), chains.recent().front(),
                                  mixing.worst_rhat() <= max_rhat);
+  // A peak too low to be a rival can still hold a chain.
+  if (survey_.modes.empty() && mixing.is_unsettled())
+    survey_ = sample::survey_chains(chains.sampler(), chains.recent());
 
   const double missed = survey_.missed_by(chains.recent());
-  if (missed == 0) return nullptr;
+  if (missed == 0 || (!mixing.is_unsettled() && hops_reach_all(chains))) return nullptr;
   const bool may_move = options.warmup != 0 && !problem_.deadline.has_passed();
   if (may_move && survey_.modes.size() == 1 && survey_.complete) {
     notes_.emplace_back(
@@ -171,6 +175,16 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
   }
   const bool can_jump = survey_.complete && sample::jumps_connect(*terrain_, survey_.modes);
   return cross_by(can_jump ? Crossing::jumps : Crossing::tempering);
+}
+
+// Scouts hop in and out of spikes as the chains do, which spoils their estimates of mass.
+bool ModeWatch::hops_reach_all(const Chains& chains) const {
+  if (pilot_.needs() != sample::Needs::gradient || spikes_of(problem_.model, target_).empty()) return false;
+  std::vector<std::size_t> places(target_.dimension());
+  std::iota(places.begin(), places.end(), 0);
+  return std::ranges::all_of(survey_.modes, [&](const sample::Mode& mode) {
+    return surround(chains.recent(), places, mode.centre);
+  });
 }
 
 std::unique_ptr<sample::Sampler> ModeWatch::cross_by(Crossing crossing) {
@@ -200,6 +214,7 @@ std::unique_ptr<sample::Sampler> ModeWatch::crossing_sampler() {
 }
 
 std::string ModeWatch::finding() const {
+  if (survey_.modes.size() == 1) return "The posterior has more peaks than could be explored";
   return format("The posterior has {}{}", survey_.complete ? "" : "at least ",
                 count_of(survey_.modes.size(), "separate mode"));
 }

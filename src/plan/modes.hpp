@@ -52,6 +52,10 @@ class ModeWatch {
 
   std::unique_ptr<sample::Sampler> search(Chains& chains, const Mixing& mixing);
   void search_given_whole(Chains& chains);
+
+  /// Whether there are spike-and-slab moves, and the chains have been all round each mode.
+  bool hops_reach_all(const Chains& chains) const;
+
   sample::Terrain terrain_of(const math::LogDensity& density, Point typical);
   std::unique_ptr<sample::Sampler> cross_by(Crossing crossing);
   std::unique_ptr<sample::Sampler> crossing_sampler();

@@ -146,5 +146,20 @@ TEST_CASE("the search and the jumps do not depend on the threads") {
         fit_by_chains(either_root, {.threads = 3}).draws.columns[0].values);
 }
 
+TEST_CASE("a chain is taken out of a mode too low to rival the others'") {
+  // Any subject's two rates can trade places. The logs of the true rates of absorption average 0.41.
+  const Fit result =
+      fit("data id = ceil((1..96) / 6)\ndata t = 2^((1..96) - 6 * id + 4)\n"
+          "fn curve(a, b, v) = log(a / (a - b) * (exp(-b * t) - exp(-a * t)) / v)\n"
+          "data y = curve(1.5 + 0.5 * sin(id), 0.11 + 0.03 * cos(2 * id), 1 + 0.2 * sin(3 * id)) +\n"
+          "  0.1 * sin((1..96)^2)\n"
+          "m[1..3] ~ normal([0.5, -2, 0], 0.5)\ns[1..3] ~ half_normal(0.5)\na[id] ~ lognormal(m[1], s[1])\n"
+          "b[id] ~ lognormal(m[2], s[2])\nv[id] ~ lognormal(m[3], s[3])\n"
+          "y ~ normal(curve(a[id], b[id], v[id]), 0.1)",
+          {.seed = 2});
+  CHECK(result.trusted);
+  CHECK(std::abs(result.quantity("m[1]").mean - 0.41) < 0.05);
+}
+
 }  // namespace
 }  // namespace bmi::test

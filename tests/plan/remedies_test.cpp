@@ -61,5 +61,21 @@ TEST_CASE("a random walk takes over where walls shape the posterior") {
   check_mean(result, "d", 0.01);
 }
 
+TEST_CASE("chains that hop between spikes and slabs need no other remedy") {
+  const Fit result =
+      fit("data y = [0.1, 1, 2, 3]\nb[1..4] ~ mixture([0.5, 0.5], normal(0, 0.01), normal(0, 2))\n"
+          "y ~ logistic(b, 0.5)\nreport on = abs(b[3]) > 0.05");
+  CHECK(!mentions(result.notes, "separate modes"));
+  double all = 0;
+  double on = 0;
+  for (int i = -20'000; i < 20'000; ++i) {
+    const double x = (i + 0.5) / 1000;
+    const double weight = (normal_density(x, 0.01) + normal_density(x, 2)) / std::pow(std::cosh(x - 2), 2);
+    all += weight;
+    on += std::abs(x) > 0.05 ? weight : 0;
+  }
+  check_mean(result, "on", on / all);
+}
+
 }  // namespace
 }  // namespace bmi::test

@@ -82,6 +82,10 @@ Mode scout(const Terrain& terrain, const Peak& peak) {
   return explore(*fence_in(terrain.density, peak.top, mode.centre, peak.scales), peak.top.position);
 }
 
+bool are_one(const Mode& a, const Mode& b) {
+  return a.share_of(b.draws) > overlap && b.share_of(a.draws) > overlap;
+}
+
 struct Found {
   Mode mode;
   double promise;
@@ -90,9 +94,8 @@ struct Found {
 
 /// False if the mode was there already.
 bool add(std::vector<Found>& found, Mode mode, const Peak& peak) {
-  const auto same = std::ranges::find_if(found, [&](const Found& other) {
-    return other.mode.share_of(mode.draws) > overlap && mode.share_of(other.mode.draws) > overlap;
-  });
+  const auto same =
+      std::ranges::find_if(found, [&](const Found& other) { return are_one(mode, other.mode); });
   if (same != found.end()) {
     same->climbs += peak.climbs;
     same->promise = std::min(same->promise, peak.promise);
@@ -134,6 +137,21 @@ Survey survey_modes(const Terrain& terrain, Sampler& sampler, const Trace& first
   for (std::size_t i = 0; i < shares.size(); ++i) seen_once += found[i].climbs <= 1 ? shares[i] : 0;
   if (shares.size() > 2 && seen_once > most_unseen) survey.complete = false;
   return survey;
+}
+
+Survey survey_chains(Sampler& sampler, std::span<const Trace> traces) {
+  std::vector<Mode> regions;
+  for (std::size_t i = 0; i < traces.size(); ++i) regions.emplace_back(traces[i], sampler.chain(i));
+  const Mode& heaviest = *std::ranges::max_element(regions, {}, &Mode::log_mass);
+  const double least = heaviest.log_mass - mass_margin(heaviest.centre.size());
+  std::size_t strays = 0;
+  for (const Mode& region : regions) {
+    if (are_one(region, heaviest)) continue;
+    if (!(region.log_mass < least) || heaviest.share_of(region.draws) > 0) return {};
+    ++strays;
+  }
+  if (strays == 0 || 2 * strays > regions.size() || regions.size() - strays < 2) return {};
+  return {.modes = {heaviest}};
 }
 
 std::vector<double> shares_of(std::span<const Mode> modes) {

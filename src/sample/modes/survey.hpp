@@ -25,6 +25,10 @@ struct Survey {
 /// `first` has draws of the sampler's first chain, and `agree` says whether the others' are like them.
 Survey survey_modes(const Terrain& terrain, Sampler& sampler, const Trace& first, bool agree);
 
+/// For chains that disagree, with `traces` as their draws. The one mode where most of them are, if each of
+/// the rest is caught where there is next to no mass; otherwise no mode.
+Survey survey_chains(Sampler& sampler, std::span<const Trace> traces);
+
 /// Each mode's share of the mass, by its estimate.
 std::vector<double> shares_of(std::span<const Mode> modes);
 

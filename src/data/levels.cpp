@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "data/text.hpp"
+
 namespace bmi::data {
 
 Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark) {
@@ -19,7 +21,7 @@ Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mar
     const auto [text, kind] = meaning(spellings.distinct.key(spelling), scratch);
     if (kind == Cell::Kind::missing) continue;
     const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());
-    levels.push_back({std::string(text), number, spelling});
+    levels.push_back({composed(std::string(text)), number, spelling});
   }
   const bool by_value =
       std::ranges::none_of(levels, [](const Level& level) { return std::isnan(level.number); });

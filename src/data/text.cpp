@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <memory>
 #include <type_traits>
 #include <utility>
@@ -31,10 +32,11 @@ std::size_t usual_length(std::string_view bytes, auto unusual) {
   return length;
 }
 
+constexpr auto is_not_ascii = [](char byte) { return static_cast<signed char>(byte) < 0; };
+
 /// Cuts `text` where it stops being UTF-8, and says whether it was whole. This needs no copy, as iconv does.
 bool check_utf8(std::string& text) {
   const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
-  const auto is_not_ascii = [](char byte) { return static_cast<signed char>(byte) < 0; };
   for (std::size_t at = 0; at < text.size();) {
     if (!is_not_ascii(text[at])) {
       at += usual_length(std::string_view(text).substr(at), is_not_ascii);
@@ -90,6 +92,19 @@ void unify_line_endings(std::string& text) {
   text.resize(to);
 }
 
+/// Whether `text` has an accent or a part of a Hangul syllable that might join the letter before it.
+bool has_joining_part(std::string_view text) {
+  const auto* const bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  for (utf8proc_ssize_t at = 0; at < std::ssize(text);) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(bytes + at, std::ssize(text) - at, &code);
+    if (length < 0) return false;
+    if (utf8proc_get_property(code)->combining_class != 0 || (code >= 0x1161 && code <= 0x11C2)) return true;
+    at += length;
+  }
+  return false;
+}
+
 constexpr std::array<std::string_view, 9> spaces = {" ",      "\t",     "\n",     "\u00A0",       "\u2009",
                                                     "\u200B", "\u202F", "\u3000", byte_order_mark};
 
@@ -114,7 +129,32 @@ Source decode(Source file, const std::string& encoding, std::string_view hint) {
          std::string(hint));
   }
   unify_line_endings(text);
+  text = composed(std::move(text));
   return file;
+}
+
+// Only the runs that need it are normalised, since that is slow.
+std::string composed(std::string text) {
+  const std::string_view all = text;
+  std::string result;
+  std::size_t copied = 0;
+  for (std::size_t end = 0; (end += usual_length(all.substr(end), is_not_ascii)) < all.size();) {
+    const std::size_t start = end == 0 ? 0 : end - 1;
+    while (end < all.size() && is_not_ascii(all[end])) ++end;
+    const std::string_view run = all.substr(start, end - start);
+    if (!has_joining_part(run)) continue;
+    utf8proc_uint8_t* bytes = nullptr;
+    const utf8proc_ssize_t length =
+        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(run.data()), std::ssize(run), &bytes,
+                     static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
+    if (length < 0) continue;
+    result.append(all.substr(copied, start - copied)).append(reinterpret_cast<const char*>(bytes), length);
+    copied = end;
+  }
+  if (copied == 0) return text;
+  result.append(all.substr(copied));
+  return result;
 }
 
 std::string_view trimmed(std::string_view text) {

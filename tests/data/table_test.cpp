@@ -153,3 +153,10 @@ TEST_CASE("any run of marks is read or refused") {
     CHECK(read_y(text).find("internal error") == std::string::npos);
   }
 }
+
+TEST_CASE("accents are joined to their letters") {
+  const std::vector<std::string> joined{"Caf\u00E9", "\uD55C"};
+  CHECK(column_y("y\nCafe\u0301\n\u1112\u1161\u11AB\nCaf\u00E9\n")->labels().levels == joined);
+  CHECK(column_y(R"({"y": ["Cafe\u0301", "\ud55c"]})")->labels().levels == joined);
+  CHECK(Data().read("e\u0301,x\n1,2\n", "d").catalogue().find("\u00E9"));
+}

@@ -85,10 +85,41 @@ void refuse_continuous_counts(const dist::Distribution& d, Span where) {
   for (const dist::Distribution& part : d.parts) refuse_continuous_counts(part, where);
 }
 
+/// Whether `x` is infinite or not a number wherever one of its operands is infinite.
+bool passes_on_infinity(Expr x) {
+  using graph::Op;
+  using math::Fn;
+  if (x->op != Op::elementwise) return x->op == Op::reshape || x->op == Op::broadcast || x->op == Op::matmul;
+  return x->fn == Fn::add || x->fn == Fn::subtract || x->fn == Fn::multiply || x->fn == Fn::negate;
+}
+
+/// An infinite predictor is fine behind a link, as in exp(b * log(0)), but not in a location itself.
+void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, Span where) {
+  const std::optional<dist::LocationScale> form = dist::location_scale(d);
+  if (!form || !form->location->varies) return;
+  std::unordered_set<Expr> seen;
+  for (std::vector<Expr> waiting{form->location}; !waiting.empty();) {
+    const Expr part = waiting.back();
+    waiting.pop_back();
+    if (part->range.is_finite() || !seen.insert(part).second) continue;
+    if (part->varies) {
+      if (passes_on_infinity(part)) waiting.insert(waiting.end(), part->args.begin(), part->args.end());
+      continue;
+    }
+    const Values values = exec::evaluate(part);
+    const auto bad = std::ranges::find_if(*values, [](double value) { return std::isinf(value); });
+    if (bad == values->end()) continue;
+    fail(where, "a predictor here is infinite",
+         "look for an infinite value in the data, the log of 0, or a division by 0",
+         cells.point_at(part, bad - values->begin()));
+  }
+}
+
 }  // namespace
 
 void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
   refuse_continuous_counts(d, where);
+  refuse_infinite_location(cells, d, where);
   for (const dist::Requirement& requirement : dist::requirements(d)) {
     const std::optional<Failure> failure = first_failure(cells, requirement);
     if (!failure) continue;

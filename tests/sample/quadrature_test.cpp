@@ -168,9 +168,10 @@ TEST_CASE("quadrature measures how fast a heavy tail falls") {
   CHECK(tails([](double x, double) { return normal(x, 0, 1); }).empty());
   const std::vector<Tail> both = tails([](double x, double) { return 2 * cauchy(x); });
   REQUIRE(both.size() == 2);
-  for (const auto& [near, far] : both)
-    CHECK((near.height - far.height) / std::log(far.place[0] / near.place[0]) ==
-          doctest::Approx(3).epsilon(1e-3));
+  for (const auto& [near, far, foldings] : both) {
+    CHECK(foldings == doctest::Approx(std::log(far.place[0] / near.place[0])).epsilon(1e-3));
+    CHECK((near.height - far.height) / foldings == doctest::Approx(3).epsilon(1e-3));
+  }
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 add_executable(bmi
-  allocation.cpp
   arguments.cpp
   commands/calibrate.cpp
   commands/compare.cpp
@@ -20,6 +19,11 @@ target_link_libraries(bmi PRIVATE bmi::bmi bmi_settings CLI11::CLI11)
 set_target_properties(bmi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(bmi PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# A sanitizer brings its own allocator.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_sources(bmi PRIVATE allocation.cpp)
+endif()
 
 # Loading the C++ runtime takes longer than a small fit. The C library stays shared, for iconv's converters.
 include(CheckLinkerFlag)

@@ -23,18 +23,6 @@ Names names_of(const model::OutcomeNames& outcomes) {
   return names;
 }
 
-/// `x` when the elements of the unknowns are `point`.
-Numbers value_at(const model::Model& model, graph::Expr x, const Numbers& point) {
-  const std::vector<graph::Expr> unknowns = model.unknowns();
-  exec::Machine machine(exec::Program(unknowns, {&x, 1}));
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < unknowns.size(); ++i) {
-    for (double& element : machine.input(i)) element = point.at(next++);
-  }
-  machine.run();
-  return {machine.output(0).begin(), machine.output(0).end()};
-}
-
 const std::string lagged = "data y\nb ~ normal(0, 1)\nfor t in 2..length(y) { y[t] ~ normal(b * y[t-1], 1) }";
 
 TEST_CASE("outcomes are named and placed after their cells") {

@@ -14,6 +14,19 @@
 
 namespace bmi::test {
 
+/// `x` when the elements of the unknowns are `point`.
+inline std::vector<double> value_at(const model::Model& model, graph::Expr x,
+                                    const std::vector<double>& point) {
+  const std::vector<graph::Expr> unknowns = model.unknowns();
+  exec::Machine machine(exec::Program(unknowns, {&x, 1}));
+  std::size_t next = 0;
+  for (std::size_t i = 0; i < unknowns.size(); ++i) {
+    for (double& element : machine.input(i)) element = point.at(next++);
+  }
+  machine.run();
+  return {machine.output(0).begin(), machine.output(0).end()};
+}
+
 /// A model lowered on some files, which are called a.csv, b.csv and so on.
 struct Lowered {
   syntax::Program program;
@@ -27,16 +40,8 @@ struct Lowered {
     model = model::lower(program, data.catalogue());
   }
 
-  /// `point` is the elements of all the latent sites, one after another.
   std::vector<double> at(graph::Expr x, const std::vector<double>& point) const {
-    const std::vector<graph::Expr> unknowns = model.unknowns();
-    exec::Machine machine(exec::Program(unknowns, {&x, 1}));
-    std::size_t next = 0;
-    for (std::size_t i = 0; i < unknowns.size(); ++i) {
-      for (double& element : machine.input(i)) element = point.at(next++);
-    }
-    machine.run();
-    return {machine.output(0).begin(), machine.output(0).end()};
+    return value_at(model, x, point);
   }
 
   graph::Expr joint() const {

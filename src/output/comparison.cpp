@@ -14,7 +14,6 @@ namespace {
 
 using output::Grid;
 using output::paragraph;
-using output::rounded;
 using Entry = Comparison::Entry;
 
 /// A difference in elpd is told from none if it is this large, and so many of its standard errors (Sivula,

@@ -73,6 +73,12 @@ double polygamma(double order, double x) {
   if (x == 0) return n % 2 == 0 ? -infinity : infinity;
   if (x == infinity) return n == 0 ? infinity : 0;
   if (x < 0 && x == std::floor(x)) return not_a_number;
+  if (x < -1e9) {
+    // Boost's reflection would overflow an int. Its periodic term is the same at the fractional part.
+    const double part = x - std::floor(x);
+    return polygamma(order, part) +
+           (n % 2 == 0 ? 1 : -1) * (polygamma(order, 1 - x) - polygamma(order, 1 - part));
+  }
   return boost::math::polygamma(n, x, BoostPolicy{});
 }
 

@@ -10,7 +10,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import BMI, MEASUREMENTS, NORMAL_MEAN, ProgramTest
+from program import BMI, IS_SANITIZED, MEASUREMENTS, NORMAL_MEAN, ProgramTest
 
 
 class ReadingTest(ProgramTest):
@@ -29,6 +29,7 @@ class ReadingTest(ProgramTest):
         self.assert_fails("bmi run m.bm y=3", 1, "--set y=3")
         self.assert_fails("bmi run m.bm - <&-", 1, "<stdin>")
 
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer cannot start within a limit on its address space")
     def test_running_out_of_memory_is_an_error(self) -> None:
         self.assert_fails("truncate -s 2G d.csv; ulimit -v 1000000; bmi run m.bm d.csv", 1, "out of memory")
 

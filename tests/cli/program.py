@@ -11,6 +11,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BMI = Path(os.environ.get("BMI", ROOT / "build/bmi")).resolve()
+IS_SANITIZED = "BMI_SANITIZED" in os.environ
 
 # With MEASUREMENTS, the posterior of mu is normal(1.5, 0.5).
 NORMAL_MEAN = "data y\nmu ~ normal(0, 1)\ny ~ normal(mu, 1)\n"

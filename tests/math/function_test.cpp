@@ -49,7 +49,7 @@ double log_uniform(Rng& rng, double low, double high) { return low * std::pow(hi
 
 TEST_CASE("polygamma far below zero") {
   // By mpmath, from the reflection formula.
-  CHECK(polygamma(1, -3e9 - 0.25) == doctest::Approx(19.739208801845384).epsilon(1e-13));
+  CHECK(bmi::math::polygamma(1, -3e9 - 0.25) == doctest::Approx(19.739208801845384).epsilon(1e-13));
 }
 
 TEST_CASE("every function agrees with mpmath") {

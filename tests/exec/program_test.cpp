@@ -15,7 +15,12 @@
 
 namespace {
 std::size_t allocations = 0;
-}
+#ifdef __has_feature
+constexpr bool counts_allocations = !__has_feature(thread_sanitizer);
+#else
+constexpr bool counts_allocations = true;
+#endif
+}  // namespace
 
 // These are weak, since the thread sanitizer must have its own.
 [[gnu::weak]] void* operator new(std::size_t size) {
@@ -74,7 +79,7 @@ TEST_CASE("a density and its gradient take one pass over the rows, and store no 
   CHECK(std::ranges::min(stages) == std::ranges::max(stages));
 }
 
-TEST_CASE("running allocates nothing") {
+TEST_CASE("running allocates nothing" * doctest::skip(!counts_allocations)) {
   Regression model(1000);
   const Expr a = model.graph.input({40, 40});
   const Expr carry = model.graph.input({40});

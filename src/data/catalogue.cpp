@@ -35,6 +35,11 @@ void Catalogue::give(ColumnPtr column) {
   given_[name] = std::move(column);
 }
 
+ColumnPtr Catalogue::seen(ColumnPtr column) const {
+  for (const View& view : views_) column = view(column);
+  return column;
+}
+
 std::vector<Binding> Catalogue::bind(std::span<const std::vector<Request>> statements) const {
   std::vector<Binding> bindings = bind_statements(files_, given_, statements);
   std::vector<ColumnPtr> singles;  // The columns of a matrix are converted straight into it.
@@ -45,6 +50,11 @@ std::vector<Binding> Catalogue::bind(std::span<const std::vector<Request>> state
     }
   }
   convert_together(singles);
+  for (Binding& binding : bindings) {
+    for (std::vector<ColumnPtr>& columns : binding) {
+      for (ColumnPtr& column : columns) column = seen(std::move(column));
+    }
+  }
   return bindings;
 }
 
@@ -52,18 +62,18 @@ std::vector<ColumnPtr> Catalogue::columns() const {
   std::vector<ColumnPtr> all;
   for (const auto& file : files_) {
     for (const Entry& entry : file->entries) {
-      if (entry.column) all.push_back(entry.column);
+      if (entry.column) all.push_back(seen(entry.column));
     }
   }
-  for (const auto& [name, column] : given_) all.push_back(column);
+  for (const auto& [name, column] : given_) all.push_back(seen(column));
   return all;
 }
 
 ColumnPtr Catalogue::find(std::string_view name) const {
-  if (const auto given = given_.find(name); given != given_.end()) return given->second;
+  if (const auto given = given_.find(name); given != given_.end()) return seen(given->second);
   for (const auto& file : files_) {
     for (const Entry& entry : file->entries) {
-      if (entry.header == name) return usable_column(entry);
+      if (entry.header == name) return seen(usable_column(entry));
     }
   }
   return nullptr;
@@ -74,7 +84,7 @@ std::vector<Input> Catalogue::inputs() const {
   for (const auto& file : files_) all.push_back({file->source->name, hexadecimal(file->hash)});
   if (given_.empty()) return all;
   std::uint64_t hash = 0;
-  for (const auto& [name, column] : given_) hash = hash_column(hash, *column);
+  for (const auto& [name, column] : given_) hash = hash_column(hash, *seen(column));
   all.push_back({std::string(given_origin), hexadecimal(hash)});
   return all;
 }

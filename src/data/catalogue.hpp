@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -58,7 +59,16 @@ class Catalogue {
   void give(ColumnPtr column);
   void give(const std::string& name, ColumnPtr column) { given_[name] = std::move(column); }
 
+  /// Gives the column that is to be seen in place of another, such as some of its rows.
+  using View = std::function<ColumnPtr(const ColumnPtr&)>;
+
+  /// Shows every column through `view`, after any earlier ones. It is called only for those that are wanted.
+  void look_through(View view) { views_.push_back(std::move(view)); }
+
  private:
+  ColumnPtr seen(ColumnPtr column) const;
+
+  std::vector<View> views_;
   std::vector<std::shared_ptr<const File>> files_;
   std::map<std::string, ColumnPtr, std::less<>> given_;
   std::vector<std::string> assigned_;

@@ -31,6 +31,12 @@ enum class EvidenceMethod {
   tempering,  ///< Stepping stones, up a ladder of tempered densities.
 };
 
+/// As `--method` and `--evidence-method` spell them. An unknown name throws a usage `Error` that lists the
+/// rest.
+std::string_view to_string(Method method);
+Method method_named(std::string_view name);
+EvidenceMethod evidence_method_named(std::string_view name);
+
 struct NutsOptions {
   double target_accept = 0.8;
   int max_depth = 10;
@@ -51,6 +57,7 @@ struct Options {
   std::optional<int> draws;             ///< Per chain. Unset: 1000, then more until the diagnostics pass.
   std::optional<int> warmup;            ///< Per chain. Unset: as long as adaptation needs.
   int threads = 0;                      ///< 0 is every core. Results do not depend on it.
+  std::size_t max_memory = 0;           ///< In bytes; 0 is no cap. Work that needs more is refused.
   double max_seconds = 300;             ///< When to stop drawing more.
   double interval = 0.95;               ///< The mass between each quantity's `lower` and `upper`.
   bool hdi = false;                     ///< The shortest such interval, in place of equal tails.

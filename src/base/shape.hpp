@@ -2,16 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <vector>
+
+#include "base/values.hpp"
 
 namespace bmi {
 
 /// The length of each axis of an array, whose elements are in row-major order. A scalar has no axes.
 using Shape = std::vector<std::size_t>;
-
-/// The elements of an array, shared and never changed.
-using Values = std::shared_ptr<const std::vector<double>>;
 
 /// Positions in an array, counted from 0.
 using Positions = std::vector<std::int32_t>;

@@ -8,30 +8,6 @@
 #include "cli/terminal.hpp"
 
 namespace bmi::cli {
-namespace {
-
-Method method_named(const std::string& name) {
-  if (name == "auto") return Method::automatic;
-  if (name == "exact") return Method::exact;
-  if (name == "quadrature") return Method::quadrature;
-  if (name == "nuts") return Method::nuts;
-  if (name == "mh") return Method::mh;
-  if (name == "laplace") return Method::laplace;
-  if (name == "map") return Method::map;
-  if (name == "mle") return Method::mle;
-  refuse("there is no method called '" + name + "'",
-         "--method takes auto, exact, quadrature, nuts, mh, laplace, map or mle");
-}
-
-EvidenceMethod evidence_method_named(const std::string& name) {
-  if (name == "auto") return EvidenceMethod::automatic;
-  if (name == "bridge") return EvidenceMethod::bridge;
-  if (name == "tempering") return EvidenceMethod::tempering;
-  refuse("there is no evidence method called '" + name + "'",
-         "--evidence-method takes auto, bridge or tempering");
-}
-
-}  // namespace
 
 Request::Request() {
   table.colour = takes_colour(STDOUT_FILENO);

@@ -29,7 +29,7 @@ constexpr Use log_complement{Use::Kind::log_complement};
 Use power(double exponent) { return {.exponent = exponent}; }
 
 /// `x` as a constant, unless it varies.
-Expr folded(Expr x) { return x->varies ? x : x->graph->constant(x->shape, *exec::evaluate(x)); }
+Expr folded(Expr x) { return x->varies ? x : x->graph->constant(x->shape, exec::evaluate(x)->copy()); }
 
 /// A weight of 0 stays 0. A known operand is worked out if its sign will be needed.
 Expr times(Expr weight, Expr factor) {

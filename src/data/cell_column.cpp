@@ -19,7 +19,7 @@ const Numbers& CellColumn::as_numbers() const {
       }
       values[i] = *number;
     }
-    numbers_.values = std::make_shared<const std::vector<double>>(std::move(values));
+    numbers_.values = share(std::move(values));
   });
   return numbers_;
 }

@@ -27,9 +27,8 @@ Cell cell_of(double value, std::string& scratch) {
 
 class GivenNumbers final : public GivenColumn {
  public:
-  GivenNumbers(std::string name, std::vector<double> values, Shape shape)
-      : GivenColumn(std::move(name), std::move(shape)),
-        values_(std::make_shared<const std::vector<double>>(std::move(values))) {}
+  GivenNumbers(std::string name, Values values, Shape shape)
+      : GivenColumn(std::move(name), std::move(shape)), values_(std::move(values)) {}
 
   Values numbers() const override { return values_; }
 
@@ -39,31 +38,6 @@ class GivenNumbers final : public GivenColumn {
   }
 
   Values values_;
-};
-
-/// A graph's leaves are vectors, so an array that a model uses is copied then, once.
-class BorrowedNumbers final : public GivenColumn {
- public:
-  BorrowedNumbers(std::string name, std::span<const double> values, Shape shape,
-                  std::shared_ptr<const void> owner)
-      : GivenColumn(std::move(name), std::move(shape)), values_(values), owner_(std::move(owner)) {}
-
-  Values numbers() const override {
-    std::call_once(copied_, [this] {
-      copy_ = std::make_shared<const std::vector<double>>(values_.begin(), values_.end());
-    });
-    return copy_;
-  }
-
- private:
-  Cell cell(std::size_t element, std::string& scratch) const override {
-    return cell_of(values_[element], scratch);
-  }
-
-  std::span<const double> values_;
-  std::shared_ptr<const void> owner_;
-  mutable std::once_flag copied_;
-  mutable Values copy_;
 };
 
 class GivenLabels final : public GivenColumn {
@@ -82,12 +56,13 @@ class GivenLabels final : public GivenColumn {
 }  // namespace
 
 ColumnPtr given_numbers(std::string name, std::vector<double> values, Shape shape) {
-  return std::make_shared<const GivenNumbers>(std::move(name), std::move(values), std::move(shape));
+  return std::make_shared<const GivenNumbers>(std::move(name), share(std::move(values)), std::move(shape));
 }
 
 ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Shape shape,
                            std::shared_ptr<const void> owner) {
-  return std::make_shared<const BorrowedNumbers>(std::move(name), values, std::move(shape), std::move(owner));
+  return std::make_shared<const GivenNumbers>(std::move(name), borrow(values, std::move(owner)),
+                                              std::move(shape));
 }
 
 ColumnPtr given_labels(std::string name, std::vector<std::string> labels) {

@@ -270,7 +270,7 @@ Values side_by_side(std::span<const ColumnPtr> columns) {
   for (std::size_t row = 0; row < parts.front()->size(); ++row) {
     for (const Values& part : parts) matrix.push_back((*part)[row]);
   }
-  return std::make_shared<const std::vector<double>>(std::move(matrix));
+  return share(std::move(matrix));
 }
 
 }  // namespace bmi::data

@@ -82,7 +82,7 @@ Values TableCells::side_by_side(std::span<const std::size_t> columns) {
   for (const Destination& destination : destinations) {
     if (destination.first_non_number != no_row) return nullptr;
   }
-  return std::make_shared<const std::vector<double>>(std::move(matrix));
+  return share(std::move(matrix));
 }
 
 /// A column that was not prepared. After the first few, its neighbours go with it, so that asking for every
@@ -129,8 +129,7 @@ void TableCells::convert_to_numbers(std::vector<std::size_t> columns) {
   read_numbers(destinations, rows_.size());
   for (std::size_t k = 0; k < columns.size(); ++k) {
     Numbers numbers{.mark = destinations[k].mark, .first_non_number = destinations[k].first_non_number};
-    if (numbers.first_non_number == no_row)
-      numbers.values = std::make_shared<const std::vector<double>>(std::move(values[k]));
+    if (numbers.first_non_number == no_row) numbers.values = share(std::move(values[k]));
     numbers_[columns[k]] = std::move(numbers);
   }
 }

@@ -77,8 +77,7 @@ class Batcher {
       return position(values.size() - 1);
     });
     const Shape shape{values.size()};
-    changing_[input] = settled(
-        {graph_.data(shape, std::make_shared<const std::vector<double>>(std::move(values))), std::move(at)});
+    changing_[input] = settled({graph_.data(shape, share(std::move(values))), std::move(at)});
   }
 
   bool add(Expr x) {
@@ -155,7 +154,7 @@ class Batcher {
     const Argument condition = argument(x->args[0]);
     const Argument a = argument(x->args[1]);
     const Argument b = argument(x->args[2]);
-    const std::vector<double>& holds = *condition.batched.values->values;
+    const SharedNumbers& holds = *condition.batched.values->values;
     const std::int32_t skipped = position(a.batched.values->size);
     return from_either(a.batched.values, b.batched.values, tabulate(x->size, [&](auto i, auto k) {
                          return holds[condition(i, k)] != 0 ? a(i, k) : skipped + b(i, k);
@@ -168,7 +167,7 @@ class Batcher {
     const Expr values = table.batched.values;
     const auto size = static_cast<double>(x->args[0]->size);
     if (is_known(places.batched)) {
-      const std::vector<double>& known = *places.batched.values->values;
+      const SharedNumbers& known = *places.batched.values->values;
       return from_either(values, graph_.constant({1}, {std::nan("")}), tabulate(x->size, [&](auto i, auto b) {
                            const double place = known[places(i, b)];
                            return place >= 0 && place < size ? table(static_cast<std::size_t>(place), b)

@@ -169,7 +169,7 @@ std::vector<double> draw(const Distribution& d, const Shape& batch, Rng& rng, Ex
   const Noise noise{scratch, rng, batch, totals ? copy_values(scratch, totals) : totals};
   const Shape event = law->event_shape();
   const Expr is_valid = for_elements(all_hold(scratch, argument_requirements(*law)), event);
-  return *noise.for_elements(event).values(select(is_valid, law->draw(noise), not_a_number));
+  return noise.for_elements(event).values(select(is_valid, law->draw(noise), not_a_number))->copy();
 }
 
 }  // namespace bmi::dist

@@ -66,7 +66,7 @@ Noise Noise::for_elements(const Shape& event) const { return {graph, rng, joined
 Values Noise::values(Expr x) const { return exec::evaluate(broadcast(for_batch(x, shape), shape)); }
 
 Expr Noise::array(std::vector<double> elements) const {
-  return graph.data(shape, std::make_shared<const std::vector<double>>(std::move(elements)));
+  return graph.data(shape, share(std::move(elements)));
 }
 
 Expr Noise::sample(Sampler sampler, std::initializer_list<Operand> arguments) const {

@@ -77,8 +77,8 @@ struct Code {
   Slot preset(std::span<const double> values);
 
   /// Keeps a table alive for as long as the code.
-  template <typename T>
-  const T* keep(std::shared_ptr<const std::vector<T>> table) {
+  template <typename Array>
+  auto keep(std::shared_ptr<const Array> table) {
     tables.push_back(table);
     return table->data();
   }

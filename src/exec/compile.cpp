@@ -161,9 +161,9 @@ std::vector<Values> fold(std::span<const Expr> expressions, const Kernels& kerne
     if (keeps_memory) {
       memory.erase(memory.begin(), memory.begin() + output->address.slot);
       memory.resize(output->size);
-      result = std::make_shared<const std::vector<double>>(std::exchange(memory, {}));
+      result = share(std::exchange(memory, {}));
     } else {
-      result = std::make_shared<const std::vector<double>>(first, first + output->size);
+      result = share(std::vector<double>(first, first + output->size));
     }
     ++output;
   }

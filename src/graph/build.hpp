@@ -31,7 +31,7 @@ Expr scatter_add_shared(Expr x, const SharedPositions& positions, Shape shape);
 Expr gather_from_fewer_parts(Expr x, const Positions& positions, const Shape& shape);
 
 /// The range of some values of a leaf. A NaN in `data` is missing, and might be replaced by anything.
-Range range_of_values(const std::vector<double>& values, Op op);
+Range range_of_values(std::span<const double> values, Op op);
 
 /// The range of a sum of between `fewest` and `most` terms, each in `term`, however it is rounded.
 Range range_of_sum(const Range& term, std::size_t fewest, std::size_t most);

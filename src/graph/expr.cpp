@@ -14,10 +14,10 @@ namespace bmi::graph {
 namespace {
 
 /// Arrays are compared by their bytes, so that a NaN equals itself and 0 differs from -0.
-template <typename T>
-std::string_view bytes_of(const std::shared_ptr<const std::vector<T>>& array) {
+template <typename Array>
+std::string_view bytes_of(const std::shared_ptr<const Array>& array) {
   if (!array) return {};
-  return {reinterpret_cast<const char*>(array->data()), array->size() * sizeof(T)};
+  return {reinterpret_cast<const char*>(array->data()), array->size() * sizeof(*array->data())};
 }
 
 std::uint64_t structural_hash(const Node& node) {
@@ -47,7 +47,7 @@ Node leaf(Op op, Shape shape, Values values) {
 
 }  // namespace
 
-Range range_of_values(const std::vector<double>& values, Op op) {
+Range range_of_values(std::span<const double> values, Op op) {
   // Two at a time and with no branch, since this sees every cell of the data.
   using Pair = double __attribute__((vector_size(2 * sizeof(double))));
   Pair lower = Pair{} + infinity;
@@ -83,8 +83,7 @@ Graph::~Graph() = default;
 Expr Graph::constant(double value) { return constant({}, {value}); }
 
 Expr Graph::constant(Shape shape, std::vector<double> values) {
-  return intern(
-      leaf(Op::constant, std::move(shape), std::make_shared<const std::vector<double>>(std::move(values))));
+  return intern(leaf(Op::constant, std::move(shape), bmi::share(std::move(values))));
 }
 
 Expr Graph::data(Shape shape, Values values) {

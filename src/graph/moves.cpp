@@ -31,9 +31,9 @@ std::optional<Positions> inverse_permutation(const Positions& positions, std::si
   return inverse;
 }
 
-template <typename T>
-std::vector<T> picked(const std::vector<T>& from, const Positions& positions) {
-  std::vector<T> result(positions.size());
+template <typename Array>
+auto picked(const Array& from, const Positions& positions) {
+  std::vector<std::ranges::range_value_t<Array>> result(positions.size());
   for (std::size_t i = 0; i < result.size(); ++i) result[i] = from[index(positions[i])];
   return result;
 }
@@ -42,7 +42,7 @@ std::vector<T> picked(const std::vector<T>& from, const Positions& positions) {
 std::optional<Positions> known_positions(Expr positions, std::size_t size) {
   const Expr source = positions->op == Op::broadcast ? positions->args[0] : positions;
   if (source->op != Op::constant || !source->range.whole) return std::nullopt;
-  const std::vector<double>& values = *source->values;
+  const SharedNumbers& values = *source->values;
   const auto is_inside = [&](double at) { return at >= 0 && at < static_cast<double>(size); };
   if (!std::ranges::all_of(values, is_inside)) return std::nullopt;
   return tabulate(positions->size,

@@ -57,7 +57,7 @@ Statuses statuses_of(const Outcome& outcome, const DataName& status) {
 
 /// `bound` as the data have it, or `none` where the outcome is missing.
 Expr as_given(Expr bound, const Shape& shape, double none) {
-  std::vector<double> values = *exec::evaluate(graph::broadcast(bound, shape));
+  std::vector<double> values = exec::evaluate(graph::broadcast(bound, shape))->copy();
   std::ranges::replace_if(values, [](double x) { return std::isnan(x); }, none);
   return bound->graph->constant(shape, std::move(values));
 }

@@ -25,7 +25,7 @@ std::string headline(const Calibration& calibration, const TableOptions& options
 std::string method_text(const Calibration& calibration) {
   std::vector<std::string> uses;
   for (const auto& [method, count] : calibration.methods)
-    uses.push_back(format("{} in {}", output::names_of(method).title, count));
+    uses.push_back(format("{} in {}", output::title_of(method), count));
   return output::paragraph(format("{} of {}, seed {}", uses.empty() ? "no fit in any" : join(uses, " and "),
                                   count_of(calibration.replicates, "replicate"), calibration.seed),
                            "Method: ");
@@ -96,7 +96,7 @@ std::string test_json(const Test& test) {
 
 std::string usage_json(const Calibration::Usage& usage) {
   return Object()
-      .add("method", quote(output::names_of(usage.method).key))
+      .add("method", quote(to_string(usage.method)))
       .add("replicates", std::to_string(usage.replicates))
       .close();
 }

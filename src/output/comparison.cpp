@@ -69,7 +69,7 @@ std::string entry_json(const Entry& entry) {
       .add("very_bad", std::to_string(loo.very_bad));
   return Object()
       .add("name", quote(entry.name))
-      .add("method", quote(output::names_of(entry.method).key))
+      .add("method", quote(to_string(entry.method)))
       .add("log_evidence", number(entry.log_evidence))
       .add("log_evidence_error", number(entry.log_evidence_error))
       .add("prior_probability", number(entry.prior_probability))
@@ -115,7 +115,7 @@ Grid output::evidence_grid(const Comparison& comparison) {
                   has_odds ? output::significant(entry.prior_probability, 3) : "",
                   std::isnan(entry.probability) ? "" : output::probability(entry.probability, 0.003),
                   entry.strength.empty() ? "" : ratio(-entry.log_bayes_factor), entry.strength,
-                  std::string(output::names_of(entry.method).title)});
+                  std::string(output::title_of(entry.method))});
   }
   return grid;
 }

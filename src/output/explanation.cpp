@@ -60,7 +60,7 @@ Grid report_table(const Explanation& explanation) {
 }
 
 std::string method_text(const Explanation& explanation) {
-  std::string text = output::paragraph(output::names_of(explanation.method).title, "Method: ") +
+  std::string text = output::paragraph(output::title_of(explanation.method), "Method: ") +
                      output::paragraph(explanation.reason, "Why:    ");
   for (const Explanation::Refusal& refusal : explanation.refusals) {
     const Location& where = refusal.where;
@@ -158,7 +158,7 @@ std::string to_table(const Explanation& explanation, const TableOptions& options
 
 std::string to_json(const Explanation& explanation) {
   return result()
-      .add("method", quote(output::names_of(explanation.method).key))
+      .add("method", quote(to_string(explanation.method)))
       .add("reason", quote(explanation.reason))
       .add("refusals", array(explanation.refusals, long_array, refusal_json))
       .add("rewrites", array(explanation.rewrites, long_array, rewrite_json))

@@ -57,7 +57,7 @@ std::string element_json(const Evaluation::Element& element) {
 Object output::json::fit_object(const Fit& fit) {
   const bool is_estimate = output::gives_point_estimates(fit.method);
   Object top = result();
-  top.add("method", quote(output::names_of(fit.method).key))
+  top.add("method", quote(to_string(fit.method)))
       .add("reason", quote(fit.reason))
       .add("trusted", boolean(fit.trusted))
       .add("prior_only", boolean(fit.prior_only))

@@ -6,12 +6,8 @@
 
 namespace bmi::output {
 
-struct MethodNames {
-  std::string_view key;    ///< In JSON.
-  std::string_view title;  ///< In a table.
-};
-
-MethodNames names_of(Method method);
+/// As a table gives it.
+std::string_view title_of(Method method);
 
 inline bool gives_point_estimates(Method method) { return method == Method::map || method == Method::mle; }
 

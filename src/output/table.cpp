@@ -170,7 +170,7 @@ std::string labelled(std::string_view label, const std::string& figure) {
 }  // namespace
 
 std::string output::method_line(const Fit& fit) {
-  std::string line(names_of(fit.method).title);
+  std::string line(title_of(fit.method));
   if (fit.method == Method::nuts || fit.method == Method::mh) {
     line += format(", {} of {}{}, seed {}", count_of(fit.draws.chains, "chain"),
                    count_of(fit.draws.per_chain, "draw"),

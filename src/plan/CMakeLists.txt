@@ -4,10 +4,6 @@ bmi_layer(plan
     calibration/calibrate.cpp
     calibration/truth.cpp
     calibration/verdict.cpp
-    carrying.cpp
-    chains.cpp
-    checks.cpp
-    closed_form.cpp
     compare/choices.cpp
     compare/compare.cpp
     compare/contenders.cpp
@@ -21,28 +17,38 @@ bmi_layer(plan
     compare/ranking.cpp
     compare/terms.cpp
     compare/units.cpp
-    dispersal.cpp
-    draw_table.cpp
-    estimate.cpp
+    draws/draw_table.cpp
+    draws/moments.cpp
+    draws/posterior_draws.cpp
+    draws/readout.cpp
     evaluate.cpp
-    evidence.cpp
-    explain.cpp
+    evidence/evidence.cpp
+    evidence/overreach.cpp
+    evidence/sampled_evidence.cpp
+    explain/explain.cpp
+    explain/outlook.cpp
+    explain/ranges.cpp
     fit.cpp
     given.cpp
-    halves.cpp
-    independent.cpp
+    independent/closed_form.cpp
+    independent/halves.cpp
+    independent/independent.cpp
+    independent/quadrature.cpp
+    independent/simulation.cpp
     infer.cpp
-    laplace.cpp
-    markov.cpp
-    leads.cpp
-    maximum.cpp
-    modes.cpp
-    moments.cpp
+    markov/carrying.cpp
+    markov/chains.cpp
+    markov/checks.cpp
+    markov/markov.cpp
+    markov/pilot.cpp
+    maximum/estimate.cpp
+    maximum/laplace.cpp
+    maximum/maximum.cpp
+    modes/dispersal.cpp
+    modes/leads.cpp
+    modes/modes.cpp
+    modes/spikes.cpp
     options.cpp
-    outlook.cpp
-    overreach.cpp
-    pilot.cpp
-    posterior_draws.cpp
     prediction/fresh_reports.cpp
     prediction/model_check.cpp
     prediction/outcomes.cpp
@@ -58,11 +64,5 @@ bmi_layer(plan
     prior/simulate_data.cpp
     prior/synthesiser.cpp
     prior/tails.cpp
-    quadrature.cpp
-    ranges.cpp
-    readout.cpp
     reduction.cpp
-    sampled_evidence.cpp
-    simulation.cpp
-    spikes.cpp
   USES base conjugate data discrete dist exact exec gaussian graph model predict sample stats syntax target)

@@ -10,7 +10,7 @@
 #include "base/spare_threads.hpp"
 #include "model/lower.hpp"
 #include "plan/backend.hpp"
-#include "plan/evidence.hpp"
+#include "plan/evidence/evidence.hpp"
 #include "plan/options.hpp"
 #include "plan/prediction/fresh_reports.hpp"
 

@@ -40,7 +40,7 @@ Expr tiled(graph::Graph& graph, std::span<const double> values, std::size_t run,
       for (const double value : values.subspan(first, run)) *next++ = value;
     }
   }
-  return graph.data(std::move(shape), std::make_shared<const std::vector<double>>(std::move(all)));
+  return graph.data(std::move(shape), share(std::move(all)));
 }
 
 std::vector<Expr> varying(std::vector<Expr> expressions) {
@@ -74,9 +74,10 @@ class Direct {
     dist::Distribution d = outcomes_.distribution;
     model::for_each_argument(d, [&](Expr& arg, std::size_t) {
       const Argument& argument = *next_argument++;
-      arg = argument.is_shared ? scratch.constant(argument.shape, *argument.known)
-                               : tiled(scratch, argument.known ? *argument.known : *next_computed++,
-                                       arg->size, dist::joined({block.draws}, argument.shape));
+      const std::span values = argument.known ? std::span(*argument.known) : std::span(*next_computed++);
+      arg = argument.is_shared
+                ? scratch.constant(argument.shape, argument.known->copy())
+                : tiled(scratch, values, arg->size, dist::joined({block.draws}, argument.shape));
     });
     const Shape batch = dist::joined({block.draws}, outcomes_.batch);
     const Expr totals = totals_ ? tiled(scratch, *totals_, totals_->size(), batch) : Expr();

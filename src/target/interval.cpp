@@ -25,7 +25,7 @@ bool mentions_infinity(Expr x) {
 
 /// A known bound becomes a literal, so that the simplifier can see a 0 or a 1.
 Expr as_literal(Expr bound) {
-  const std::vector<double> values = *exec::evaluate(bound);
+  const std::vector<double> values = exec::evaluate(bound)->copy();
   const bool uniform =
       !values.empty() && std::ranges::all_of(values, [&](double v) { return v == values[0]; });
   return uniform ? bound->graph->constant(values[0]) : bound->graph->constant(bound->shape, values);

@@ -52,8 +52,8 @@ class Classes {
   }
 
  private:
-  template <typename Element>
-  bool split_by_elements(const std::vector<Element>& elements) {
+  template <typename Array>
+  bool split_by_elements(const Array& elements) {
     const std::size_t rows = classes_.kinds.size();
     const std::size_t width = elements.size() / rows;
     const auto most = static_cast<std::size_t>(largest_share_kept * static_cast<double>(rows));

@@ -39,7 +39,7 @@ struct Side {
       moving = sign * bound;
       fixed.assign(value->size, moving->range.lower);
     } else {
-      fixed = *exec::evaluate(graph::broadcast(sign * bound, value->shape));
+      fixed = exec::evaluate(graph::broadcast(sign * bound, value->shape))->copy();
     }
   }
 

@@ -95,7 +95,7 @@ TEST_CASE("a large table is converted whole when its columns are shared among th
   }
   const auto columns =
       Data().read(text, "d", {.threads = 2}).catalogue().bind(Statements{{matrix({"*"})}})[0][0];
-  CHECK(*columns[0]->numbers() == counting);
+  CHECK(columns[0]->numbers()->copy() == counting);
   CHECK(columns[1]->why_not_numbers().where.line == rows + 1);
-  CHECK(*columns[2]->numbers() == counting);
+  CHECK(columns[2]->numbers()->copy() == counting);
 }

@@ -38,7 +38,7 @@ TEST_CASE("long numbers are correctly rounded, even next to halfway between two 
   const Data data = Data().read(table_of(cells.size(), 1, [&](auto row, auto) { return cells[row]; }), "d");
   std::vector<double> expected;
   for (const std::string& cell : cells) expected.push_back(std::strtod(cell.c_str(), nullptr));
-  CHECK(*data.catalogue().find("c0")->numbers() == expected);
+  CHECK(data.catalogue().find("c0")->numbers()->copy() == expected);
 }
 
 TEST_CASE("cells of every spelling keep their places, at every offset in a line") {
@@ -58,7 +58,7 @@ TEST_CASE("cells of every spelling keep their places, at every offset in a line"
       data::side_by_side(std::array{data.catalogue().find("c3"), data.catalogue().find("c1")});
   std::vector<double> expected;
   for (double row = 0; row < rows; ++row) expected.insert(expected.end(), {3 * row, row});
-  CHECK(*matrix == expected);
+  CHECK(matrix->copy() == expected);
   CHECK(data.catalogue().find("c0")->labels().levels.size() == 150);
   CHECK(data.catalogue().find("c2")->labels().levels ==
         std::vector<std::string>{"5\" nail", "a, b", "plain", "say \"so\"", "two\nlines"});
@@ -78,7 +78,7 @@ TEST_CASE("lines inside quotes are not taken for rows, wherever the text is divi
   std::iota(expected.begin(), expected.end(), 0);
   for (const int threads : {1, 3}) {
     const data::ColumnPtr column = Data().read(text, "d", {.threads = threads}).catalogue().find("c0");
-    CHECK(*data::side_by_side(std::array{column}) == expected);
+    CHECK(data::side_by_side(std::array{column})->copy() == expected);
     REQUIRE(column->gap());
     CHECK(column->gap()->line == 350'003);
   }
@@ -96,7 +96,7 @@ TEST_CASE("the first cell that is not a number is the one reported, by any numbe
                "d:1702:141: 'c70' holds '1x'");
     CHECK(columns[70]->labels().levels == std::vector<std::string>{"1", "1x"});
     for (std::size_t column = 0; column < 30; ++column) CHECK(columns[column]->labels().levels.size() == 1);
-    CHECK(*columns[71]->numbers() == std::vector<double>(4000, 1));
+    CHECK(columns[71]->numbers()->copy() == std::vector<double>(4000, 1));
   }
 }
 

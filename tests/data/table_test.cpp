@@ -138,7 +138,7 @@ TEST_CASE("numbers are read as strtod reads them, by any number of threads") {
   std::array<Values, 4> results;
   parallel_for(results.size(), 4, [&](std::size_t i) { results[i] = column->numbers(); });
   REQUIRE(results[0]);
-  CHECK(*results[0] == expected);
+  CHECK(results[0]->copy() == expected);
   for (const Values& result : results) CHECK(result == results[0]);
 }
 

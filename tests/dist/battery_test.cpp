@@ -113,11 +113,12 @@ void check_function(const Case& c, Function function, const Array& x, double exp
   const Distribution shared = with_constants(graph, c.specification);
   const Distribution own = with_constants(graph, per_member(c.specification, 2));
   const Array twice = x.repeated(2);
-  const Expr rows = graph.data(twice.shape, std::make_shared<const std::vector<double>>(twice.values));
-  check("constants", *exec::evaluate(function(shared, constant(graph, x))), 1);
-  check("shared arguments", *exec::evaluate(function(shared, rows)), 2);
-  check("a shared outcome", *exec::evaluate(function(own, constant(graph, x))), size_of(batch_shape(own)));
-  check("nothing shared", *exec::evaluate(function(own, rows)), 2);
+  const Expr rows = graph.data(twice.shape, share(twice.values));
+  check("constants", exec::evaluate(function(shared, constant(graph, x)))->copy(), 1);
+  check("shared arguments", exec::evaluate(function(shared, rows))->copy(), 2);
+  check("a shared outcome", exec::evaluate(function(own, constant(graph, x)))->copy(),
+        size_of(batch_shape(own)));
+  check("nothing shared", exec::evaluate(function(own, rows))->copy(), 2);
   if (c.is_extreme) return;
   Varying varying(c);
   const Expr at = varying.unknowns.add(varying.graph, x);
@@ -252,8 +253,8 @@ TEST_CASE("cdfs and quantiles reach their limits") {
     Graph graph;
     const Distribution d = with_constants(graph, c.specification);
     const Expr ends = graph.constant({2}, {-infinity, infinity});
-    CHECK(*exec::evaluate(log_cdf(d, ends)) == std::vector<double>{-infinity, 0});
-    CHECK(*exec::evaluate(log_ccdf(d, ends)) == std::vector<double>{0, -infinity});
+    CHECK(exec::evaluate(log_cdf(d, ends))->copy() == std::vector<double>{-infinity, 0});
+    CHECK(exec::evaluate(log_ccdf(d, ends))->copy() == std::vector<double>{0, -infinity});
     const Support bounds = support(graph, d);
     const auto at = [&](double p) { return exec::evaluate(quantile(d, graph.constant(p)))->front(); };
     CHECK(at(0) == (bounds.lower ? exec::evaluate(bounds.lower)->front() : -infinity));

@@ -38,9 +38,7 @@ struct Fixture {
     return unknowns.add(graph, {{values.size()}, values});
   }
 
-  Expr column(const std::vector<double>& values) {
-    return graph.data({values.size()}, std::make_shared<const std::vector<double>>(values));
-  }
+  Expr column(const std::vector<double>& values) { return graph.data({values.size()}, share(values)); }
 
   void check(Expr x, const std::vector<double>& expected) const {
     const std::vector<double> found = unknowns.evaluate(x);

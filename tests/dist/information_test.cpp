@@ -31,7 +31,7 @@ Outcomes outcomes_of(const Specification& specification) {
   Outcomes found;
   if (where.kind == Support::Kind::integer) {
     const Expr all = sequence(graph, 0, 2000);
-    found = {{all->shape, *all->values}, *exec::evaluate(exp(log_density(d, all)))};
+    found = {{all->shape, all->values->copy()}, exec::evaluate(exp(log_density(d, all)))->copy()};
   } else if (where.kind == Support::Kind::real) {
     std::vector<double> levels;
     for (const double half : {0.0, 0.5}) {
@@ -41,7 +41,7 @@ Outcomes outcomes_of(const Specification& specification) {
         found.weights.push_back(std::exp(node.log_weight) / 2);
       }
     }
-    found.x = {{levels.size()}, *exec::evaluate(quantile(d, graph.constant({levels.size()}, levels)))};
+    found.x = {{levels.size()}, exec::evaluate(quantile(d, graph.constant({levels.size()}, levels)))->copy()};
   } else {
     constexpr std::size_t count = 20'000;
     Rng rng(1);

@@ -141,7 +141,7 @@ TEST_CASE("computed positions out of range") {
 }
 
 TEST_CASE("leaves are shared, by evaluation and by a program that outlives the graph") {
-  const auto values = std::make_shared<const Array>(1000, 0.5);
+  const auto values = share(Array(1000, 0.5));
   const Program program = [&] {
     Graph graph;
     const Expr x = graph.data({1000}, values);

@@ -118,7 +118,7 @@ Array fixed_point(Expr x, Bindings& known) {
 }
 
 Array compute(Expr x, Bindings& known) {
-  if (x->args.empty() && x->op != Op::scan) return *x->values;
+  if (x->args.empty() && x->op != Op::scan) return x->values->copy();
   if (x->op == Op::scan) return fixed_point(x, known);
   const Array& a = reference(x->args.front(), known);
   const Array& b = reference(x->args[std::min<size_t>(1, x->args.size() - 1)], known);
@@ -204,7 +204,7 @@ Positions random_positions(Rng& rng, size_t count, size_t limit) {
 }
 
 Expr data(graph::Graph& graph, Shape shape, Array values) {
-  return graph.data(std::move(shape), std::make_shared<const Array>(std::move(values)));
+  return graph.data(std::move(shape), share(std::move(values)));
 }
 
 void check_program(const Bindings& inputs, const std::vector<Expr>& outputs, double tolerance) {

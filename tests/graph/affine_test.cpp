@@ -14,7 +14,7 @@ void check_form(Expr y, const std::vector<Expr>& inputs, Rng& rng) {
   const std::vector<Array> point = random_point(rng, inputs);
   const Array x = value_at(concat(inputs), inputs, point);
   const Values coefficients = exec::evaluate(form->coefficients);
-  Array expected = *exec::evaluate(form->offset);
+  Array expected = exec::evaluate(form->offset)->copy();
   for (std::size_t k = 0; k < form->rows.size(); ++k) {
     expected[form->rows[k]] += (*coefficients)[k] * x[form->columns[k]];
     if (k > 0)

@@ -10,8 +10,8 @@ TEST_CASE("moves and reductions have first and second derivatives") {
   Rng rng(1);
   const Expr x = g.input({2, 3});
   const Expr s = g.input({});
-  const Expr at = g.data({4}, std::make_shared<const Array>(Array{5, 0, 5, 2}));
-  const Expr outside = g.data({2, 3}, std::make_shared<const Array>(Array{1, 7, 1, -1, 0, 2}));
+  const Expr at = g.data({4}, share({5, 0, 5, 2}));
+  const Expr outside = g.data({2, 3}, share({1, 7, 1, -1, 0, 2}));
   for (const Expr y : {broadcast(s, {4}), reshape(x, {3, 2}), concat(std::vector{x, s, x * s}),
                        gather(x, {5, 0, 5}, {3}), scatter_add(x, {1, 1, 0, 3, 3, 3}, {5}), lookup(x, at),
                        deposit(x, outside, {3}), sum(x * s), sum_last(x / s), max_last(x), prod_last(x),

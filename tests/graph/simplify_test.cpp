@@ -9,14 +9,14 @@ TEST_CASE("equal expressions are one node, but data keep their identity") {
   Graph g;
   const Expr x = g.input({3});
   const Expr y = g.input({3});
-  const Values values = std::make_shared<const Array>(Array{1, 2, 3});
+  const Values values = share({1, 2, 3});
   CHECK(x + y == y + x);
   CHECK(x - y != y - x);
   CHECK(gather(x, {2, 0}, {2}) == gather(x, {2, 0}, {2}));
-  CHECK(g.constant({3}, *values) == g.constant({3}, *values));
+  CHECK(g.constant({3}, values->copy()) == g.constant({3}, values->copy()));
   CHECK(g.data({3}, values) != g.data({3}, values));
   CHECK(gather(g.data({3}, values), {1, 1}, {2})->op == Op::gather);
-  CHECK(gather(g.constant({3}, *values), {2, 0}, {2}) == g.constant({2}, {3, 1}));
+  CHECK(gather(g.constant({3}, values->copy()), {2, 0}, {2}) == g.constant({2}, {3, 1}));
 }
 
 TEST_CASE("identities apply only where they hold") {

@@ -58,7 +58,7 @@ TEST_CASE("a summary of an outcome does not follow its draws") {
   const Source source("data y\nm ~ normal(mean(y), 1)\ny ~ normal(m, 1)", "y\n1\n3\n");
   const model::Generative drawn =
       model::lower_for_simulation(source.program, source.data.catalogue()).generative;
-  CHECK(*exec::evaluate(drawn.model.sites[0].distribution.args[0]) == Numbers{2});
+  CHECK(exec::evaluate(drawn.model.sites[0].distribution.args[0])->copy() == Numbers{2});
 }
 
 }  // namespace

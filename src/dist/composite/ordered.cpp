@@ -85,7 +85,7 @@ struct Ordered : LawWithoutCdf {
   Expr draw(const Noise& noise) const override {
     const Noise cells = noise.for_elements(event_shape());
     const Distribution repeated = repeated_for(elements, cells.shape);
-    std::vector<double> values = *cells.values(law_of(args.graph, repeated)->draw(cells));
+    std::vector<double> values = cells.values(law_of(args.graph, repeated)->draw(cells))->copy();
     const auto length = static_cast<std::ptrdiff_t>(args.distribution.length);
     for (auto first = values.begin(); first != values.end(); first += length) {
       std::sort(first, first + length, [](double a, double b) { return std::weak_order(a, b) < 0; });

@@ -62,10 +62,10 @@ struct Truncated : LimitedLaw {
   /// Where the members are all alike, any candidate can stand in for any miss.
   Expr replace_misses(Expr x, Expr candidates, const Noise& noise) const {
     if (!are_all_alike(args.distribution))
-      return noise.array(*noise.values(select(is_inside(x), x, candidates)));
+      return noise.array(noise.values(select(is_inside(x), x, candidates))->copy());
     const double least = noise.values(lower)->front();
     const double most = noise.values(upper)->front();
-    std::vector<double> hits = *noise.values(x);
+    std::vector<double> hits = noise.values(x)->copy();
     const std::size_t count = hits.size();
     const Values more = noise.values(candidates);
     hits.insert(hits.end(), more->begin(), more->end());

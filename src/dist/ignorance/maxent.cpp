@@ -179,7 +179,7 @@ Solution solve_discrete(const Distribution& d) {
   if (!is_always(logical_and(is_whole(values), abs(values) < infinity))) {
     return "the values of maxent must be whole numbers; change their unit, and divide by it afterwards";
   }
-  std::vector<double> sorted = *exec::evaluate(values);
+  std::vector<double> sorted = exec::evaluate(values)->copy();
   std::ranges::sort(sorted);
   if (std::ranges::adjacent_find(sorted) != sorted.end()) return "the values of maxent must all differ";
   if (sorted.back() - sorted.front() > widest_values) {

@@ -226,7 +226,7 @@ Expr as_constant(Expr x) {
   const Values values = exec::evaluate(x);
   const bool is_uniform =
       !values->empty() && std::ranges::equal(*values, std::vector(x->size, values->front()));
-  return is_uniform ? x->graph->constant(values->front()) : x->graph->constant(x->shape, *values);
+  return is_uniform ? x->graph->constant(values->front()) : x->graph->constant(x->shape, values->copy());
 }
 
 }  // namespace bmi::model

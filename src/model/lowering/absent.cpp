@@ -25,7 +25,7 @@ class AbsentColumn final : public data::Column {
 
   Values numbers() const override {
     if (like_ && !like_->numbers()) return nullptr;
-    return std::make_shared<const std::vector<double>>(size_of(shape_), std::nan(""));
+    return share(std::vector<double>(size_of(shape_), std::nan("")));
   }
 
   data::Labels labels() const override {

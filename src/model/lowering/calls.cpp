@@ -83,7 +83,7 @@ Value lower_if(const Scope& at, const syntax::Call& call, Span where) {
     const Values holds = known(at, condition.expr, spans[0], "a condition");
     if (!condition.per_pass) return lower(at, argument((*holds)[0] != 0 ? 1 : 2));
     return lower_apart(
-        at, divide_passes(at, {holds->begin(), holds->end()}), where,
+        at, divide_passes(at, std::vector<bool>(holds->begin(), holds->end())), where,
         [&](const Scope& inner, std::size_t branch) { return lower(inner, argument(1 + branch)); });
   }
   std::array operands{condition, lower(at, argument(1)), lower(at, argument(2))};

@@ -31,7 +31,7 @@ void require_data(const Scope& at, Expr x, Span where, std::string_view what) {
        "to choose between values by a parameter, use if(condition, a, b)");
 }
 
-Coded code_numbers(const std::vector<double>& numbers, std::string source, Levels::Kind kind) {
+Coded code_numbers(std::span<const double> numbers, std::string source, Levels::Kind kind) {
   std::vector<double> distinct;
   std::ranges::copy_if(numbers, std::back_inserter(distinct), [](double x) { return !std::isnan(x); });
   std::ranges::sort(distinct);

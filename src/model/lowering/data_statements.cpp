@@ -101,7 +101,7 @@ Value bind_column(const Scope& at, const std::string& name, const data::ColumnPt
     std::vector<double> codes(written.codes.size());
     std::ranges::transform(written.codes, codes.begin(),
                            [](std::int32_t code) { return code < 0 ? std::nan("") : code; });
-    values = std::make_shared<const std::vector<double>>(std::move(codes));
+    values = share(std::move(codes));
     value.levels = written.levels;
   }
   value.expr = cells.add(at.graph(), column->shape(), std::move(values), {name, {column}});

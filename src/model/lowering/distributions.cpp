@@ -131,9 +131,8 @@ Value categories(const Scope& at, Value value, const Axis& axis, Span where) {
   }
   Cells& cells = at.context.cells;
   const Shape shape{numbers.size()};
-  const Expr leaf =
-      cells.add(at.graph(), shape, std::make_shared<const std::vector<double>>(std::move(numbers)),
-                is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
+  const Expr leaf = cells.add(at.graph(), shape, share(std::move(numbers)),
+                              is_data ? cells.origin(view.base) : Cells::Origin{std::string(where.text())});
   at.context.category_labels[leaf] = axis.levels;
   if (is_data && (at.context.replaces_outcomes || !cells.missing_in(view.base).empty())) {
     std::vector<double> written = axis.levels->numbers();

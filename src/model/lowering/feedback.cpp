@@ -201,11 +201,11 @@ class Builder {
     Values all = exec::evaluate(value);
     const Positions& missing = context_.cells.missing_in(value);
     if (missing.empty()) return all;
-    std::vector<double> values = *all;
+    std::vector<double> values = all->copy();
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (missing[i] >= 0) values[i] = std::nan("");
     }
-    return std::make_shared<const std::vector<double>>(std::move(values));
+    return share(std::move(values));
   }
 
   void add(Site site, OutcomeNames names) {

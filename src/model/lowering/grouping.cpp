@@ -37,8 +37,8 @@ struct Groups {
     for (std::size_t row = of_row.size(); row-- > 0;) first_row[of_row[row]] = static_cast<std::int32_t>(row);
   }
 
-  template <typename Element>
-  std::optional<Difference> difference(Expr x, const std::vector<Element>& elements) const {
+  template <typename Array>
+  std::optional<Difference> difference(Expr x, const Array& elements) const {
     const std::size_t width = elements.size() / of_row.size();
     for (std::size_t i = 0; i < elements.size(); ++i) {
       if (elements[i] != elements[first_row[of_row[i / width]] * width + i % width])

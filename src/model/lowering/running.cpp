@@ -36,7 +36,7 @@ std::optional<Value> lower_running_total(const Scope& at, const syntax::Call& ca
   const Value to = lower_numeric(at, *range->last);
   if (from.per_pass || !to.per_pass || !from.axes.empty() || !to.axes.empty()) return {};
   const double first = known_whole(at, from.expr, range->first->span, "the end of a range")->front();
-  std::vector<double> lengths = *known_whole(at, to.expr, range->last->span, "the end of a range");
+  std::vector<double> lengths = known_whole(at, to.expr, range->last->span, "the end of a range")->copy();
   for (double& length : lengths) length = std::max(length - first + 1, 0.0);
   if (is_mean && std::ranges::min(lengths) == 0) return {};
 

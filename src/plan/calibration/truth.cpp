@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "graph/ops.hpp"
-#include "plan/posterior_draws.hpp"
+#include "plan/draws/posterior_draws.hpp"
 #include "target/flat.hpp"
 
 namespace bmi::plan {

@@ -10,7 +10,7 @@
 #include "plan/compare/cross_validation.hpp"
 #include "plan/compare/ranking.hpp"
 #include "plan/compare/units.hpp"
-#include "plan/evidence.hpp"
+#include "plan/evidence/evidence.hpp"
 #include "plan/options.hpp"
 
 namespace bmi {

@@ -69,7 +69,8 @@ class Tracer {
         for (const Expr node : graph::dependents({&arg, 1}, result_.leaves)) {
           const bool reduces = node->op == graph::Op::sum_last || node->op == graph::Op::max_last;
           if (!reduces || node->varies || node->size > 1 || !summaries_.insert(node->id).second) continue;
-          result_.freeze_summaries.replace(node, node->graph->constant(node->shape, *exec::evaluate(node)));
+          result_.freeze_summaries.replace(node,
+                                           node->graph->constant(node->shape, exec::evaluate(node)->copy()));
           if (!result_.summarising) result_.summarising = &site;
         }
       });

@@ -5,7 +5,7 @@
 
 #include "base/deadline.hpp"
 #include "plan/compare/terms.hpp"
-#include "plan/posterior_draws.hpp"
+#include "plan/draws/posterior_draws.hpp"
 
 namespace bmi::plan {
 

@@ -11,7 +11,7 @@
 #include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
 #include "model/sites.hpp"
-#include "plan/posterior_draws.hpp"
+#include "plan/draws/posterior_draws.hpp"
 #include "predict/simulator.hpp"
 #include "target/flat.hpp"
 

@@ -13,7 +13,7 @@ namespace {
 void measure_chains(const data::Column& column, Draws& draws) {
   const Values numbers = column.numbers();
   if (!numbers) throw Error(Error::Kind::input, column.why_not_numbers());
-  const std::vector<double>& chain = *numbers;
+  const SharedNumbers& chain = *numbers;
   std::vector<double> seen;
   for (auto first = chain.begin(); first != chain.end();) {
     const Location where = std::ranges::count(seen, *first) > 0 || std::isnan(*first)
@@ -81,7 +81,7 @@ StoredDraws read_draws(std::string bytes, std::string name, int threads) {
     const Values numbers = column->numbers();
     if (!numbers && is_annotation(*column)) continue;
     if (!numbers) throw Error(Error::Kind::input, column->why_not_numbers());
-    stored.draws.columns.push_back({column->header(), *numbers});
+    stored.draws.columns.push_back({column->header(), numbers->copy()});
   }
   return stored;
 }

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/draw_table.hpp"
+#include "plan/draws/draw_table.hpp"
 #include "plan/prediction/predictor.hpp"
 
 // Results that are made from the draws of a finished fit.

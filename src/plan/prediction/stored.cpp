@@ -8,9 +8,9 @@
 #include "base/diagnostic.hpp"
 #include "model/fingerprint.hpp"
 #include "plan/backend.hpp"
-#include "plan/checks.hpp"
+#include "plan/draws/posterior_draws.hpp"
+#include "plan/markov/checks.hpp"
 #include "plan/options.hpp"
-#include "plan/posterior_draws.hpp"
 #include "plan/prediction/reports.hpp"
 
 namespace bmi {

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "base/diagnostic.hpp"
-#include "plan/evidence.hpp"
+#include "plan/evidence/evidence.hpp"
 
 namespace bmi::plan {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <variant>
 
-#include "plan/independent.hpp"
+#include "plan/independent/independent.hpp"
 #include "predict/simulator.hpp"
 
 namespace bmi::plan {

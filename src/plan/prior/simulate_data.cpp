@@ -28,7 +28,7 @@ SimulatedData::Column copy_of(const data::Column& column, bool is_simulated) {
   data::Labels labels;
   if (!numbers || !(is_simulated || std::ranges::any_of(*numbers, has_fraction))) labels = column.labels();
   if (numbers && std::ranges::none_of(labels.levels, is_code)) {
-    copy.numbers = *numbers;
+    copy.numbers = numbers->copy();
   } else {
     for (const std::int32_t code : labels.codes) copy.labels.push_back(code < 0 ? "" : labels.levels[code]);
   }

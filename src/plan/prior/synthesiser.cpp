@@ -84,7 +84,7 @@ Synthesiser::Synthesiser(const Model& model, Data data, const SimulateOptions& o
 }
 
 Synthesiser::Pattern Synthesiser::pattern_of(const model::DataName& name) {
-  const std::vector<double>& given = *name.given.value->values;
+  const SharedNumbers& given = *name.given.value->values;
   bool has_any = false;
   const std::vector<Expr> inputs = graph::inputs_of(name.drawn);
   const std::unordered_set<Expr> own(inputs.begin(), inputs.end());

@@ -7,7 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "model/sites.hpp"
-#include "plan/moments.hpp"
+#include "plan/draws/moments.hpp"
 #include "predict/simulator.hpp"
 
 namespace bmi::plan {

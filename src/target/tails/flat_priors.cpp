@@ -117,7 +117,7 @@ void require_flat_priors_pinned(const model::Model& model, Point values) {
   if (combinations.empty()) return;
   const auto form = graph::affine_form(graph::concat(combinations), flats.unknowns, Design::most_entries);
   if (!form || form->coefficients->varies) return;
-  const Design design(*form, *exec::evaluate(form->coefficients), width);
+  const Design design(*form, exec::evaluate(form->coefficients)->copy(), width);
 
   if (const Point ridge = null_vector(design); !ridge.empty()) {
     const std::vector<const Site*> sites = flats.moved_by(ridge);

@@ -70,7 +70,7 @@ class Sample {
 
   /// Cut loose from the data, so that it stays a constant if their cells are inferred or drawn.
   Expr recorded(Expr summary) const {
-    return is_recorded_ ? x_->graph->constant(summary->shape, *exec::evaluate(summary)) : summary;
+    return is_recorded_ ? x_->graph->constant(summary->shape, exec::evaluate(summary)->copy()) : summary;
   }
 
   Expr x_;

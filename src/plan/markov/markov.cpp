@@ -1,0 +1,371 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/diagnostic.hpp"
+#include "plan/draws/moments.hpp"
+#include "plan/evidence/sampled_evidence.hpp"
+#include "plan/explain/outlook.hpp"
+#include "plan/markov/chains.hpp"
+#include "plan/markov/checks.hpp"
+#include "plan/markov/pilot.hpp"
+#include "plan/modes/modes.hpp"
+#include "plan/options.hpp"
+#include "sample/independence.hpp"
+#include "target/costly_centring.hpp"
+#include "target/improper.hpp"
+#include "target/jumps.hpp"
+#include "target/start.hpp"
+
+namespace bmi::plan {
+namespace {
+
+/// The chains are not lengthened past this many stored numbers (2 GiB), or this many draws each.
+constexpr std::size_t max_stored = std::size_t{1} << 28;
+constexpr std::size_t max_length = 1'000'000;
+
+/// Chains of this length that are each worth only so many independent draws are not mixing at all.
+constexpr std::size_t patience = 16'000;
+constexpr double stalled_ess_per_chain = 4;
+
+struct Caution {
+  double target_accept;
+  bool splits_steps;
+};
+
+/// The answers to divergences, in turn.
+constexpr std::array cautions{Caution{0.95, false}, Caution{0.9, true}, Caution{0.99, true}};
+
+/// Independence proposals are tried only if the chains are to be this many times as long as their probe.
+constexpr std::size_t draws_per_probe = 4;
+
+// Arithmetic operations to work out, summarise and write one draw.
+constexpr double storing_cost = 5000;
+constexpr double storing_cost_per_column = 1500;
+
+bool may_leave_nuts(const Options& options, const target::Target& target, Method method) {
+  return method == Method::nuts && leaves_method_free(options) && options.warmup != 0 &&
+         target.whole().empty() && target.dimension() <= sample::Independence::most_dimensions;
+}
+
+/// One fit by Markov chains: it draws, checks, applies remedies, and says what came of it.
+class Run {
+ public:
+  Run(const Problem& problem, target::Target& target, const Reduction& reduction, Method method, Fit& fit)
+      : problem_(problem),
+        options_(problem.options),
+        target_(target),
+        reduction_(reduction),
+        method_(method),
+        fit_(fit),
+        readout_(problem, target, reduction),
+        pilot_(problem, target, method),
+        modes_(problem, target, pilot_, fit.notes) {}
+
+  void finish() {
+    try {
+      draw_until_sound();
+    } catch (const Stopped&) {
+      if (!chains_ || chains_->length() == 0) throw;
+      conclude(check(), "");
+    }
+  }
+
+ private:
+  void draw_until_sound() {
+    start_first(pilot_.launch());
+    for (bool is_first = true;; is_first = false) {
+      const Mixing mixing = check();
+      if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
+      if (is_first && has_broken_down(mixing)) target::require_proper_limits(problem_.model);
+      if (independence_ && !mixing.passes()) {
+        return_to_nuts("their draws failed the checks");
+        continue;
+      }
+      const bool in_time = !problem_.deadline.has_passed();
+      if (in_time && is_walled_in(mixing)) return leave_to_metropolis();
+      if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
+      if (modes_.is_stuck()) return conclude(mixing, "");
+      if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;
+      const std::string obstacle = mixing.passes() ? "" : why_not_longer(mixing, in_time);
+      if (mixing.passes() || !obstacle.empty()) return conclude(mixing, obstacle);
+      const double factor = std::clamp(1.2 * mixing.shortfall(), 1.5, 4.0);
+      const auto hundreds =
+          static_cast<std::size_t>(std::ceil(factor * static_cast<double>(chains_->length()) / 100));
+      chains_->extend_to(std::min(100 * hundreds, longest()));
+    }
+  }
+
+  void start(std::unique_ptr<sample::Sampler> sampler) {
+    chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
+    independence_.reset();
+    chains_->extend_to(first_length());
+  }
+
+  /// As `start`, but independence proposals may take over from NUTS after a few draws.
+  void start_first(std::unique_ptr<sample::Sampler> sampler) {
+    const std::size_t probe =
+        sample::Independence::probe_length(target_.dimension(), static_cast<std::size_t>(options_.chains));
+    if (!may_leave_nuts(options_, target_, method_) || first_length() < draws_per_probe * probe)
+      return start(std::move(sampler));
+    chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
+    independence_.emplace(chains_->sampler(), *target_.density(),
+                          sample::Settings{.seed = options_.seed, .threads = options_.threads});
+    chains_->extend_to(probe);
+    const auto columns = static_cast<double>(chains_->table().draws().columns.size());
+    if (!independence_->take_over(first_length(), storing_cost + storing_cost_per_column * columns))
+      independence_.reset();
+    chains_->extend_to(first_length());
+    if (independence_ && independence_->is_in_doubt())
+      return_to_nuts("they fitted part of the posterior badly");
+  }
+
+  void return_to_nuts(std::string_view why) {
+    fit_.notes.push_back(format("Independence proposals were tried, but {}, so NUTS drew afresh.", why));
+    independence_->hand_back();
+    start(chains_->release_sampler());
+  }
+
+  void report_independence() {
+    fit_.method = Method::mh;
+    fit_.reason += format(
+        " The posterior is nearly normal, so independence proposals were fitted to the first draws of NUTS "
+        "({} a draw).",
+        independence_->proposals_per_draw());
+    Chains::keep_independence_columns(fit_.draws);
+  }
+
+  std::size_t first_length() const {
+    return options_.draws ? static_cast<std::size_t>(*options_.draws) : default_draws;
+  }
+
+  Mixing check() {
+    fit_.quantities = chains_->table().summarise(options_, false);
+    if (problem_.kept.size() == problem_.model.variables.size()) return Mixing(fit_.quantities);
+    std::vector<Quantity> watched = fit_.quantities;
+    watched.push_back(chains_->log_density());
+    return Mixing(watched);
+  }
+
+  std::size_t total_draws() const { return chains_->length() * static_cast<std::size_t>(options_.chains); }
+  bool may_adapt() const { return options_.warmup != 0; }
+
+  /// Gradients say nothing of walls, so they give a poor metric where walls shape the posterior.
+  bool is_walled_in(const Mixing& mixing) const {
+    return method_ == Method::nuts && options_.method == Method::automatic && may_adapt() &&
+           !mixing.passes() && 10 * chains_->walls_met() > 9 * total_draws();
+  }
+
+  void leave_to_metropolis() {
+    fit_.method = Method::mh;
+    fit_.reason +=
+        " NUTS kept meeting the edge of the support and mixed badly, so a random walk drew afresh.";
+    chains_.reset();
+    Run(problem_, target_, reduction_, Method::mh, fit_).finish();
+  }
+
+  bool answer_modes(const Mixing& mixing) {
+    std::unique_ptr<sample::Sampler> sampler = modes_.remedy(*chains_, mixing);
+    if (!sampler) return false;
+    start(std::move(sampler));
+    return true;
+  }
+
+  bool answer_divergences(const Mixing& mixing) {
+    if (!may_adapt() || !mixing.divergences_matter(chains_->divergences(), total_draws())) return false;
+    while (cautions_ < cautions.size() && !cautions[cautions_].splits_steps &&
+           cautions[cautions_].target_accept <= options_.nuts.target_accept)
+      ++cautions_;
+    if (cautions_ == cautions.size()) return false;
+    const Caution caution = cautions[cautions_++];
+    const double target_accept = std::max(caution.target_accept, options_.nuts.target_accept);
+    pilot_.aim_at(target_accept, caution.splits_steps);
+    std::string how =
+        modes_.is_crossing() ? "with shorter steps" : format("at a target acceptance of {}", target_accept);
+    if (caution.splits_steps) how += ", splitting steps where the density bends sharply";
+    const bool recentres = target_.has_hierarchy() && !modes_.is_crossing();
+    const std::string remedy = format("{}run again {}", recentres ? "centred afresh and " : "", how);
+    fit_.notes.push_back(format("After {} in {} draws, the chains were {}.",
+                                count_of(chains_->divergences(), "divergence"), total_draws(), remedy));
+    restart();
+    return true;
+  }
+
+  bool settle_again(const Mixing& mixing) {
+    if (settled_again_ || options_.warmup || modes_.is_crossing() || !mixing.is_unsettled()) return false;
+    settled_again_ = true;
+    fit_.notes.emplace_back("The chains disagreed after one warm-up, so they were given a second.");
+    restart();
+    return true;
+  }
+
+  void restart() {
+    start(modes_.is_crossing() ? modes_.retune() : pilot_.relaunch(chains_->positions(), chains_->typical()));
+  }
+
+  std::size_t longest() {
+    const Draws& draws = chains_->table().draws();
+    return std::min(max_length, max_stored / (draws.chains * draws.columns.size()));
+  }
+
+  /// What stops the chains from being lengthened, and what to try; empty if nothing does.
+  std::string why_not_longer(const Mixing& mixing, bool in_time) {
+    if (options_.draws)
+      return "Ask for more draws, or leave their number unset to draw until the checks pass.";
+    if (chains_->length() >= patience && mixing.worst_ess() < stalled_ess_per_chain * options_.chains) {
+      return "More draws did not help. The posterior may have several modes, or the data may not pin these "
+             "quantities down: look for parameters that can trade places or offset one another, and give "
+             "them "
+             "an order or firmer priors.";
+    }
+    if (!in_time)
+      return format("The time limit of {} seconds was reached; allow more.", options_.max_seconds);
+    if (chains_->length() >= longest()) {
+      return "No more draws can be stored. Keep fewer variables, or give those above firmer priors.";
+    }
+    return {};
+  }
+
+  void conclude(const Mixing& mixing, const std::string& obstacle) {
+    std::vector<std::string> failures = mixing.warnings();
+    if (std::string doubt = modes_.failure(*chains_, mixing); !doubt.empty())
+      failures.push_back(std::move(doubt));
+    if (!obstacle.empty()) failures.push_back(obstacle);
+    // R-hat and ESS are undefined for chains that are very short or never moved, which must not pass.
+    if (std::isinf(mixing.worst_ess()) && !is_moving()) {
+      failures.emplace_back("The chains are too short to be checked, or never moved; ask for more draws.");
+    }
+    const std::string divergent =
+        format("{} of {} transitions diverged", chains_->divergences(), total_draws());
+    if (mixing.divergences_matter(chains_->divergences(), total_draws())) {
+      failures.push_back(divergent +
+                         ", so part of the posterior may be missing. Look for a scale that can come "
+                         "close to 0 or an expression that can be undefined, and give firmer priors.");
+    } else if (chains_->divergences() > 0) {
+      fit_.notes.push_back(divergent + ", which is too few to matter.");
+    }
+
+    if (chains_->walls_met() > 0) {
+      fit_.notes.push_back(
+          format("{} of {} transitions turned back at parameter values that a statement rules out; the "
+                 "density is zero there.",
+                 chains_->walls_met(), total_draws()));
+    }
+
+    const std::vector<std::size_t> suspects = with_outliers(chains_->table().draws(), fit_.quantities);
+    if (!suspects.empty() && !problem_.deadline.is_cancelled()) {
+      clear_infinite_moments(target_, chains_->typical(), method_ == Method::nuts,
+                             point_reader(problem_.kept, readout_), fit_.quantities, suspects);
+    }
+    fit_.trusted = failures.empty();
+    fit_.warnings = std::move(failures);
+    for (std::string& warning : chains_->table().undefined_warnings())
+      fit_.warnings.push_back(std::move(warning));
+    fit_.warmup = pilot_.warmup_draws();
+    fit_.divergences = chains_->divergences();
+    if (wants_evidence(options_) && !problem_.deadline.is_cancelled())
+      estimate_evidence(problem_, target_, *chains_, modes_, pilot_.needs(), fit_);
+    fit_.draws = chains_->table().release();
+    if (independence_) report_independence();
+  }
+
+  bool has_broken_down(const Mixing& mixing) const {
+    return mixing.is_unsettled() || std::isinf(mixing.worst_ess()) ||
+           20 * chains_->divergences() > total_draws();
+  }
+
+  bool is_moving() const { return chains_->log_density().ess_bulk >= min_ess; }
+
+  const Problem& problem_;
+  const Options& options_;
+  target::Target& target_;
+  const Reduction& reduction_;
+  Method method_;
+  Fit& fit_;
+  Readout readout_;
+  Pilot pilot_;
+  ModeWatch modes_;
+  std::optional<Chains> chains_;
+  std::optional<sample::Independence> independence_;  ///< Set while it moves the chains.
+  std::size_t cautions_ = 0;                          ///< How many have been tried.
+  bool settled_again_ = false;
+};
+
+/// With no coordinates to sample, every variable has one value.
+void report_certainty(const Problem& problem, target::Target& target, Fit& fit) {
+  Rng rng(problem.options.seed);
+  const Point only_point = target::StartFinder(target, false).find(rng);  // Throws if it has no density.
+  const std::size_t chains =
+      problem.options.draw_exact ? static_cast<std::size_t>(problem.options.chains) : 1;
+  const std::size_t length = problem.options.draw_exact ? problem.options.draws.value_or(default_draws) : 1;
+  exec::Machine machine = target.machine(target.compile(values_of(problem.kept)));
+  DrawTable table(problem.kept, chains);
+  table.resize(length);
+  for (std::size_t chain = 0; chain < chains; ++chain) {
+    table.record(chain, 0, length, machine, [&](std::size_t) { return std::span(only_point); });
+  }
+  fit.quantities = table.summarise(problem.options, true);
+  fit.warnings = table.undefined_warnings();
+  fit.log_evidence = target.density()->value(only_point);
+  fit.log_evidence_error = 0;
+  if (problem.options.draw_exact) fit.draws = table.release();
+}
+
+void note_discrete(const target::Target& target, Fit& fit) {
+  const std::vector<std::string> names = discrete_names(target);
+  if (!names.empty()) fit.notes.push_back(format("Gibbs and Metropolis steps moved {}.", join(names)));
+}
+
+/// `target`, or one like it without any centring that a pilot shows to cost more than it gains.
+std::shared_ptr<target::Target> streamlined(const Problem& problem, std::shared_ptr<target::Target> target,
+                                            Method method) {
+  if (problem.options.warmup == 0 || !target::has_costly_centring(*target)) return target;
+  const std::vector<Point> typical = Pilot(problem, *target, method).scout();
+  const std::vector<const model::Site*> needless = target::find_needless_centring(*target, typical);
+  if (needless.empty()) return target;
+  target = std::make_shared<target::Target>(target->model(), true, &problem.model, needless);
+  target->heed(problem.deadline);
+  return target;
+}
+
+Plan sampling_plan(const Problem& problem, Method method) {
+  const auto reduction = reduction_of(problem);
+  const auto target = std::make_shared<target::Target>(
+      reduction->model(), allows(problem.options, rewrite::centring), &problem.model);
+  target->heed(problem.deadline);
+  if (target->dimension() == 0) {
+    return {Method::exact, "Nothing in the model is uncertain.",
+            [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};
+  }
+  const auto run = [&problem, reduction, target, method](Fit& fit) {
+    const std::shared_ptr<target::Target> sampled = streamlined(problem, target, method);
+    reduction->add_notes(fit.notes);
+    note_discrete(*sampled, fit);
+    fit.notes.insert(fit.notes.end(), sampled->notes().begin(), sampled->notes().end());
+    Run(problem, *sampled, *reduction, method, fit).finish();
+  };
+  return {method, "", run, rewrites_of(*reduction, *target),
+          outlook_of(*target, may_leave_nuts(problem.options, *target, method))};
+}
+
+}  // namespace
+
+Proposal propose_nuts(const Problem& problem) {
+  const std::vector<graph::Expr> unknowns = problem.model.unknowns();
+  if (!unknowns.empty() && std::ranges::all_of(unknowns, [](graph::Expr x) { return x->range.whole; })) {
+    // The steps that would run beside NUTS are all that there is to run.
+    if (problem.options.method == Method::nuts) return propose_metropolis(problem);
+    return Declined{"every parameter is discrete", problem.model.sites.front().where};
+  }
+  // Jumps slow NUTS down without biasing it, so it still runs when it is asked for.
+  if (const model::Site* site = target::find_jump(problem.model);
+      site && problem.options.method != Method::nuts) {
+    return Declined{format("the density of line {} jumps as a parameter moves", site->where.locate().line),
+                    site->where};
+  }
+  return sampling_plan(problem, Method::nuts);
+}
+
+Proposal propose_metropolis(const Problem& problem) { return sampling_plan(problem, Method::mh); }
+
+}  // namespace bmi::plan

@@ -1,11 +1,3 @@
-add_library(bmi_settings INTERFACE)
-target_include_directories(bmi_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-# No contraction: a result must not depend on where the compiler chose to fuse a multiply and an add.
-target_compile_options(bmi_settings INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Werror=switch -Wno-missing-field-initializers
-  -ffp-contract=off -fno-math-errno
-  $<$<BOOL:${BMI_WARNINGS_ARE_ERRORS}>:-Werror>)
-
 # bmi_layer(NAME SOURCES ... [USES layer ...] [LIBRARIES target ...]): one folder of src/.
 function(bmi_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "SOURCES;USES;LIBRARIES")
@@ -13,6 +5,7 @@ function(bmi_layer name)
   add_library(bmi_${name} STATIC ${ARG_SOURCES})
   target_link_libraries(bmi_${name} PUBLIC bmi_settings ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
   target_compile_options(bmi_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_sources(bmi_library PRIVATE $<TARGET_OBJECTS:bmi_${name}>)
 endfunction()
 
 # bmi_test(NAME SOURCES ... USES layer ... [LIBRARIES target ...]): one folder of tests/.

@@ -19,11 +19,7 @@ add_subdirectory(predict)
 add_subdirectory(plan)
 add_subdirectory(output)
 
-# The whole library, as a program outside it links to it.
-add_library(bmi_library INTERFACE)
-add_library(bmi::bmi ALIAS bmi_library)
-target_include_directories(bmi_library INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_compile_features(bmi_library INTERFACE cxx_std_20)
-target_link_libraries(bmi_library INTERFACE $<LINK_ONLY:bmi_plan> $<LINK_ONLY:bmi_output>)
-
-add_subdirectory(cli)
+# The interfaces, which see only include/bmi.
+if(BMI_BUILD_PROGRAM)
+  add_subdirectory(cli)
+endif()

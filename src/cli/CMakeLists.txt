@@ -32,5 +32,3 @@ check_linker_flag(CXX "${static_runtime}" BMI_HAS_STATIC_RUNTIME)
 if(BMI_HAS_STATIC_RUNTIME)
   target_link_options(bmi PRIVATE ${static_runtime})
 endif()
-
-install(TARGETS bmi)

@@ -39,6 +39,9 @@ struct GroupLabels {
       labels;  ///< Of each group, in each column; empty where it is missing.
 };
 
+/// "store = Leeds, year = 2024"
+std::string name_of(const GroupLabels& groups, std::size_t group);
+
 /// Data sets, in the order of their labels, with a missing label last.
 struct GroupedData : GroupLabels {
   std::vector<Data> data_sets;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <mutex>
 
 #include "bmi/options.hpp"
@@ -19,6 +20,8 @@ constexpr std::string_view partial =
 struct Deadline::Audience {
   Listener listener;
   std::mutex speaking;
+  std::exception_ptr
+      fault;  ///< What the listener threw. It is not called again, and each thread throws this.
 };
 
 struct Deadline::Stage {
@@ -71,9 +74,15 @@ void Deadline::count(std::size_t steps) const {
   if (now < stage.next_report.load()) return;
   const std::unique_lock lock(stage.audience->speaking, std::try_to_lock);
   if (!lock) return;
-  stage.next_report = now + between_reports;
+  if (stage.audience->fault) std::rethrow_exception(stage.audience->fault);
   const std::size_t done = stage.done;
-  stage.audience->listener({stage.name, stage.total > 0 ? std::min(done, stage.total) : done, stage.total});
+  try {
+    stage.audience->listener({stage.name, stage.total > 0 ? std::min(done, stage.total) : done, stage.total});
+  } catch (...) {
+    stage.audience->fault = std::current_exception();
+    throw;
+  }
+  stage.next_report = now + between_reports;
 }
 
 void Deadline::distrust_if_cancelled(bool& trusted, std::vector<std::string>& warnings) const {

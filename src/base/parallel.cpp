@@ -3,37 +3,36 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <thread>
-#include <vector>
+#include <mutex>
 
+#include "base/allowance.hpp"
 #include "base/spare_threads.hpp"
 
 namespace bmi {
 
 void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& task) {
-  const std::size_t cores = thread_count(threads);
-  SpareThreads spare(cores - std::min(cores, count));
-  std::vector<std::exception_ptr> faults(count);
+  const ThreadLimit limit(threads);
+  const Allowance* const allowance = Allowance::current();
   std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    const SpareThreads::Use use(spare);
+  std::mutex failing;
+  std::size_t first_to_fail = count;
+  std::exception_ptr fault;
+  // Tasks start in order, so those that are dropped after a fault all come after it.
+  const auto work = [&](std::size_t) {
+    const Allowance::Use use(allowance);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         task(i);
       } catch (...) {
-        faults[i] = std::current_exception();
+        next = count;
+        const std::scoped_lock lock(failing);
+        if (i < first_to_fail) fault = std::current_exception();
+        first_to_fail = std::min(first_to_fail, i);
       }
     }
-    spare.add_one();
   };
-  {
-    std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min(cores, count); ++i) helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& fault : faults) {
-    if (fault) std::rethrow_exception(fault);
-  }
+  SpareThreads::share_out_long(std::min(thread_count(threads), count), std::cref(work));
+  if (fault) std::rethrow_exception(fault);
 }
 
 }  // namespace bmi

@@ -8,6 +8,7 @@ add_executable(bmi
   commands/run.cpp
   commands/simulate.cpp
   file_names.cpp
+  groups.cpp
   inputs.cpp
   interrupt.cpp
   main.cpp

@@ -72,6 +72,8 @@ void Request::declare_general(std::vector<Option>& list) {
   Group general(list, "General");
   general.numeric<std::uint64_t>("--seed", "N", options.seed, "The seed of any random numbers [1]");
   general.numeric<int>("--threads", "N", options.threads, "Threads; results do not depend on it [all cores]");
+  general.text("--max-memory", "SIZE", "Refuse work that needs more, such as 500MB or 2GB [no cap]",
+               [this](const std::string& size) { options.max_memory = bytes_in("--max-memory", size); });
 }
 
 Data Request::read_data(const std::vector<std::string>& files) {
@@ -98,6 +100,12 @@ std::optional<StoredDraws> Request::read_stored_fit() {
            "leave out those, or --fit");
   }
   return inputs.draws(*stored_fit_, options.threads);
+}
+
+void Request::refuse_single_fit_options(const std::string& option) const {
+  if (!stored_fit_ && !html_) return;
+  refuse(std::string(html_ ? "--html" : "--fit") + " is for one fit, and " + option + " makes many",
+         "leave out " + option + ", and give the rows of one group alone");
 }
 
 Data Request::read_point(const std::vector<std::string>& sources) {

@@ -40,6 +40,9 @@ class Request {
   /// The draws of `--fit`, if it was given.
   std::optional<StoredDraws> read_stored_fit();
 
+  /// Throws if `--fit` or `--html`, which are of one fit, was given with `option`.
+  void refuse_single_fit_options(const std::string& option) const;
+
   /// Values of parameters, each given as `name=value,…` or as a JSON file.
   Data read_point(const std::vector<std::string>& sources);
 

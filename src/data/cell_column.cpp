@@ -8,36 +8,37 @@
 namespace bmi::data {
 
 const Numbers& CellColumn::as_numbers() const {
-  std::call_once(numbers_once_, [this] {
-    std::vector<double> values(size_of(shape_));
-    std::string scratch;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const std::optional<double> number = number_in(cell(i, scratch), '.');
-      if (!number) {
-        numbers_.first_non_number = i;
-        return;
-      }
-      values[i] = *number;
-    }
-    numbers_.values = share(std::move(values));
-  });
+  std::call_once(numbers_once_, [this] { numbers_ = find_numbers(); });
   return numbers_;
 }
 
 Labels CellColumn::labels() const {
-  std::call_once(labels_once_, [this] {
-    Spellings spellings{.codes = Positions(size_of(shape_))};
-    std::string scratch;
-    for (std::size_t i = 0; i < spellings.codes.size(); ++i) {
-      const auto [text, kind] = cell(i, scratch);
-      spellings.codes[i] = spellings.distinct.number_of(kind == Cell::Kind::missing ? "" : text);
-    }
-    const auto meaning = [](std::string_view text, std::string&) {
-      return Cell{text, text.empty() ? Cell::Kind::missing : Cell::Kind::value};
-    };
-    labels_ = labels_from(std::move(spellings), meaning, '.');
-  });
+  std::call_once(labels_once_, [this] { labels_ = find_labels(); });
   return labels_;
+}
+
+Numbers CellColumn::find_numbers() const {
+  std::vector<double> values(size_of(shape_));
+  std::string scratch;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::optional<double> number = number_in(cell(i, scratch), '.');
+    if (!number) return {.first_non_number = i};
+    values[i] = *number;
+  }
+  return {share(std::move(values))};
+}
+
+Labels CellColumn::find_labels() const {
+  Spellings spellings{.codes = Positions(size_of(shape_))};
+  std::string scratch;
+  for (std::size_t i = 0; i < spellings.codes.size(); ++i) {
+    const auto [text, kind] = cell(i, scratch);
+    spellings.codes[i] = spellings.distinct.number_of(kind == Cell::Kind::missing ? "" : text);
+  }
+  const auto meaning = [](std::string_view text, std::string&) {
+    return Cell{text, text.empty() ? Cell::Kind::missing : Cell::Kind::value};
+  };
+  return labels_from(std::move(spellings), meaning, '.');
 }
 
 Diagnostic CellColumn::why_not_numbers() const {

@@ -29,11 +29,18 @@ class CellColumn : public Column {
   Diagnostic why_not_numbers() const final;
   Labels labels() const override;
 
+  /// Whether the levels were listed, and are not just those that occur.
+  virtual bool has_fixed_levels() const { return false; }
+
  protected:
   /// The cell's text points into `scratch` if it had to be rewritten, as by resolving escapes.
   virtual Cell cell(std::size_t element, std::string& scratch) const = 0;
 
   virtual const Numbers& as_numbers() const;
+
+  // The conversions themselves, which go through `cell` unless a column knows a quicker way.
+  virtual Numbers find_numbers() const;
+  virtual Labels find_labels() const;
 
  private:
   std::string header_;

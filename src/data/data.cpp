@@ -35,6 +35,12 @@ std::shared_ptr<Catalogue> with_given(const Catalogue& before, const std::vector
   return after;
 }
 
+std::shared_ptr<Catalogue> with_file(const Catalogue& before, data::File file) {
+  auto after = std::make_shared<Catalogue>(before);
+  after->add(std::move(file));
+  return after;
+}
+
 void refuse_misfit(const std::string& name, std::size_t size, const Shape& shape) {
   double product = 1;  // A product of integers could wrap round to `size`.
   for (const std::size_t length : shape) product *= static_cast<double>(length);
@@ -44,6 +50,38 @@ void refuse_misfit(const std::string& name, std::size_t size, const Shape& shape
 }
 
 }  // namespace
+
+DataFrame::DataFrame(std::string name) : name_(std::move(name)) {}
+
+DataFrame& DataFrame::add(std::string header, std::vector<double> values) {
+  Shape shape{values.size()};
+  return add(data::given_numbers(std::move(header), std::move(values), std::move(shape)));
+}
+
+DataFrame& DataFrame::add(std::string header, std::span<const double> values,
+                          std::shared_ptr<const void> owner) {
+  return add(data::borrowed_numbers(std::move(header), values, {values.size()}, std::move(owner)));
+}
+
+DataFrame& DataFrame::add(std::string header, const std::vector<std::string>& labels) {
+  return add(data::given_labels(std::move(header), labels));
+}
+
+DataFrame& DataFrame::add(std::string header, Categorical labels) {
+  return add(data::given_categorical(std::move(header), std::move(labels)));
+}
+
+DataFrame& DataFrame::add(data::ColumnPtr column) {
+  if (!columns_.empty() && column->shape() != columns_.front()->shape()) {
+    fail(Location{.file = name_},
+         format("{} has {}, but {} has {}", data::in_quotes(column->header()),
+                count_of(column->shape()[0], "row"), data::in_quotes(columns_.front()->header()),
+                columns_.front()->shape()[0]),
+         "put columns of another length in a table of their own");
+  }
+  columns_.push_back(std::move(column));
+  return *this;
+}
 
 Data::Data() : catalogue_(std::make_shared<const Catalogue>()) {}
 
@@ -67,9 +105,12 @@ Data& Data::read(std::string bytes, std::string name, const ReadOptions& options
   const data::MissingWords missing(options.missing);
   file.entries = data::is_json(file.source->text) ? data::read_json(file.source, missing)
                                                   : data::read_table(file.source, missing, options.threads);
-  auto after = std::make_shared<Catalogue>(*catalogue_);
-  after->add(std::move(file));
-  catalogue_ = std::move(after);
+  catalogue_ = with_file(*catalogue_, std::move(file));
+  return *this;
+}
+
+Data& Data::add(const DataFrame& frame) {
+  catalogue_ = with_file(*catalogue_, data::given_table(frame.name_, frame.columns_));
   return *this;
 }
 
@@ -97,6 +138,11 @@ Data& Data::set(std::string name, std::span<const double> values, std::vector<st
 
 Data& Data::set(std::string name, const std::vector<std::string>& labels) {
   catalogue_ = with_given(*catalogue_, {data::given_labels(std::move(name), labels)});
+  return *this;
+}
+
+Data& Data::set(std::string name, Categorical labels) {
+  catalogue_ = with_given(*catalogue_, {data::given_categorical(std::move(name), std::move(labels))});
   return *this;
 }
 

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <vector>
 
+#include "bmi/data.hpp"
 #include "data/column.hpp"
+#include "data/file.hpp"
 
 namespace bmi::data {
 
@@ -19,7 +21,11 @@ ColumnPtr borrowed_numbers(std::string name, std::span<const double> values, Sha
                            std::shared_ptr<const void> owner);
 
 /// An empty label is missing.
-ColumnPtr given_labels(std::string name, std::vector<std::string> labels);
-ColumnPtr given_labels(std::string name, std::vector<std::string> labels, Shape shape);
+ColumnPtr given_labels(std::string name, const std::vector<std::string>& labels);
+ColumnPtr given_labels(std::string name, const std::vector<std::string>& labels, Shape shape);
+ColumnPtr given_categorical(std::string name, Categorical labels);
+
+/// Columns from the functions above, of one length, as the table of a file that has no text.
+File given_table(const std::string& name, std::span<const ColumnPtr> columns);
 
 }  // namespace bmi::data

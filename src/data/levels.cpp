@@ -7,30 +7,24 @@
 #include "data/text.hpp"
 
 namespace bmi::data {
+namespace {
 
-Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark) {
-  struct Level {
-    std::string text;
-    double number;
-    std::size_t spelling;
-  };
-  std::vector<Level> levels;
-  levels.reserve(spellings.distinct.size());
-  std::string scratch;
-  for (std::size_t spelling = 0; spelling < spellings.distinct.size(); ++spelling) {
-    const auto [text, kind] = meaning(spellings.distinct.key(spelling), scratch);
-    if (kind == Cell::Kind::missing) continue;
-    const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());
-    levels.push_back({composed(std::string(text)), number, spelling});
-  }
+struct Level {
+  std::string text;
+  double number;
+  std::size_t spelling;
+};
+
+/// `codes` are of spellings, of which there are so many. Those that have no level are missing.
+Labels in_order(std::vector<Level> levels, Positions codes, std::size_t spellings) {
   const bool by_value =
       std::ranges::none_of(levels, [](const Level& level) { return std::isnan(level.number); });
   std::ranges::sort(levels, [&](const Level& a, const Level& b) {
     return by_value && a.number != b.number ? a.number < b.number : a.text < b.text;
   });
 
-  Labels labels{.codes = std::move(spellings.codes)};
-  Positions places(spellings.distinct.size(), -1);
+  Labels labels{.codes = std::move(codes)};
+  Positions places(spellings, -1);
   for (Level& level : levels) {
     if (labels.levels.empty() || labels.levels.back() != level.text) {
       labels.levels.push_back(std::move(level.text));
@@ -40,6 +34,33 @@ Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mar
   }
   for (std::int32_t& code : labels.codes) code = places[code];
   return labels;
+}
+
+}  // namespace
+
+Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark) {
+  std::vector<Level> levels;
+  levels.reserve(spellings.distinct.size());
+  std::string scratch;
+  for (std::size_t spelling = 0; spelling < spellings.distinct.size(); ++spelling) {
+    const auto [text, kind] = meaning(spellings.distinct.key(spelling), scratch);
+    if (kind == Cell::Kind::missing) continue;
+    const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());
+    levels.push_back({composed(std::string(text)), number, spelling});
+  }
+  return in_order(std::move(levels), std::move(spellings.codes), spellings.distinct.size());
+}
+
+Labels labels_among(const Labels& all, Positions codes) {
+  std::vector<Level> levels;
+  Numbering distinct;
+  for (std::int32_t& code : codes) {
+    const std::size_t seen = distinct.size();
+    const std::int32_t own = distinct.number_of(std::span(&code, 1));
+    if (distinct.size() > seen && code >= 0) levels.push_back({all.levels[code], all.numbers[code], seen});
+    code = own;
+  }
+  return in_order(std::move(levels), std::move(codes), distinct.size());
 }
 
 }  // namespace bmi::data

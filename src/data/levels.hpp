@@ -19,4 +19,7 @@ using Meaning = std::function<Cell(std::string_view spelling, std::string& scrat
 
 Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark);
 
+/// The labels of some cells, given as `codes` of `all`, had they been the only cells.
+Labels labels_among(const Labels& all, Positions codes);
+
 }  // namespace bmi::data

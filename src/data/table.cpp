@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/diagnostic.hpp"
+#include "base/line_index.hpp"
 #include "base/parallel.hpp"
 #include "base/spelling.hpp"
 #include "data/delimiters.hpp"
@@ -41,9 +42,13 @@ class Table {
     return {source_.get(), begin, begin + field.text.size()};
   }
 
+  Location locate(std::size_t row, std::size_t column) const {
+    return lines_.locate(span(field(row, column)));
+  }
+
   std::optional<Location> gap() const {
     if (!gap_) return std::nullopt;
-    return Span{source_.get(), *gap_, *gap_}.locate();
+    return lines_.locate({source_.get(), *gap_, *gap_});
   }
 
  private:
@@ -197,6 +202,7 @@ class Table {
   Rows rows_;
   std::optional<Offset> gap_;
   mutable TableCells cells_;
+  LineIndex lines_;
 };
 
 class TableColumn final : public CellColumn {
@@ -207,9 +213,7 @@ class TableColumn final : public CellColumn {
   const std::string& origin() const override { return table_->source().name; }
   const void* table() const override { return table_.get(); }
   std::optional<Location> gap() const override { return table_->gap(); }
-  Location locate(std::size_t row) const override {
-    return table_->span(table_->field(row, column_)).locate();
-  }
+  Location locate(std::size_t row) const override { return table_->locate(row, column_); }
 
   Labels labels() const override { return cells().labels(column_); }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "exec/array_steps.hpp"
 #include "exec/fuse.hpp"
@@ -148,6 +149,9 @@ std::vector<Values> fold(std::span<const Expr> expressions, const Kernels& kerne
   if (pending.empty()) return values;
 
   const Code code = compile({}, pending, kernels, Usage::once);
+  stop_if_asked();
+  const MemoryClaim claim =
+      claim_memory(static_cast<double>(code.memory_size * sizeof(double)), memory_for_arrays);
   std::vector<double> memory(code.memory_size);
   code.start(memory.data());
   code.run(memory.data());
@@ -161,9 +165,11 @@ std::vector<Values> fold(std::span<const Expr> expressions, const Kernels& kerne
     if (keeps_memory) {
       memory.erase(memory.begin(), memory.begin() + output->address.slot);
       memory.resize(output->size);
-      result = share(std::exchange(memory, {}));
+      result = holding(claim, share(std::exchange(memory, {})));
     } else {
-      result = share(std::vector<double>(first, first + output->size));
+      const MemoryClaim own =
+          claim_memory(static_cast<double>(output->size * sizeof(double)), memory_for_arrays);
+      result = holding(own, share(std::vector<double>(first, first + output->size)));
     }
     ++output;
   }

@@ -1,5 +1,6 @@
 #include "exec/program.hpp"
 
+#include "base/allowance.hpp"
 #include "exec/compile.hpp"
 
 namespace bmi::exec {
@@ -14,7 +15,10 @@ Program::Program(std::span<const graph::Expr> inputs, std::span<const graph::Exp
 double Program::cost() const { return code_->cost; }
 
 Machine::Machine(const Program& program)
-    : code_(program.code_), lines_(code_->memory_size / CacheLine::size + 1) {
+    : code_(holding(claim_memory(static_cast<double>(program.code_->memory_size * sizeof(double)),
+                                 {"the workspace of one chain or thread", "use fewer chains or threads"}),
+                    program.code_)),
+      lines_(code_->memory_size / CacheLine::size + 1) {
   code_->start(reinterpret_cast<double*>(lines_.data()));
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "graph/build.hpp"
@@ -74,6 +75,7 @@ Range hull(const Range& a, const Range& b) {
 
 struct Graph::Store {
   std::deque<Node> nodes;
+  std::vector<MemoryClaim> claims;
   std::unordered_multimap<std::uint64_t, const Node*> by_hash;
 };
 
@@ -95,6 +97,7 @@ Expr Graph::input(Shape shape, Range range) {
 }
 
 Expr Graph::intern(Node node) {
+  stop_if_asked();
   const bool shared = node.op != Op::data && node.op != Op::input;
   const std::uint64_t hash = shared ? structural_hash(node) : 0;
   if (shared) {
@@ -102,6 +105,10 @@ Expr Graph::intern(Node node) {
       if (same_structure(*it->second, node)) return Expr(it->second);
     }
   }
+  const std::size_t bytes = (shared ? bytes_of(node.values).size() : 0) + bytes_of(node.positions).size() +
+                            bytes_of(node.columns).size();
+  if (MemoryClaim claim = claim_memory(static_cast<double>(bytes + sizeof(Node)), memory_for_arrays))
+    store_->claims.push_back(std::move(claim));
   node.graph = this;
   node.id = static_cast<std::uint32_t>(store_->nodes.size());
   node.size = size_of(node.shape);

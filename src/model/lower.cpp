@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
 #include "model/jeffreys/resolve.hpp"
@@ -74,6 +75,7 @@ void add_density(Cells& cells, Site& site) {
 }  // namespace
 
 void lower_statements(Context& context) {
+  const Interruptible interruptible;
   const syntax::Program& program = context.program;
   if (program.statements.empty())
     fail(Location{.file = program.source->name}, "this model has no statements");
@@ -90,6 +92,7 @@ void lower_statements(Context& context) {
 }
 
 void complete_posterior(Context& context) {
+  const Interruptible interruptible;
   remove_fresh_draws(context.model);
   resolve_missing(context);
   drop_empty_observations(context.model);

@@ -9,6 +9,7 @@ bmi_layer(output
     explanation.cpp
     figures.cpp
     grid.cpp
+    groups.cpp
     histogram.cpp
     html/chart.cpp
     html/comparison_page.cpp

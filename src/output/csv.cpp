@@ -1,15 +1,18 @@
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cmath>
 #include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <unordered_map>
 
 #include "base/diagnostic.hpp"
 #include "base/parallel.hpp"
 #include "bmi/output.hpp"
 #include "output/figures.hpp"
+#include "output/groups.hpp"
 
 namespace bmi {
 namespace {
@@ -18,18 +21,25 @@ constexpr std::size_t index_columns = 3;
 constexpr std::size_t cells_per_chunk = 4096;  // Its text stays in cache, and repays starting a thread.
 constexpr std::size_t fewest_rows = 8;         // One cache line of each column.
 
-std::string header_cell(std::string_view name) {
-  const bool is_formula = name.find_first_of("=+-@\t\r") == 0;
-  if (!is_formula && name.find_first_of("\",;\t\r\n #'") == std::string_view::npos) return std::string(name);
+bool is_number(std::string_view text) {
+  double value = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), value).ptr == text.data() + text.size();
+}
+
+std::string text_cell(std::string_view text) {
+  const bool is_formula = text.find_first_of("=+-@\t\r") == 0 && !is_number(text);
+  if (!is_formula && text.find_first_of("\",;\t\r\n #'") == std::string_view::npos) return std::string(text);
   std::string cell = is_formula ? "\"'" : "\"";
-  for (const char byte : name) cell.append(byte == '"' ? 2 : 1, byte);
+  for (const char byte : text) cell.append(byte == '"' ? 2 : 1, byte);
   return cell + '"';
 }
 
-std::string header(const Draws& draws) {
-  std::string line = ".chain,.iteration,.draw";
-  for (const Draws::Column& column : draws.columns) line += ',' + header_cell(column.name);
-  return line + '\n';
+/// Cells that begin a line, each with its comma.
+std::string leading_cells(std::span<const std::string> labels) {
+  std::string cells;
+  for (const std::string& label : labels)
+    cells += (label.empty() ? "NA" : label == "NA" ? "\"NA\"" : text_cell(label)) + ',';
+  return cells;
 }
 
 /// What is not finite is spelt as both R and pandas read it.
@@ -39,13 +49,23 @@ char* write_cell(char* out, double value) {
   return std::ranges::copy(word, out).out;
 }
 
-char* write_row(char* out, const Draws& draws, std::size_t row) {
-  for (const std::size_t index : {row / draws.per_chain, row % draws.per_chain, row}) {
+/// The rows of one fit.
+struct Part {
+  std::string leading;
+  const Draws* draws;
+};
+
+/// For each column of the file, a fit's values, or null if it has none.
+using Sources = std::vector<const double*>;
+
+char* write_row(char* out, const Part& part, const Sources& sources, std::size_t row) {
+  out = std::ranges::copy(part.leading, out).out;
+  for (const std::size_t index : {row / part.draws->per_chain, row % part.draws->per_chain, row}) {
     out = output::write_exact(out, static_cast<double>(index + 1));
     *out++ = ',';
   }
-  for (const Draws::Column& column : draws.columns) {
-    out = write_cell(out, column.values[row]);
+  for (const double* values : sources) {
+    out = values ? write_cell(out, values[row]) : std::copy_n("NA", 2, out);
     *out++ = ',';
   }
   out[-1] = '\n';
@@ -84,37 +104,82 @@ class OrderedSink {
   std::atomic<bool> abandoned_ = false;
 };
 
-}  // namespace
-
-void write_csv(const Draws& draws, const Sink& sink, int threads) {
-  const std::size_t rows = draws.chains * draws.per_chain;
-  for (const Draws::Column& column : draws.columns) {
-    ensure(column.values.size() == rows, "every column has a value for every draw");
-  }
-  sink(header(draws));
-
-  const std::size_t cells_per_row = index_columns + draws.columns.size();
+void write_parts(const std::string& leading, std::span<const std::string_view> names,
+                 std::span<const Part> parts, const std::function<Sources(const Draws&)>& sources_of,
+                 const Sink& sink, int threads) {
+  const std::size_t cells_per_row = index_columns + names.size();
   const std::size_t rows_per_chunk = std::max(fewest_rows, cells_per_chunk / cells_per_row);
-  const std::size_t chunks = (rows + rows_per_chunk - 1) / rows_per_chunk;
+  std::vector<std::size_t> first_chunks{0};
+  for (const Part& part : parts) {
+    const std::size_t rows = part.draws->chains * part.draws->per_chain;
+    for (const Draws::Column& column : part.draws->columns)
+      ensure(column.values.size() == rows, "every column has a value for every draw");
+    first_chunks.push_back(first_chunks.back() + (rows + rows_per_chunk - 1) / rows_per_chunk);
+  }
+  std::string header = leading + ".chain,.iteration,.draw";
+  for (const std::string_view name : names) header += ',' + text_cell(name);
+  sink(header + '\n');
 
   // Writing overlaps formatting, and only one chunk a thread is in memory. Tasks start in order, so the
   // chunk that others wait for is always under way.
   OrderedSink ordered(sink);
-  parallel_for(chunks, threads, [&](std::size_t chunk) {
+  parallel_for(first_chunks.back(), threads, [&](std::size_t chunk) {
     if (ordered.is_abandoned()) return;
     try {
-      const std::size_t first = chunk * rows_per_chunk;
-      const std::size_t last = std::min(first + rows_per_chunk, rows);
-      const auto text = std::make_unique_for_overwrite<char[]>((last - first) * cells_per_row *
-                                                               (output::longest_exact + 1));
+      const auto which =
+          static_cast<std::size_t>(std::ranges::upper_bound(first_chunks, chunk) - first_chunks.begin() - 1);
+      const Part& part = parts[which];
+      const Sources sources = sources_of(*part.draws);
+      const std::size_t first = (chunk - first_chunks[which]) * rows_per_chunk;
+      const std::size_t last = std::min(first + rows_per_chunk, part.draws->chains * part.draws->per_chain);
+      const auto text = std::make_unique_for_overwrite<char[]>(
+          (last - first) * (part.leading.size() + cells_per_row * (output::longest_exact + 1)));
       char* end = text.get();
-      for (std::size_t row = first; row < last; ++row) end = write_row(end, draws, row);
+      for (std::size_t row = first; row < last; ++row) end = write_row(end, part, sources, row);
       ordered.send(chunk, {text.get(), end});
     } catch (...) {
       ordered.abandon();
       throw;
     }
   });
+}
+
+}  // namespace
+
+void write_csv(const Draws& draws, const Sink& sink, int threads) {
+  std::vector<std::string_view> names;
+  Sources sources;
+  for (const Draws::Column& column : draws.columns) {
+    names.push_back(column.name);
+    sources.push_back(column.values.data());
+  }
+  const Part whole{{}, &draws};
+  write_parts({}, names, {&whole, 1}, [&](const Draws&) { return sources; }, sink, threads);
+}
+
+void write_csv(const GroupLabels& groups, std::span<const FitOrError> results, const Sink& sink,
+               int threads) {
+  output::require_one_each(groups, results.size());
+  std::vector<Part> parts;
+  std::vector<std::string_view> names;
+  std::unordered_map<std::string_view, std::size_t> places;
+  for (std::size_t group = 0; group < results.size(); ++group) {
+    const Fit* fit = std::get_if<Fit>(&results[group]);
+    if (!fit) continue;
+    parts.push_back({leading_cells(groups.labels[group]), &fit->draws});
+    for (const Draws::Column& column : fit->draws.columns) {
+      if (places.try_emplace(column.name).second) names.push_back(column.name);
+    }
+  }
+  std::ranges::stable_partition(names, [](std::string_view name) { return !name.ends_with("__"); });
+  for (std::size_t place = 0; place < names.size(); ++place) places[names[place]] = place;
+
+  const auto sources_of = [&](const Draws& draws) {
+    Sources sources(names.size());
+    for (const Draws::Column& column : draws.columns) sources[places.at(column.name)] = column.values.data();
+    return sources;
+  };
+  write_parts(leading_cells(groups.columns), names, parts, sources_of, sink, threads);
 }
 
 }  // namespace bmi

@@ -17,6 +17,7 @@ bmi_layer(plan
     compare/ranking.cpp
     compare/terms.cpp
     compare/units.cpp
+    density.cpp
     draws/draw_table.cpp
     draws/moments.cpp
     draws/posterior_draws.cpp
@@ -36,6 +37,7 @@ bmi_layer(plan
     independent/quadrature.cpp
     independent/simulation.cpp
     infer.cpp
+    many.cpp
     markov/carrying.cpp
     markov/chains.cpp
     markov/checks.cpp

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/allowance.hpp"
 #include "base/deadline.hpp"
 #include "base/format.hpp"
 #include "bmi/infer.hpp"
@@ -135,6 +136,7 @@ Background background_of(const Model& model, const Data& data, const Fit& fit, c
   if (fit.method == Method::map || fit.method == Method::mle) return background;
   const auto is_stopped = [&] { return options.stop.stop_requested(); };
   if (!is_stopped()) {
+    const Allowance allowance({.threads = options.threads, .max_memory = options.max_memory});
     Gatherer gatherer(model, data, fit, options, background);
     // A fit is worth showing even if its model cannot be simulated, or some of its variables were not kept.
     const auto attempt = [&](void (Gatherer::*add)(), std::string_view part) {

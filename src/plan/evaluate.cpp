@@ -14,7 +14,7 @@ using graph::Expr;
 Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   const plan::GivenValues given(lowered, point);
-  given.require_all();
+  given.require(lowered.unknowns());
   given.require_possible();
 
   // The outputs are each site's log density, each variable, and the gradient in each unknown.

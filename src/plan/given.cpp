@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
@@ -139,12 +140,16 @@ target::Point GivenValues::of(std::span<const graph::Expr> some) const {
   return result;
 }
 
-void GivenValues::require_all() const {
+void GivenValues::require(std::span<const graph::Expr> some) const {
+  const std::unordered_set<Expr> wanted(some.begin(), some.end());
+  std::vector<bool> is_wanted;
+  for (const Expr unknown : model_.unknowns())
+    is_wanted.insert(is_wanted.end(), unknown->size, wanted.contains(unknown));
   for (std::size_t variable = 0; variable < places_.size(); ++variable) {
     const model::Variable& parameter = model_.variables[variable];
     for (std::size_t element = 0; element < places_[variable].size(); ++element) {
       const std::optional<std::size_t> place = unknown_at(variable, element);
-      if (!place || !std::isnan(unknowns_[*place])) continue;
+      if (!place || !is_wanted[*place] || !std::isnan(unknowns_[*place])) continue;
       fail(parameter.where, format("no value is given for {}", parameter.element_name(element)),
            format("every parameter needs one, and {} has {}", parameter.name,
                   describe(parameter.value->shape)));

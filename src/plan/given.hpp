@@ -31,8 +31,8 @@ class GivenValues {
   /// Which element of the unknowns an element of a variable is. None, if it is computed from them.
   std::optional<std::size_t> unknown_at(std::size_t variable, std::size_t element) const;
 
-  /// Throws at the prior of the first parameter that lacks a value.
-  void require_all() const;
+  /// Throws at the prior of the first parameter that lacks a value in one of `some` of the unknowns.
+  void require(std::span<const graph::Expr> some) const;
 
   /// Throws at the first prior that does not allow the value given. It skips those that lack some value.
   void require_possible() const;

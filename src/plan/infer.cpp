@@ -5,14 +5,16 @@
 #include <cmath>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
-#include "base/spare_threads.hpp"
 #include "model/lower.hpp"
 #include "plan/backend.hpp"
+#include "plan/draws/draw_table.hpp"
 #include "plan/evidence/evidence.hpp"
 #include "plan/options.hpp"
 #include "plan/prediction/fresh_reports.hpp"
+#include "target/flat.hpp"
 
 namespace bmi {
 namespace {
@@ -38,6 +40,9 @@ constexpr std::array backends{
     Backend{Method::mle, plan::propose_mle},
 };
 
+/// A `Quantity`, with its names and its distribution function.
+constexpr double bytes_per_summary = 2 * sizeof(Quantity);
+
 std::string as_sentence(std::string text) {
   if (text.front() >= 'a' && text.front() <= 'z') text.front() = static_cast<char>(text.front() - 'a' + 'A');
   return text + ".";
@@ -54,6 +59,9 @@ Fit carry_out(const plan::Problem& problem, const plan::Plan& chosen, std::vecto
           .hdi = options.hdi,
           .inputs = std::move(inputs)};
   problem.deadline.throw_if_cancelled();
+  const auto elements = static_cast<double>(target::total_size(plan::values_of(problem.kept)));
+  const MemoryClaim claim = claim_memory(problem.draws_only ? 0 : elements * bytes_per_summary,
+                                         {"the summaries", "keep only the variables that you need"});
   chosen.run(fit);
   if (plan::wants_evidence(options) && std::isnan(fit.log_evidence)) fit.trusted = false;
   problem.deadline.distrust_if_cancelled(fit.trusted, fit.warnings);
@@ -70,6 +78,7 @@ std::vector<Input> plan::inputs_of(const Model& model, const Data& data) {
 }
 
 plan::Plan plan::choose(const Problem& problem) {
+  const Interruptible interruptible;
   const Method asked = problem.options.method;
   if (!problem.model.has_likelihood() && asked != Method::map) require_proper_priors(problem.model);
   std::vector<std::string> reasons;
@@ -98,8 +107,7 @@ plan::Plan plan::choose(const Problem& problem) {
 Fit infer(const Model& model, Data data, const Options& options) {
   plan::validate(options);
   const Deadline deadline = plan::deadline_of(options);
-  SpareThreads spare(thread_count(options.threads) - 1);
-  const SpareThreads::Use use(spare);
+  const Allowance allowance(options);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   plan::FreshReports fresh(model, data, lowered, options);
   const Options& fitting = fresh.fitting_options();
@@ -116,8 +124,7 @@ Fit infer(const Model& model, Data data, const Options& options) {
 }
 
 Fit plan::draw_parameters(const model::Model& model, Options options, Figures figures) {
-  SpareThreads spare(thread_count(options.threads) - 1);
-  const SpareThreads::Use use(spare);
+  const Allowance allowance(options);
   options.draw_exact = true;
   Problem problem{model, options, {}, deadline_of(options), figures == Figures::unwanted};
   for (const model::Variable& variable : model.variables) {

@@ -67,7 +67,8 @@ void require_proper_limits(const model::Model& model) {
   try {
     Rng rng(0, "limits");
     start = StartFinder(target, false).find(rng);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::usage) throw;
     return;  // The method may yet find a start, from values that it is given, or else will say why not.
   }
   const std::vector<Ray> rays = rays_from(target, start);

@@ -45,12 +45,12 @@ TEST_CASE("normal draws have unit variance") {
   CHECK(std::abs(squares / count - 1) < 4 * std::sqrt(2.0 / count));
 }
 
-TEST_CASE("parallel_for runs every task and rethrows the first fault in order") {
+TEST_CASE("parallel_for rethrows the first fault in order, having run every task before it") {
   std::vector<int> runs(50);
   const auto task = [&](std::size_t i) {
     ++runs[i];
     if (i % 10 == 7) fail_usage(format("task {}", i));
   };
   CHECK_THROWS_WITH(parallel_for(runs.size(), 4, task), "task 7");
-  CHECK(runs == std::vector<int>(50, 1));
+  CHECK(std::vector(runs.begin(), runs.begin() + 8) == std::vector<int>(8, 1));
 }

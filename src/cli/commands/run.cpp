@@ -2,6 +2,7 @@
 #include "bmi/report.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/file_names.hpp"
+#include "cli/groups.hpp"
 #include "cli/request.hpp"
 
 namespace bmi::cli {
@@ -11,12 +12,13 @@ constexpr std::string_view examples = R"(Examples:
   bmi run schools.bm schools.csv --html schools.html
   bmi run lottery.bm --set prizes=4 --interval 0.9 --hdi
   bmi run radon.bm homes.csv counties.csv --out draws.csv --keep a,sigma
+  bmi run demand.bm sales.csv --by store
   gunzip -c big.csv.gz | bmi run model.bm - --json)";
 
 class Run final : public Command {
  public:
   void declare(std::vector<Option>& options) override {
-    request_.declare_data(options);
+    request_.declare_data(options).list("--by", "COLUMN,...", by_, "Fit each group of rows separately");
     Group results = request_.declare_results(options);
     request_.declare_intervals(results);
     results.flag("--evidence", request_.options.evidence, "Give the log evidence, or say why there is none");
@@ -31,12 +33,14 @@ class Run final : public Command {
   Exit execute(std::vector<std::string> files) override {
     const Model model = request_.inputs.model(take_model(files, "run"));
     Data data = request_.read_data(files);
+    if (!by_.empty()) request_.refuse_single_fit_options("--by");
     std::optional<StoredDraws> stored = request_.read_stored_fit();
     const std::optional<OutputFile> out = request_.output("--out", out_);
     const std::optional<OutputFile> report = request_.report_file();
-    const Data for_report = report ? data : Data();
     request_.options.draw_exact = out.has_value();
+    if (!by_.empty()) return run_groups(model, data, by_, out, request_);
 
+    const Data for_report = report ? data : Data();
     const double signature = out ? fingerprint(model, data) : undefined;
     Fit fit = stored ? summarise(model, data, std::move(*stored), request_.options)
                      : infer(model, std::move(data), request_.options);
@@ -53,6 +57,7 @@ class Run final : public Command {
  private:
   Request request_;
   std::optional<std::string> out_;
+  std::vector<std::string> by_;
 };
 
 }  // namespace

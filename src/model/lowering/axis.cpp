@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "model/lowering/limits.hpp"
 
@@ -108,9 +109,11 @@ std::string describe(const Axes& axes) {
 }
 
 void check_size(double elements, Span where) {
-  if (elements <= static_cast<double>(limit::array_elements)) return;
-  fail(where, format("this needs an array of {:.3g} elements, and the limit is {}", elements,
-                     limit::array_elements));
+  if (!(elements <= static_cast<double>(limit::array_elements))) {
+    fail(where, format("this needs an array of {:.3g} elements, and the limit is {}", elements,
+                       limit::array_elements));
+  }
+  require_memory(elements * sizeof(double), memory_for_arrays, where);
 }
 
 void check_size(const Shape& shape, Span where) {

@@ -50,7 +50,8 @@ std::map<std::string, Shape> implied_shapes(const syntax::Program& program, cons
   bind_columns(context);
   try {
     lower_block(Scope{context}, program.statements);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::usage) throw;
     return {};
   }
   std::map<std::string, Shape> shapes;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <exception>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "base/parallel.hpp"
 #include "model/lower.hpp"
@@ -153,6 +154,7 @@ struct Calibrator::Study {
 Calibrator::Calibrator(const Model& model, const Data& data, const Options& options,
                        const CalibrateOptions& calibration) {
   validate(options, calibration);
+  const Allowance allowance(options);
   auto study = std::make_shared<Study>(model, data, options, calibration);
   const auto is_uncertain = [](const model::Variable& variable) {
     return !variable.is_report && variable.value->varies;
@@ -170,6 +172,7 @@ Replicate Calibrator::replicate(std::size_t number) const {
   const Study& study = *study_;
   Replicate replicate{number, Rng(study.options.seed, "replicate", number)() >> spare_bits};
   const Deadline stop(study.options.stop);
+  const Allowance allowance(study.fitting(replicate.seed));
   try {
     const plan::Synthetic synthetic = study.synthesiser.draw(replicate.seed);
     const Data data = study.synthesiser.data_of(synthetic, Gaps::kept);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "plan/backend.hpp"
@@ -161,6 +162,7 @@ class Contest {
 Comparison compare(std::span<const Model> models, const Data& data, const Options& options,
                    const CompareOptions& compare_options) {
   validate(models.size(), options, compare_options);
+  const Allowance allowance(options);
   return Contest(models, data, options, compare_options).decide();
 }
 

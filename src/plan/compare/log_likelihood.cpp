@@ -1,5 +1,6 @@
 #include "bmi/log_likelihood.hpp"
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "plan/compare/pointwise.hpp"
@@ -11,6 +12,7 @@ namespace bmi {
 LogLikelihood log_likelihood(const Model& model, const Data& data, const Draws& draws,
                              const Options& options) {
   plan::validate(options);
+  const Allowance allowance(options);
   const model::NamedModel named = model::lower_with_names(model.program(), data.catalogue());
   const plan::Terms terms = plan::terms_of(named.model, model.program());
   if (!terms.obstacle.empty()) {
@@ -23,6 +25,9 @@ LogLikelihood log_likelihood(const Model& model, const Data& data, const Draws& 
 
   const plan::Units::Cut cut{&terms, graph::tabulate(terms.term_of.size(), [](std::size_t i) { return i; })};
   const plan::Units units(named, {&cut, 1});
+  const MemoryClaim claim =
+      claim_memory(static_cast<double>(units.size() * posterior.size() * sizeof(double)),
+                   {"the log likelihood of each unit at each draw", "give fewer draws"});
   LogLikelihood result{.unit = units.description(), .notes = terms.notes};
   for (std::size_t unit = 0; unit < units.size(); ++unit) {
     const model::Variable& variable = units.variable(unit);

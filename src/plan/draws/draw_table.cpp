@@ -38,6 +38,11 @@ std::vector<Quantity> named_quantities(Variables variables) {
   return quantities;
 }
 
+double bytes_for_draws(std::size_t columns, std::size_t draws) {
+  constexpr std::size_t scratch_columns = 8;
+  return static_cast<double>(columns + scratch_columns) * static_cast<double>(draws) * sizeof(double);
+}
+
 DrawTable::DrawTable(Variables variables, std::size_t chains, std::span<const std::string> sampler_columns)
     : variables_(variables), draws_{.chains = chains} {
   for (const model::Variable* variable : variables) {
@@ -50,6 +55,8 @@ DrawTable::DrawTable(Variables variables, std::size_t chains, std::span<const st
 
 void DrawTable::resize(std::size_t per_chain) {
   if (per_chain == draws_.per_chain) return;
+  claim_.reset();
+  claim_ = claim_memory(bytes_for_draws(draws_.columns.size(), draws_.chains * per_chain), memory_for_draws);
   const std::size_t kept = std::min(per_chain, draws_.per_chain);
   for (Draws::Column& column : draws_.columns) {
     std::vector<double> values(draws_.chains * per_chain);
@@ -59,6 +66,12 @@ void DrawTable::resize(std::size_t per_chain) {
     column.values = std::move(values);
   }
   draws_.per_chain = per_chain;
+}
+
+double DrawTable::longest_affordable() const {
+  constexpr double share_for_draws = 0.9;  // The rest is for the workspaces that record them.
+  const double per_step = bytes_for_draws(draws_.columns.size(), draws_.chains);
+  return static_cast<double>(draws_.per_chain) + share_for_draws * memory_left() / per_step;
 }
 
 void DrawTable::record(std::size_t chain, std::size_t first, std::size_t count, exec::Machine& machine,

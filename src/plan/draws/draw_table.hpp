@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/allowance.hpp"
 #include "bmi/fit.hpp"
 #include "exec/program.hpp"
 #include "model/model.hpp"
@@ -24,6 +25,9 @@ void name_quantity(Quantity& quantity, const model::Variable& variable, std::siz
 /// One for each element of each variable, with no figures yet.
 std::vector<Quantity> named_quantities(Variables variables);
 
+/// The bytes that `draws` draws take in a table of so many columns, with the room to summarise them.
+double bytes_for_draws(std::size_t columns, std::size_t draws);
+
 /// The draws of some variables, a column for each element, and then any columns of the sampler's own.
 class DrawTable {
  public:
@@ -34,6 +38,9 @@ class DrawTable {
 
   /// Lengthens or shortens every chain, keeping its first draws.
   void resize(std::size_t per_chain);
+
+  /// The longest that the chains can be made under the cap on memory.
+  double longest_affordable() const;
 
   /// Sets `count` draws of a chain from `first` on. `machine` computes the variables from `input(i)`, where i
   /// counts from 0. Different chains may be recorded on different threads.
@@ -52,6 +59,7 @@ class DrawTable {
   Variables variables_;
   std::size_t elements_ = 0;
   Draws draws_;
+  MemoryClaim claim_;
 };
 
 }  // namespace bmi::plan

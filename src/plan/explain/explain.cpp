@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/allowance.hpp"
 #include "base/format.hpp"
 #include "exec/program.hpp"
 #include "model/outline.hpp"
@@ -139,6 +140,7 @@ class Statements {
 
 Explanation explain(const Model& model, const Data& data, const Options& options) {
   plan::validate(options);
+  const Allowance allowance(options);
   model::Outline outline = model::outline(model.program(), data.catalogue());
   const model::Model& lowered = outline.model;
   const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options),

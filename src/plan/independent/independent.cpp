@@ -121,8 +121,9 @@ std::vector<std::string> never_varied(const Incomplete& group, std::span<const Q
 }
 
 std::size_t draws_per_stream(const Options& options, const DrawSource& source, std::size_t columns) {
-  const double affordable = std::min(storage_budget / std::max(1.0, static_cast<double>(columns)),
-                                     drawing_budget / (1 + source.cost));
+  const double affordable =
+      std::min({storage_budget / std::max(1.0, static_cast<double>(columns)),
+                drawing_budget / (1 + source.cost), memory_left() / 2 / bytes_for_draws(columns, 1)});
   const double fewest =
       std::clamp(storage_limit / std::max(1.0, static_cast<double>(columns)), shortest_round, fewest_draws);
   const double asked = static_cast<double>(options.chains) * options.draws.value_or(0);

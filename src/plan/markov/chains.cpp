@@ -5,6 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "plan/markov/pilot.hpp"
+#include "plan/options.hpp"
 #include "stats/summary.hpp"
 
 namespace bmi::plan {
@@ -33,6 +34,19 @@ std::array<double, column_names.size()> columns_of(const sample::Transition& t) 
 }
 
 }  // namespace
+
+MemoryClaim claim_for_chains(const Problem& problem, std::size_t dimension) {
+  constexpr std::size_t points_per_chain = 64;  // The deepest trajectory's, and the metric's.
+  const auto chains = static_cast<std::size_t>(problem.options.chains);
+  const std::size_t draws = chains * problem.options.draws.value_or(default_draws);
+  const std::size_t numbers =
+      chains * points_per_chain * dimension + 2 * std::min(batch_budget, draws * dimension);
+  MemoryClaim claim =
+      claim_memory(static_cast<double>(numbers * sizeof(double)), {"the samplers", "use fewer chains"});
+  const std::size_t columns = target::total_size(values_of(problem.kept)) + column_names.size();
+  require_memory(bytes_for_draws(columns, draws), memory_for_draws);
+  return claim;
+}
 
 Chains::Chains(const Problem& problem, const target::Target& target, const Readout& readout, Method method,
                std::unique_ptr<sample::Sampler> sampler)

@@ -10,6 +10,10 @@
 
 namespace bmi::plan {
 
+/// Claims the memory that samplers work in. It throws now, and not after warm-up, if the first draws would
+/// not fit beside that.
+MemoryClaim claim_for_chains(const Problem& problem, std::size_t dimension);
+
 /// The draws of one warmed-up sampler, as the model's variables.
 class Chains {
  public:

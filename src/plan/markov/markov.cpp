@@ -205,7 +205,9 @@ class Run {
 
   std::size_t longest() {
     const Draws& draws = chains_->table().draws();
-    return std::min(max_length, max_stored / (draws.chains * draws.columns.size()));
+    const std::size_t most = std::min(max_length, max_stored / (draws.chains * draws.columns.size()));
+    return static_cast<std::size_t>(
+        std::min(static_cast<double>(most), chains_->table().longest_affordable()));
   }
 
   /// What stops the chains from being lengthened, and what to try; empty if nothing does.
@@ -220,8 +222,9 @@ class Run {
     }
     if (!in_time)
       return format("The time limit of {} seconds was reached; allow more.", options_.max_seconds);
-    if (chains_->length() >= longest()) {
-      return "No more draws can be stored. Keep fewer variables, or give those above firmer priors.";
+    if (chains_->length() + chains_->length() / 8 >= longest()) {
+      return format("No more draws can be stored{}. Keep fewer variables, or give those above firmer priors.",
+                    options_.max_memory > 0 ? " under the cap on memory" : "");
     }
     return {};
   }
@@ -338,6 +341,7 @@ Plan sampling_plan(const Problem& problem, Method method) {
             [&problem, reduction, target](Fit& fit) { report_certainty(problem, *target, fit); }};
   }
   const auto run = [&problem, reduction, target, method](Fit& fit) {
+    const MemoryClaim claim = claim_for_chains(problem, target->dimension());
     const std::shared_ptr<target::Target> sampled = streamlined(problem, target, method);
     reduction->add_notes(fit.notes);
     note_discrete(*sampled, fit);

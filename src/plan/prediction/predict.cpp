@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 
+#include "base/allowance.hpp"
 #include "model/new_rows.hpp"
 #include "plan/backend.hpp"
 #include "plan/options.hpp"
@@ -18,7 +19,7 @@ namespace {
 class Question {
  public:
   Question(const Model& model, const Data& data, const PredictOptions& what, const Options& options)
-      : what_(what), options_(options) {
+      : what_(what), options_(options), allowance_(options) {
     plan::validate(options);
     fitted_ = model::lower_without_reports(model.program(), data.catalogue());
     if (what.on) {
@@ -100,6 +101,7 @@ class Question {
 
   const PredictOptions& what_;
   const Options& options_;
+  Allowance allowance_;
   model::Model fitted_;
   model::Generative generative_;
   std::vector<const model::Outcome*> outcomes_;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "base/parallel.hpp"
 #include "dist/ignorance/jeffreys.hpp"
@@ -207,6 +208,8 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
 
 Columns Predictor::make(std::size_t width, std::span<const Expr> inputs, const std::string& purpose,
                         const Maker& maker) const {
+  require_memory(static_cast<double>((owned_.size() + width) * draws_ * sizeof(double)),
+                 {"the predicted values", "ask for fewer draws or rows"});
   Columns columns(width, std::vector<double>(draws_));
   const std::size_t per_block =
       std::max(fewest_in_block, numbers_per_block / (1 + width + target::total_size(inputs)));

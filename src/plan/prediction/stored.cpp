@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "model/fingerprint.hpp"
 #include "plan/backend.hpp"
@@ -151,6 +152,7 @@ Fit plan::restore(const Model& model, const Data& data, const model::Model& fitt
 
 Fit summarise(const Model& model, const Data& data, StoredDraws stored, const Options& options) {
   plan::validate(options);
+  const Allowance allowance(options);
   const model::Model fitted = model::lower_without_reports(model.program(), data.catalogue());
   Fit fit = plan::restore(model, data, fitted, std::move(stored), options);
   const model::Generative generative = model::lower_for_prediction(model.program(), data.catalogue());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/allowance.hpp"
 #include "bmi/simulate.hpp"
 #include "dist/ignorance/jeffreys.hpp"
 #include "model/lower.hpp"
@@ -37,6 +38,7 @@ void drop_orphans(std::vector<model::Site>& sites) {
 
 Draws draw_priors(const Model& model, const Data& data, const Options& options) {
   plan::validate(options);
+  const Allowance allowance(options);
   const model::Model lowered = model::lower(model.program(), data.catalogue());
   const std::vector<const model::Variable*> wanted = plan::kept_variables(lowered, options);
   Options drawing = options;

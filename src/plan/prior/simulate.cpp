@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/allowance.hpp"
 #include "base/format.hpp"
 #include "graph/ops.hpp"
 #include "plan/options.hpp"
@@ -57,6 +58,7 @@ void list_outcomes(model::Simulation& simulation) {
 Fit simulate(const Model& model, const Data& data, const Options& options,
              const SimulateOptions& simulation) {
   plan::validate(options);
+  const Allowance allowance(options);
   const Deadline deadline = plan::deadline_of(options);
   model::Simulation drawable = plan::lower_drawable(model, data, simulation);
   list_outcomes(drawable);

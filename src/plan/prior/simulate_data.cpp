@@ -2,6 +2,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
 #include "plan/options.hpp"
 #include "plan/prior/synthesiser.hpp"
@@ -67,6 +68,7 @@ void require_finite(const plan::Synthesiser& synthesiser, const plan::Synthetic&
 SimulatedData simulate_data(const Model& model, const Data& data, const Options& options,
                             const SimulateOptions& simulation) {
   plan::validate(options);
+  const Allowance allowance(options);
   const plan::Synthesiser synthesiser(model, data, simulation);
   if (!synthesiser.has_outcomes()) {
     fail(Location{.file = model.program().source->name},

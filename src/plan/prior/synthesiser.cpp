@@ -53,7 +53,7 @@ data::ColumnPtr column_of(const std::string& header, std::vector<double> cells, 
   std::vector<std::string> text;
   for (const double place : cells)
     text.push_back(is_missing(place) ? "" : labels[static_cast<std::size_t>(place)]);
-  return data::given_labels(header, std::move(text), shape);
+  return data::given_labels(header, text, shape);
 }
 
 }  // namespace

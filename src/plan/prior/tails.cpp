@@ -61,7 +61,8 @@ void follow(const Problem& problem, const model::Model& parents, const std::opti
   std::optional<target::Target> target;
   try {
     target.emplace(parents, false);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::usage) throw;
     return;  // Some priors can be drawn from, but not sampled.
   }
   const std::vector<Point> typical = typical_points(*target, problem.options.seed);

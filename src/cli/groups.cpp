@@ -1,0 +1,69 @@
+#include "cli/groups.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "bmi/many.hpp"
+#include "cli/terminal.hpp"
+
+namespace bmi::cli {
+namespace {
+
+/// A fault that every group has is the model's, or an option's.
+void throw_if_common(std::span<const FitOrError> results) {
+  const auto* first = std::get_if<Error>(&results.front());
+  const auto is_same = [&](const FitOrError& result) {
+    const auto* error = std::get_if<Error>(&result);
+    return error && std::string_view(error->what()) == first->what();
+  };
+  if (first && std::ranges::all_of(results, is_same)) throw Error(*first);
+}
+
+/// Tells the first few distinct errors in full, and gives the status for the gravest.
+Exit tell_errors(const GroupLabels& groups, std::span<const FitOrError> results, bool tells_all) {
+  constexpr std::size_t most_told = 5;
+  Exit exit = Exit::success;
+  std::set<std::string_view> told;
+  std::size_t untold = 0;
+  for (std::size_t group = 0; group < results.size(); ++group) {
+    const auto* error = std::get_if<Error>(&results[group]);
+    if (!error) continue;
+    exit = std::max(exit, error->kind() == Error::Kind::internal ? Exit::internal_fault : Exit::bad_input);
+    if (!tells_all && (told.size() == most_told || !told.insert(error->what()).second)) {
+      ++untold;
+      continue;
+    }
+    Diagnostic diagnostic = error->diagnostic();
+    diagnostic.notes.push_back({.message = "so there is no result for " + name_of(groups, group)});
+    tell(to_text(diagnostic, takes_colour(STDERR_FILENO)));
+  }
+  if (untold > 0) tell(note_text({.message = std::to_string(untold) + " more failed; --all shows why"}));
+  return exit;
+}
+
+}  // namespace
+
+Exit run_groups(const Model& model, const Data& data, const std::vector<std::string>& columns,
+                const std::optional<OutputFile>& out, const Request& request) {
+  const GroupedData groups = split_by(data, columns);
+  if (groups.data_sets.empty()) throw Error(Error::Kind::input, {.message = "there are no rows to group"});
+  const std::vector<FitOrError> results =
+      infer_many(model, groups.data_sets, request.options, [&](std::size_t group, Fit& fit) {
+        if (out) {
+          sign_draws(fit, fingerprint(model, groups.data_sets[group]));
+        } else {
+          fit.draws.columns.clear();
+        }
+      });
+  throw_if_common(results);
+
+  if (out) out->write([&](const Sink& sink) { write_csv(groups, results, sink, request.options.threads); });
+  print(request.json ? to_json(groups, results) : to_table(groups, results, request.table));
+  if (const Exit exit = tell_errors(groups, results, request.table.all); exit != Exit::success) return exit;
+  return request.conclude(
+      std::ranges::all_of(results, [](const FitOrError& result) { return std::get<Fit>(result).trusted; }));
+}
+
+}  // namespace bmi::cli

@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "base/diagnostic.hpp"
+#include "base/spelling.hpp"
+#include "bmi/many.hpp"
+#include "data/catalogue.hpp"
+#include "data/given.hpp"
+#include "data/slice.hpp"
+#include "data/text.hpp"
+
+namespace bmi {
+namespace {
+
+using data::ColumnPtr;
+using Rows = std::shared_ptr<const Positions>;
+
+/// Whether two columns run along the same rows. Plain arrays do not say, so their lengths must.
+bool share_rows(const data::Column& key, const data::Column& other) {
+  if (key.table() || other.table()) return key.table() == other.table();
+  return key.origin() == other.origin() && !other.shape().empty() && other.shape()[0] == key.shape()[0];
+}
+
+/// The columns that a name stands for: those of exactly that header, or else those that differ only in case.
+std::vector<ColumnPtr> columns_named(const std::string& name, std::span<const ColumnPtr> all) {
+  std::vector<ColumnPtr> exact;
+  std::vector<ColumnPtr> similar;
+  std::vector<std::string> headers;
+  for (const ColumnPtr& column : all) {
+    headers.push_back(column->header());
+    if (lower_case(column->header()) == lower_case(name))
+      (column->header() == name ? exact : similar).push_back(column);
+  }
+  std::vector<ColumnPtr> found = exact.empty() ? similar : exact;
+  if (found.empty()) {
+    fail(Location{}, format("there is no column {} to group the rows by", data::in_quotes(name)),
+         did_you_mean(name, headers));
+  }
+  const Location where{.file = found.front()->origin()};
+  std::erase_if(found, [](const ColumnPtr& column) { return column->shape().size() != 1; });
+  if (found.empty())
+    fail(where, format("{} is not a column, so it cannot group the rows", data::in_quotes(name)));
+  return found;
+}
+
+/// A table that is to be split.
+struct Keyed {
+  std::vector<ColumnPtr> keys;  ///< One for each name.
+  std::vector<Rows> rows;       ///< Of each group.
+};
+
+std::vector<Keyed> tables_with(const std::vector<std::string>& names, std::span<const ColumnPtr> all) {
+  std::vector<std::vector<ColumnPtr>> named;
+  for (const std::string& name : names) named.push_back(columns_named(name, all));
+  std::vector<Keyed> tables;
+  for (const ColumnPtr& first : named.front()) {
+    const auto is_beside = [&](const ColumnPtr& column) { return share_rows(*first, *column); };
+    Keyed table;
+    for (const std::vector<ColumnPtr>& columns : named) {
+      if (std::ranges::count_if(columns, is_beside) > 1) {
+        fail(Location{.file = first->origin()},
+             format("more than one column is called {}", data::in_quotes(columns.front()->header())),
+             "give each column a header of its own");
+      }
+      if (const auto key = std::ranges::find_if(columns, is_beside); key != columns.end())
+        table.keys.push_back(*key);
+    }
+    if (table.keys.size() == names.size()) tables.push_back(std::move(table));
+  }
+  if (tables.empty()) fail(Location{}, format("no one table has all of the columns {}", join(names)));
+  return tables;
+}
+
+/// The labels that one name has in any table, and each table's codes for them. The missing label is the last.
+struct Key {
+  std::vector<std::string> levels;
+  std::vector<Positions> codes;
+};
+
+Key key_of(std::span<const Keyed> tables, std::size_t which) {
+  Key key;
+  std::unordered_map<std::string, std::int32_t> places;
+  for (const Keyed& table : tables) {
+    data::Labels labels = table.keys[which]->labels();
+    Positions recoded;
+    for (std::string& level : labels.levels) {
+      const auto [place, is_new] = places.try_emplace(level, static_cast<std::int32_t>(places.size()));
+      if (is_new) key.levels.push_back(std::move(level));
+      recoded.push_back(place->second);
+    }
+    for (std::int32_t& code : labels.codes) code = code < 0 ? code : recoded[code];
+    key.codes.push_back(std::move(labels.codes));
+  }
+  for (Positions& codes : key.codes)
+    std::ranges::replace(codes, -1, static_cast<std::int32_t>(key.levels.size()));
+  key.levels.emplace_back();
+  return key;
+}
+
+/// Fills in the tables' rows, and gives the labels of each group.
+std::vector<std::vector<std::string>> find_groups(std::span<Keyed> tables) {
+  std::vector<Key> keys;
+  for (std::size_t which = 0; which < tables.front().keys.size(); ++which)
+    keys.push_back(key_of(tables, which));
+
+  std::map<Positions, std::vector<Positions>> groups;  // By their codes: the rows in each table.
+  Positions codes(keys.size());
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    for (std::size_t row = 0; row < keys.front().codes[table].size(); ++row) {
+      for (std::size_t k = 0; k < keys.size(); ++k) codes[k] = keys[k].codes[table][row];
+      groups.try_emplace(codes, tables.size()).first->second[table].push_back(static_cast<std::int32_t>(row));
+    }
+  }
+
+  std::vector<std::vector<std::string>> labels;
+  for (auto& [own_codes, rows] : groups) {
+    std::vector<std::string>& own = labels.emplace_back();
+    for (std::size_t k = 0; k < keys.size(); ++k) own.push_back(keys[k].levels[own_codes[k]]);
+    for (std::size_t table = 0; table < tables.size(); ++table)
+      tables[table].rows.push_back(std::make_shared<const Positions>(std::move(rows[table])));
+  }
+  return labels;
+}
+
+/// Which columns are split, and how.
+class Partition {
+ public:
+  Partition(std::vector<Keyed> tables, std::span<const ColumnPtr> all) : tables_(std::move(tables)) {
+    for (const Keyed& table : tables_) {
+      std::vector<std::string_view> headers;
+      const data::Column& key = *table.keys.front();
+      for (const ColumnPtr& column : all) {
+        if (share_rows(key, *column)) headers.push_back(column->header());
+        // The given values come last. One that replaces a column of the table is split with it.
+        const bool replaces = column->origin() == data::given_origin && column->shape() == key.shape() &&
+                              std::ranges::count(headers, column->header()) > 0;
+        if (replaces || share_rows(key, *column))
+          split_.try_emplace(column.get(), Split{std::make_shared<const data::Whole>(column), &table});
+      }
+    }
+  }
+
+  ColumnPtr in_group(std::size_t group, const ColumnPtr& column) const {
+    const auto found = split_.find(column.get());
+    return found == split_.end() ? column
+                                 : data::slice_of(found->second.whole, found->second.table->rows[group]);
+  }
+
+ private:
+  struct Split {
+    std::shared_ptr<const data::Whole> whole;
+    const Keyed* table;
+  };
+
+  std::vector<Keyed> tables_;
+  std::unordered_map<const data::Column*, Split> split_;
+};
+
+/// One group's columns, each cut when it is first wanted, since a model may read few of many.
+class Group {
+ public:
+  Group(std::shared_ptr<const Partition> partition, std::size_t number)
+      : partition_(std::move(partition)), number_(number) {}
+
+  ColumnPtr column(const ColumnPtr& whole) {
+    const std::scoped_lock lock(mutex_);
+    ColumnPtr& own = columns_[whole];
+    if (!own) own = partition_->in_group(number_, whole);
+    return own;
+  }
+
+ private:
+  std::shared_ptr<const Partition> partition_;
+  std::size_t number_;
+  std::mutex mutex_;
+  std::map<ColumnPtr, ColumnPtr> columns_;
+};
+
+}  // namespace
+
+GroupedData split_by(const Data& data, const std::vector<std::string>& columns) {
+  if (columns.empty()) fail_usage("name at least one column to group the rows by");
+  const std::vector<ColumnPtr> all = data.catalogue().columns();
+  std::vector<Keyed> tables = tables_with(columns, all);
+  GroupedData groups{{columns, find_groups(tables)}};
+  const auto partition = std::make_shared<const Partition>(std::move(tables), all);
+  for (std::size_t number = 0; number < groups.labels.size(); ++number) {
+    data::Catalogue catalogue = data.catalogue();
+    catalogue.look_through([group = std::make_shared<Group>(partition, number)](const ColumnPtr& whole) {
+      return group->column(whole);
+    });
+    groups.data_sets.emplace_back(std::move(catalogue));
+  }
+  return groups;
+}
+
+}  // namespace bmi

@@ -31,6 +31,9 @@ add_subdirectory(src)
 
 if(BMI_INSTALL)
   include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/deb.cmake)
+  endif()
 endif()
 
 if(BMI_BUILD_TESTS)

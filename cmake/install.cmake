@@ -6,7 +6,8 @@ if(BMI_BUILD_PROGRAM)
   install(TARGETS bmi COMPONENT program)
 endif()
 
-install(TARGETS bmi_library EXPORT bmi
+install(TARGETS bmi_library bmi_c EXPORT bmi
+  LIBRARY COMPONENT runtime NAMELINK_COMPONENT development
   ARCHIVE COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/bmi TYPE INCLUDE COMPONENT development)
@@ -19,7 +20,7 @@ install(FILES cmake/bmi-config.cmake ${PROJECT_BINARY_DIR}/bmi-config-version.cm
 
 set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${pkgconfig_dir} OUTPUT_VARIABLE to_headers)
-foreach(name bmi++)
+foreach(name bmi bmi++)
   configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig COMPONENT development)
 endforeach()

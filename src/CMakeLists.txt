@@ -20,6 +20,7 @@ add_subdirectory(plan)
 add_subdirectory(output)
 
 # The interfaces, which see only include/bmi.
+add_subdirectory(capi)
 if(BMI_BUILD_PROGRAM)
   add_subdirectory(cli)
 endif()

@@ -26,10 +26,12 @@ add_subdirectory(sample)
 add_subdirectory(predict)
 add_subdirectory(plan)
 add_subdirectory(output)
+add_subdirectory(capi)
 add_subdirectory(fuzz)
 
 # Scripts start these programs, and know nothing of an emulator.
 if(BMI_BUILD_PROGRAM AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(cli)
   add_subdirectory(benchmarks)
+  add_subdirectory(package)
 endif()

@@ -31,6 +31,9 @@ class LayersTest(unittest.TestCase):
     def test_the_program_uses_only_the_public_api(self) -> None:
         self.assertEqual(folders_included_by("src/cli"), {"bmi", "cli"})
 
+    def test_the_c_api_uses_only_the_public_api(self) -> None:
+        self.assertEqual(folders_included_by("src/capi"), {"bmi", "capi"})
+
 
 if __name__ == "__main__":
     unittest.main()

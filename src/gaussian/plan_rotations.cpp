@@ -1,6 +1,7 @@
 #include "gaussian/plan_rotations.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <tuple>
 
@@ -156,6 +157,55 @@ class Planner {
   Positions operands_;
 };
 
+/// In the time that one slot takes. A rotation that has no others beside it leaves the processor waiting for
+/// its root and its quotient.
+double time_of(const Rotations& plan) {
+  constexpr double wait = 30;
+  return static_cast<double>(plan.slots) + wait * static_cast<double>(plan.runs.size());
+}
+
+/// Ranks that cut the long chains of `plan`, such as a random walk's, into stretches that can be eliminated
+/// side by side: the few unknowns that link each stretch to the next go last. Empty if there is no such
+/// chain.
+std::optional<std::vector<std::size_t>> ranks_in_stretches(const Rotations& plan) {
+  constexpr std::size_t most_packets = 8;
+  constexpr std::size_t shortest_stretch = 8;
+  constexpr std::size_t widest_link = 3;
+  const std::size_t count = plan.unknowns();
+  const auto row_of = [&](std::size_t rank) {
+    const auto row =
+        std::span(plan.columns).first(index(plan.starts[rank + 1])).subspan(index(plan.starts[rank]));
+    return index(row.back()) == count ? row.first(row.size() - 1) : row;
+  };
+  std::vector<std::size_t> heights(count, 1);  // In the elimination tree, by column.
+  for (std::size_t rank = 0; rank < count; ++rank) {
+    const auto row = row_of(rank);
+    if (row.size() > 1) heights[row[1]] = std::max(heights[row[1]], heights[row[0]] + 1);
+  }
+  // The links make a chain of their own. The first stretch is narrower than the rest, and fits no packet.
+  const std::size_t height = std::ranges::max(heights);
+  const auto packets = static_cast<std::size_t>(std::sqrt(height)) / Rotations::full_lanes;
+  const std::size_t stretch =
+      height / (std::clamp<std::size_t>(packets, 1, most_packets) * Rotations::full_lanes + 1) + 1;
+  if (stretch < shortest_stretch || plan.runs.size() * Rotations::full_lanes < count / 2) return {};
+
+  std::vector<bool> is_link(count);
+  Positions order;
+  for (std::size_t rank = 0; rank < count; ++rank) {
+    const auto row = row_of(rank);
+    order.push_back(row[0]);
+    if (heights[row[0]] % stretch != 0 || row.size() > 1 + widest_link) continue;
+    for (const std::int32_t column : row.subspan(1)) is_link[index(column)] = true;
+  }
+  if (std::ranges::stable_partition(order, [&](std::int32_t column) {
+        return !is_link[index(column)];
+      }).empty())
+    return {};
+  std::vector<std::size_t> ranks(count);
+  for (std::size_t rank = 0; rank < count; ++rank) ranks[order[rank]] = rank;
+  return ranks;
+}
+
 }  // namespace
 
 std::optional<Rotations> plan_rotations(const Places& places, std::size_t max_slots) {
@@ -173,7 +223,11 @@ std::optional<Rotations> plan_rotations(const Places& places, std::size_t max_sl
   // Finding the order takes a step for each link. A dense triangle has many links and needs no rotation.
   constexpr std::size_t links_per_slot = 64;
   if (places.rows.size() > max_slots || links > links_per_slot * max_slots) return {};
-  return Planner(places, exact::elimination_ranks(pattern, places.unknowns)).finish(max_slots);
+  auto sparsest = Planner(places, exact::elimination_ranks(pattern, places.unknowns)).finish(max_slots);
+  auto ranks = sparsest && places.unknowns > 0 ? ranks_in_stretches(*sparsest) : std::nullopt;
+  if (!ranks) return sparsest;
+  auto cut = Planner(places, std::move(*ranks)).finish(max_slots);
+  return std::move(cut && time_of(*cut) < time_of(*sparsest) ? cut : sparsest);
 }
 
 }  // namespace bmi::gaussian

@@ -31,6 +31,6 @@ bmi_layer(output
     table.cpp
     unicode.cpp
   USES base
-  LIBRARIES dragonbox::dragonbox ${BMI_UTF8PROC_LIBRARY})
+  LIBRARIES  ${BMI_UTF8PROC_LIBRARY})
 target_include_directories(bmi_output SYSTEM PRIVATE ${BMI_UTF8PROC_INCLUDE_DIR})
 set_source_files_properties(names.cpp PROPERTIES COMPILE_DEFINITIONS BMI_VERSION="${PROJECT_VERSION}")

@@ -64,7 +64,11 @@ char* write_row(char* out, const Part& part, const Sources& sources, std::size_t
     out = output::write_exact(out, static_cast<double>(index + 1));
     *out++ = ',';
   }
-  for (const double* values : sources) {
+  constexpr std::size_t ahead = 8;  // In a wide table each column's first row misses the cache.
+  for (std::size_t column = 0; column < sources.size(); ++column) {
+    if (column + ahead < sources.size() && sources[column + ahead])
+      __builtin_prefetch(sources[column + ahead] + row);
+    const double* values = sources[column];
     out = values ? write_cell(out, values[row]) : std::copy_n("NA", 2, out);
     *out++ = ',';
   }

@@ -1,7 +1,5 @@
 #include "output/decimals.hpp"
 
-#include <dragonbox/dragonbox.h>
-
 #include <array>
 #include <bit>
 #include <charconv>
@@ -12,25 +10,60 @@
 namespace bmi::output {
 namespace {
 
+using Word = std::uint64_t;
+
 constexpr int most_units = 16;
 constexpr int most_decimals = 19;
+constexpr Word zeros = 0x3030303030303030;
 
 constexpr auto tens = [] {
-  std::array<std::uint64_t, most_decimals + 1> powers{1};
+  std::array<Word, most_decimals + 1> powers{1};
   for (std::size_t k = 1; k < powers.size(); ++k) powers[k] = 10 * powers[k - 1];
   return powers;
 }();
 
-/// Writes the last `count` of eight digits. It halves the number three times, with all its parts in one word.
-template <std::size_t count>
-void write_digits(char* out, std::uint64_t number) {
+/// The eight digits of each of four numbers, one a byte. It halves all of them three times.
+std::array<Word, 4> digits_of(Word a, Word b, Word c, Word d) {
   static_assert(std::endian::native == std::endian::little);
-  const std::uint64_t fours = number / 10000 | number % 10000 << 32;
-  const std::uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-  const std::uint64_t firsts = (twos * 103 >> 10) & 0x000F000F000F000F;
-  const std::uint64_t digits = (firsts | (twos - 10 * firsts) << 8 | 0x3030303030303030) >> 8 * (8 - count);
-  std::memcpy(out, &digits, count);
+  using Eights __attribute__((vector_size(16))) = std::uint32_t;
+  using Parts __attribute__((vector_size(16))) = std::uint16_t;
+  using Pair __attribute__((vector_size(16))) = Word;
+  const auto eights = std::bit_cast<Eights>(Pair{a | b << 32, c | d << 32});
+  const Eights upper = eights / 10000;
+  const Parts fours = std::bit_cast<Parts>(upper | eights << 16) - std::bit_cast<Parts>(upper << 16) * 10000;
+  const Parts hundreds = fours / 100;
+  const Parts rest = fours - 100 * hundreds;
+  const auto split = [](Parts twos) {
+    const Parts leads = twos * 103 >> 10;
+    return std::bit_cast<Pair>(leads | (twos - 10 * leads) << 8);
+  };
+  const Pair first = split(__builtin_shufflevector(hundreds, rest, 0, 8, 1, 9, 2, 10, 3, 11));
+  const Pair last = split(__builtin_shufflevector(hundreds, rest, 4, 12, 5, 13, 6, 14, 7, 15));
+  return {first[0], first[1], last[0], last[1]};
+}
+
+void put(char* out, Word digits) {
+  digits |= zeros;
+  std::memcpy(out, &digits, sizeof digits);
+}
+
+/// The shortest decimal within half a step of `fraction` / 2^64, which has `bits` binary places, times 10^19.
+/// With k places, where 10^-k is just under the step, the nearest decimal is always close enough, and at most
+/// one with fewer places is (Giulietti 2020, "The Schubfach way to render doubles").
+Word shortest_decimals(Word fraction, int bits) {
+  __extension__ using Wide = unsigned __int128;
+  const int places = bits * 1233 >> 12;  // k - 1, as 1233 / 4096 is about log10(2).
+  const Wide scaled = static_cast<Wide>(fraction) * tens[places];
+  const auto rest = static_cast<Word>(scaled);
+  const Word half_step = tens[places] << (63 - bits);
+
+  const Wide last = static_cast<Wide>(rest) * 10;
+  const auto nearest = static_cast<Word>((last + (~Word{0} >> 1) + (last >> 64 & 1)) >> 64);  // Ties to even.
+  // Masks, since each case is too common to predict.
+  const Word rounds_down = -static_cast<Word>(rest < half_step);
+  const Word rounds_up = -static_cast<Word>(~rest < half_step);
+  const Word digit = (nearest & ~(rounds_down | rounds_up)) | (10 & rounds_up);
+  return (10 * static_cast<Word>(scaled >> 64) + digit) * tens[most_decimals - 1 - places];
 }
 
 }  // namespace
@@ -38,20 +71,31 @@ void write_digits(char* out, std::uint64_t number) {
 char* write_fraction(char* out, double value) {
   *out = '-';
   out += value < 0 ? 1 : 0;
-  const double size = std::abs(value);
-  const auto shortest = jkj::dragonbox::to_decimal(size, jkj::dragonbox::policy::sign::ignore);
-  const int decimals = -shortest.exponent;
-  const auto units = static_cast<std::uint64_t>(static_cast<std::int64_t>(size));
-  out = std::to_chars(out, out + most_units, units).ptr;
-  *out++ = '.';
+  const auto word = std::bit_cast<Word>(std::abs(value));
+  const Word significand = (word & ((Word{1} << 52) - 1)) | Word{1} << 52;
+  const int bits = 1075 - static_cast<int>(word >> 52);
+  const Word units = significand >> bits;
+  const Word decimals = shortest_decimals(significand << (64 - bits), bits);
+  const Word leading = decimals / tens[8];
+  const Word three = decimals / tens[16];
+  const auto [whole, first, second, third] = digits_of(
+      static_cast<std::uint32_t>(units), three, leading - three * tens[8], decimals - leading * tens[8]);
 
   // Every place is written, wanted or not, so that nothing branches on the length.
-  const std::uint64_t fraction =
-      (shortest.significand - units * tens[decimals]) * tens[most_decimals - decimals];
-  write_digits<3>(out, fraction / tens[16]);
-  write_digits<8>(out + 3, fraction / tens[8] % tens[8]);
-  write_digits<8>(out + 11, fraction % tens[8]);
-  return out + decimals;
+  if (units < tens[8]) {
+    const int leading_zeros = std::countr_zero(whole | Word{1} << 56) / 8;
+    put(out, whole >> 8 * leading_zeros);
+    out += 8 - leading_zeros;
+  } else {
+    out = std::to_chars(out, out + most_units, units).ptr;
+  }
+  *out++ = '.';
+  put(out, first >> 40);
+  put(out + 3, second);
+  put(out + 11, third);
+  if (third != 0) return out + 19 - std::countl_zero(third) / 8;
+  if (second != 0) return out + 11 - std::countl_zero(second) / 8;
+  return out + 3 - std::countl_zero(first) / 8;
 }
 
 }  // namespace bmi::output

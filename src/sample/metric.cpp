@@ -14,35 +14,74 @@ namespace {
 using stats::add_scaled;
 using stats::dot;
 using stats::lane_count;
+using stats::Lanes;
 using stats::lanes_at;
+using stats::total;
 
-BMI_WIDE void multiply(std::span<const double> matrix, std::span<const double> in, std::span<double> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = dot(&matrix[i * in.size()], in.data(), in.size());
+/// Rows go this many at a time, which keeps as many sums under way.
+constexpr std::size_t band = 4;
+
+std::size_t padded(std::size_t count) { return (count + band - 1) / band * band; }
+
+/// A vector as whole lanes, of which the last is filled up with zeros.
+struct Padded {
+  [[gnu::always_inline]] explicit Padded(std::span<const double> values)
+      : data(values.data()), whole(values.size() / lane_count * lane_count), width(padded(values.size())) {
+    const std::size_t rest = values.size() - whole;
+    const double* end = data + whole;
+    last = Lanes{rest > 0 ? end[0] : 0, rest > 1 ? end[1] : 0, rest > 2 ? end[2] : 0, 0};
+  }
+
+  /// Its products with one band of padded rows.
+  [[gnu::always_inline]] std::array<double, band> times(const double* rows) const {
+    Lanes sums[band] = {};
+    const auto add = [&](std::size_t i, const Lanes& x) __attribute__((always_inline)) {
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < band; ++k) sums[k] += x * lanes_at(rows + k * width + i);
+    };
+    for (std::size_t i = 0; i < whole; i += lane_count) add(i, lanes_at(data + i));
+    if (whole < width) add(whole, last);
+    return {total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])};
+  }
+
+  const double* data;
+  std::size_t whole;
+  std::size_t width;
+  Lanes last;
+};
+
+BMI_WIDE void multiply(std::span<const double> rows, std::span<const double> in, std::span<double> out) {
+  const Padded x(in);
+  for (std::size_t i = 0; i < out.size(); i += band) {
+    const auto products = x.times(&rows[i * x.width]);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < band; ++k) {
+      if (i + k < out.size()) out[i + k] = products[k];
+    }
+  }
 }
 
 /// out = in + Σ gain direction direction' in
-BMI_WIDE void amplify(std::span<const Axis> axes, std::span<const double> gains, std::span<const double> in,
-                      std::span<double> out) {
-  std::copy(in.begin(), in.end(), out.begin());
-  // Four axes at a time, so that `out` is read and written a quarter as often.
-  std::size_t k = 0;
-  for (; k + 4 <= axes.size(); k += 4) {
-    std::array<const double*, 4> directions;
-    std::array<double, 4> shares;
-    for (std::size_t j = 0; j < 4; ++j) {
-      directions[j] = axes[k + j].direction.data();
-      shares[j] = gains[k + j] * dot(axes[k + j].direction, in);
-    }
-    const auto [a, b, c, d] = directions;
-    const auto [p, q, r, s] = shares;
-    std::size_t i = 0;
-    for (; i + lane_count <= out.size(); i += lane_count) {
-      lanes_at(&out[i]) = lanes_at(&out[i]) + p * lanes_at(a + i) + q * lanes_at(b + i) +
-                          r * lanes_at(c + i) + s * lanes_at(d + i);
-    }
-    for (; i < out.size(); ++i) out[i] = out[i] + p * a[i] + q * b[i] + r * c[i] + s * d[i];
+BMI_WIDE void amplify(std::span<const double> directions, std::span<const double> gains,
+                      std::span<const double> in, std::span<double> out) {
+  const Padded x(in);
+  Lanes last = x.last;
+  const double* so_far = in.data();
+  for (std::size_t k = 0; k < gains.size(); k += band, so_far = out.data()) {
+    const double* rows = &directions[k * x.width];
+    const auto products = x.times(rows);
+    const double p = gains[k] * products[0];
+    const double q = gains[k + 1] * products[1];
+    const double r = gains[k + 2] * products[2];
+    const double s = gains[k + 3] * products[3];
+    const auto add = [&](std::size_t i, const Lanes& from, Lanes& to) __attribute__((always_inline)) {
+      to = from + ((p * lanes_at(rows + i) + q * lanes_at(rows + x.width + i)) +
+                   (r * lanes_at(rows + 2 * x.width + i) + s * lanes_at(rows + 3 * x.width + i)));
+    };
+    for (std::size_t i = 0; i < x.whole; i += lane_count) add(i, lanes_at(so_far + i), lanes_at(&out[i]));
+    if (x.whole < x.width) add(x.whole, last, last);
   }
-  for (; k < axes.size(); ++k) add_scaled(out, gains[k] * dot(axes[k].direction, in), axes[k].direction);
+  for (std::size_t i = x.whole; i < out.size(); ++i) out[i] = last[i - x.whole];
 }
 
 BMI_WIDE void scale(std::span<const double> scales, std::span<const double> in, std::span<double> out) {
@@ -52,14 +91,22 @@ BMI_WIDE void scale(std::span<const double> scales, std::span<const double> in, 
 }  // namespace
 
 Metric::Metric(Point scales, std::vector<Axis> axes) : scales_(std::move(scales)), axes_(std::move(axes)) {
-  for (const Axis& axis : axes_) gains_.push_back(std::sqrt(axis.variance) - 1);
   const std::size_t size = scales_.size();
-  if (2 * axes_.size() < size) return;
-  dense_.resize(size * size);
+  const std::size_t width = padded(size);
+  directions_.resize(padded(axes_.size()) * width);
+  gains_.resize(padded(axes_.size()));
+  losses_.resize(gains_.size());
+  for (std::size_t k = 0; k < axes_.size(); ++k) {
+    std::ranges::copy(axes_[k].direction, &directions_[k * width]);
+    gains_[k] = std::sqrt(axes_[k].variance) - 1;
+    losses_[k] = 1 / std::sqrt(axes_[k].variance) - 1;
+  }
+  if (axes_.empty() || 2 * gains_.size() < size) return;
+  dense_.resize(width * width);
   Point unit(size);
   for (std::size_t i = 0; i < size; ++i) {
     unit[i] = 1;
-    amplify(axes_, gains_, unit, std::span(dense_).subspan(i * size, size));
+    amplify(directions_, gains_, unit, std::span(dense_).subspan(i * width, size));
     unit[i] = 0;
   }
 }
@@ -70,7 +117,7 @@ double Metric::cost(std::size_t dimension, std::size_t axes) {
 
 void Metric::correlate(std::span<const double> in, std::span<double> out) const {
   if (dense_.empty()) {
-    amplify(axes_, gains_, in, out);
+    amplify(directions_, gains_, in, out);
   } else {
     multiply(dense_, in, out);
   }
@@ -88,11 +135,8 @@ void Metric::pull_back(std::span<const double> gradient, std::span<double> round
 }
 
 void Metric::shrink(std::span<const double> step, std::span<double> round) const {
-  Point scaled(step.size());
-  for (std::size_t i = 0; i < step.size(); ++i) scaled[i] = step[i] / scales_[i];
-  std::vector<double> gains;
-  for (const Axis& axis : axes_) gains.push_back(1 / std::sqrt(axis.variance) - 1);
-  amplify(axes_, gains, scaled, round);
+  for (std::size_t i = 0; i < step.size(); ++i) round[i] = step[i] / scales_[i];
+  if (!axes_.empty()) amplify(directions_, losses_, Point(round.begin(), round.end()), round);
 }
 
 Point Metric::offset(std::span<const double> point, std::span<const double> origin) const {

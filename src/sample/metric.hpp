@@ -47,7 +47,11 @@ class Metric {
 
   Point scales_;
   std::vector<Axis> axes_;
-  std::vector<double> gains_;  ///< √variance - 1, by axis.
+
+  // These are padded with zeros to whole vectors, both ways.
+  std::vector<double> directions_;  ///< A row for each axis.
+  std::vector<double> gains_;       ///< √variance - 1, by axis.
+  std::vector<double> losses_;      ///< The gains of the inverse.
   std::vector<double> dense_;  ///< The symmetric factor of L, where that is cheaper to apply than the axes.
 };
 

@@ -21,6 +21,11 @@ std::uint64_t key_of(double value) {
   return static_cast<std::uint64_t>(bits ^ ((bits >> 63) | INT64_MIN));
 }
 
+double value_of(std::uint64_t key) {
+  const auto bits = static_cast<std::int64_t>(key);
+  return std::bit_cast<double>(bits ^ ((~bits >> 63) | INT64_MIN));
+}
+
 std::uint32_t place_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry); }
 
 std::size_t digit_of(std::uint64_t entry, int digit) {
@@ -40,67 +45,102 @@ void Order::sort(std::span<const double> draws) {
   places_.resize(size);
   entries_.resize(size);
   spare_.resize(size);
-  std::iota(entries_.begin(), entries_.end(), 0);
+  std::copy(draws.begin(), draws.end(), values_.begin());
+  std::iota(places_.begin(), places_.end(), 0);
   sort_range(draws, 0, size);
-  for (std::size_t i = 0; i < size; ++i) {
-    places_[i] = place_of(entries_[i]);
-    values_[i] = draws[places_[i]];
-  }
 }
 
-// Two radix passes over the leading bits in which the keys differ leave few ties, which are sorted in turn.
+// Two radix passes over rough keys leave few values out of order, and those that share a key with one are
+// sorted in turn. Keys in proportion to the values suit most draws. Where they crowd, the values' leading
+// bits take over, which bounds the depth.
 void Order::sort_range(std::span<const double> draws, std::size_t begin, std::size_t end) {
-  const auto entries = std::span(entries_).subspan(begin, end - begin);
-  const auto value = [&](std::uint64_t entry) { return draws[place_of(entry)]; };
-  if (entries.size() < fewest_for_radix) {
-    std::sort(entries.begin(), entries.end(), [&](auto a, auto b) { return value(a) < value(b); });
+  const std::size_t size = end - begin;
+  const auto entries = std::span(entries_).subspan(begin, size);
+  const auto values = std::span(values_).subspan(begin, size);
+  const auto places = std::span(places_).subspan(begin, size);
+  if (size < fewest_for_radix) {
+    std::sort(places.begin(), places.end(), [&](auto a, auto b) { return draws[a] < draws[b]; });
+    for (std::size_t i = 0; i < size; ++i) values[i] = draws[places[i]];
     return;
   }
 
   std::uint64_t lowest = UINT64_MAX;
   std::uint64_t highest = 0;
-  for (const std::uint64_t entry : entries) {
-    lowest = std::min(lowest, key_of(value(entry)));
-    highest = std::max(highest, key_of(value(entry)));
+  for (const double value : values) {
+    lowest = std::min(lowest, key_of(value));
+    highest = std::max(highest, key_of(value));
   }
-  if (lowest == highest) return;
-  const int shift = std::max(0, static_cast<int>(std::bit_width(highest - lowest)) - 2 * digit_bits);
-
   Counts low{};
   Counts high{};
-  for (std::uint64_t& entry : entries) {
-    entry = (key_of(value(entry)) - lowest) >> shift << place_bits | place_of(entry);
-    ++low[digit_of(entry, 0)];
-    ++high[digit_of(entry, 1)];
+  const auto enter = [&](auto rough_key) {
+    for (std::size_t i = 0; i < size; ++i) {
+      entries[i] = rough_key(values[i]) << place_bits | places[i];
+      ++low[digit_of(entries[i], 0)];
+      ++high[digit_of(entries[i], 1)];
+    }
+  };
+  const double least = value_of(lowest);
+  const double scale = ((1 << 2 * digit_bits) - 1) / (value_of(highest) - least);
+  if (size == draws.size() && std::isnormal(scale)) {
+    enter(
+        [=](double x) { return static_cast<std::uint64_t>(static_cast<std::int64_t>((x - least) * scale)); });
+  } else {
+    const int shift = std::max(0, static_cast<int>(std::bit_width(highest - lowest)) - 2 * digit_bits);
+    enter([=](double x) { return (key_of(x) - lowest) >> shift; });
   }
-  const auto spare = std::span(spare_).first(entries.size());
+  const auto spare = std::span(spare_).first(size);
   scatter(entries, spare, low, 0);
   scatter(spare, entries, high, 1);
+  for (std::size_t i = 0; i < size; ++i) {
+    places[i] = place_of(entries[i]);
+    values[i] = draws[places[i]];
+  }
 
-  for (std::size_t first = begin, last = begin; first < end; first = last) {
-    while (++last < end && entries_[last] >> place_bits == entries_[first] >> place_bits) {
-    }
-    if (last - first > 1) sort_range(draws, first, last);
+  for (std::size_t i = 1, settled = 0; i < size; ++i) {
+    if (!(values[i] < values[i - 1])) continue;
+    const auto is_tied = [&, key = entries[i] >> place_bits](std::size_t k) {
+      return entries[k] >> place_bits == key;
+    };
+    std::size_t first = i;
+    while (first > settled && is_tied(first - 1)) --first;
+    while (i + 1 < size && is_tied(i + 1)) ++i;
+    settled = i + 1;
+    sort_range(draws, begin + first, begin + settled);
   }
 }
 
-// The distances fall and then rise along the sorted values, so merging from both ends sorts them.
+// The distances fall and then rise along the sorted values, so merging the two slopes sorts them. Each step
+// waits for the last, so one merge runs in from the ends while another runs out from the middle.
 void Order::fold(const Order& source) {
   const double median = source.quantile(0.5);
-  const auto distance = [&](std::size_t i) {
-    return source.values_[i] == median ? 0 : std::abs(source.values_[i] - median);  // Either may be infinite.
-  };
   const std::size_t size = source.values_.size();
   values_.resize(size);
   places_.resize(size);
-  for (std::size_t low = 0, high = size - 1, next = size; next-- > 0;) {
-    const double below = distance(low);
-    const double above = distance(high);
-    const std::size_t from_below = below > above;
-    values_[next] = std::max(below, above);
-    places_[next] = source.places_[high - from_below * (high - low)];
-    low += from_below;
-    high -= 1 - from_below;
+  // As whole numbers, which are quicker to compare, between two that are never chosen.
+  entries_.assign(size + 2, UINT64_MAX);
+  std::uint64_t* const distances = entries_.data() + 1;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double value = source.values_[i];
+    distances[i] = std::bit_cast<std::uint64_t>(value == median ? 0 : std::abs(value - median));
+  }
+  const std::uint32_t* const places = source.places_.data();
+  const auto take = [&](std::size_t next, std::ptrdiff_t from) {
+    values_[next] = std::bit_cast<double>(distances[from]);
+    places_[next] = places[from];
+  };
+  std::ptrdiff_t low = 0;
+  std::ptrdiff_t high = std::ssize(values_) - 1;
+  std::ptrdiff_t right = std::ssize(values_) / 2;
+  std::ptrdiff_t left = right - 1;
+  for (std::size_t step = 0; 2 * step < size; ++step) {
+    const std::ptrdiff_t from_low = distances[low] >= distances[high];
+    take(size - 1 - step, high - from_low * (high - low));
+    low += from_low;
+    high -= 1 - from_low;
+    const std::ptrdiff_t from_left = distances[left] < distances[right];
+    take(step, right - from_left * (right - left));
+    left -= from_left;
+    right += 1 - from_left;
   }
 }
 

@@ -44,16 +44,13 @@ bool is_constant(std::span<const double> sorted) {
   return sorted.front() == sorted.back() || sorted.back() - sorted.front() < rounding;
 }
 
-/// Blom's normal score of a rank, counted from 0, among `count`.
-double normal_score(double rank, std::size_t count) {
-  return math::probit((rank + 0.625) / (static_cast<double>(count) + 0.25));
-}
-
+/// Blom's normal scores of the ranks among `count`, by twice the rank, since ties share the mean of theirs.
 std::vector<double> normal_scores(std::size_t count) {
-  std::vector<double> scores(count);
-  for (std::size_t rank = 0; rank < count / 2; ++rank) {
-    scores[rank] = normal_score(static_cast<double>(rank), count);
-    scores[count - 1 - rank] = -scores[rank];
+  std::vector<double> scores(2 * count);
+  for (std::size_t twice = 0; twice + 1 < count; ++twice) {
+    scores[twice] =
+        math::probit((static_cast<double>(twice) / 2 + 0.625) / (static_cast<double>(count) + 0.25));
+    scores[2 * (count - 1) - twice] = -scores[twice];
   }
   return scores;
 }
@@ -75,11 +72,12 @@ BMI_WIDE std::pair<double, double> moments(std::span<const double> draws, double
 
 struct Summariser::Workspace {
   SummaryOptions options;
-  std::shared_ptr<const std::vector<double>> scores;  ///< By rank among the draws of the half-chains.
+  std::shared_ptr<const std::vector<double>> scores;  ///< Among the draws of the half-chains.
   Order order;
   Order folded;
   std::vector<double> series;
   std::vector<double> even_draws;
+  std::vector<std::uint32_t> first_ties;
 
   std::size_t half() const { return options.per_chain / 2; }
 
@@ -96,13 +94,17 @@ struct Summariser::Workspace {
   SplitChains rank_normalised(const Order& ranked) {
     const auto sorted = ranked.values();
     series.resize(sorted.size());
-    for (std::size_t first = 0, last = 0; first < sorted.size(); first = last) {
-      last = end_of_ties(sorted, first);
-      const std::size_t twice_rank = first + last - 1;
-      const double score = twice_rank % 2 == 0
-                               ? (*scores)[twice_rank / 2]
-                               : normal_score(static_cast<double>(twice_rank) / 2, sorted.size());
-      for (std::size_t i = first; i < last; ++i) series[ranked.places()[i]] = score;
+    // Where each value's ties begin, and then end, with no branch: rejections make ties at random.
+    first_ties.resize(sorted.size());
+    std::uint32_t edge = 0;
+    for (std::uint32_t i = 1; i < sorted.size(); ++i) {
+      first_ties[i] = edge = std::max(edge, i * (sorted[i - 1] < sorted[i]));
+    }
+    std::uint32_t later = 0;  // The values after these ties.
+    const auto top = static_cast<std::uint32_t>(sorted.size() - 1);
+    for (std::uint32_t i = top + 1; i-- > 0;) {
+      series[ranked.places()[i]] = (*scores)[first_ties[i] + top - later];
+      later = std::max(later, (top + 1 - i) * (first_ties[i] == i));
     }
     return {series, half()};
   }

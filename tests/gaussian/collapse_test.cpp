@@ -86,6 +86,25 @@ TEST_CASE("the joint density is the marginal times the conditional") {
   }
 }
 
+TEST_CASE("a long chain is eliminated in stretches, side by side, to the same density") {
+  constexpr std::size_t steps = 400;
+  Rng rng(2);
+  for (const std::string mean : {"level[i - 1]", "0.5 * level[i - 1] + 0.3 * level[i - 2]"}) {
+    INFO(mean);
+    Reduced reduced(scales + "level[1] ~ normal(0, 2)\nlevel[2] ~ normal(0, 2)\n" +
+                        "for i in 3..length(y) { level[i] ~ normal(" + mean + ", t) }\ny ~ normal(level, s)",
+                    {random_table(rng, steps)});
+    reduced.ignore_costs();
+    REQUIRE(reduced.collapse);
+    CHECK(reduced.collapse->conditional.rotated->rotations->runs.size() < 3 * steps / 2);
+    Point point = random_point(reduced.stated.model, rng);
+    const double conditional = redraw(*reduced.collapse, point, rng);
+    CHECK(density_at(reduced.collapse->model, point) + conditional ==
+          about(density_at(reduced.stated.model, point)));
+    check_gradient(reduced.collapse->model, random_point(reduced.stated.model, rng));
+  }
+}
+
 TEST_CASE("a parameter stays if anything uses it other than in the mean of a normal") {
   Rng rng(2);
   for (const char* text :

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fstream>
 #include <limits>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -156,9 +157,13 @@ TEST_CASE("the radix sort and the fold agree with std::sort") {
     return rng.uniform() < 0.9 ? 1 + 1e-13 * rng.normal() : rng.normal();
   };
   const auto vast = [](Rng& rng) { return std::sinh(300 * rng.normal()); };
+  const auto tied = [](Rng& rng) { return std::round(2 * rng.normal()); };
+  const auto skewed = [](Rng& rng) { return std::exp(20 * rng.normal()); };
   Order order;
   Order folded;
-  for (const auto& draws : {normals(), generate(5001, clustered), generate(3000, vast), generate(9, vast)}) {
+  for (const auto& draws :
+       {normals(), generate(5001, clustered), generate(3000, vast), generate(9, vast), generate(1000, tied),
+        generate(1001, tied), generate(4001, skewed), generate(1, tied)}) {
     auto expected = draws;
     std::sort(expected.begin(), expected.end());
     order.sort(draws);
@@ -171,6 +176,7 @@ TEST_CASE("the radix sort and the fold agree with std::sort") {
     CHECK(std::ranges::equal(folded.values(), expected));
     CHECK(std::ranges::equal(folded.places(), expected, {},
                              [&](auto place) { return distance(draws[place]); }));
+    CHECK(std::set(folded.places().begin(), folded.places().end()).size() == draws.size());
   }
 }
 

@@ -84,6 +84,10 @@ void note_swapping_labels(const model::Model& model, std::vector<std::string>& n
 }
 
 std::unique_ptr<sample::Sampler> ModeWatch::remedy(Chains& chains, const Mixing& mixing) {
+  // A trial run, too short to be trusted whatever is found, would spend most of its time on the search.
+  const Options& options = problem_.options;
+  if (options.draws && static_cast<double>(*options.draws) * options.chains < min_ess && !mixing.passes())
+    return nullptr;
   if (!target_.whole().empty()) {
     if (mixing.passes() && target_.whole().size() < target_.dimension()) search_given_whole(chains);
     return nullptr;

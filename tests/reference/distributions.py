@@ -79,6 +79,16 @@ def von_mises(mean: float, kappa: float) -> Scalar:
     return Scalar(pdf, cdf, lambda x: cdf(2 * mean - x))
 
 
+def kumaraswamy(a: float, b: float) -> Scalar:
+    """As the a-th root of a beta variable."""
+    power = stats.beta(1, b)
+    return Scalar(
+        lambda x: power.pdf(x**a) * a * x ** (a - 1),
+        lambda x: power.cdf(max(x, 0) ** a),
+        lambda x: power.sf(max(x, 0) ** a),
+    )
+
+
 def truncated(frozen: Any, lower: float = -INF, upper: float = INF) -> Scalar:
     d = scipy_law(frozen)
     start = math.ceil(lower) - 1 if d.discrete else lower
@@ -161,11 +171,14 @@ def continuous() -> Iterator[str]:
     yield from half_line(call("chi_square", df=3.6), stats.chi2(3.6), 0)
     yield from half_line(call("lognormal", meanlog=-0.4, sdlog=0.7), stats.lognorm(0.7, 0, np.exp(-0.4)), 0)
     yield from half_line(call("weibull", shape=1.7, scale=2.4), stats.weibull_min(1.7, scale=2.4), 0)
+    yield from half_line(call("log_logistic", shape=1.7, scale=2.4), stats.fisk(1.7, scale=2.4), 0)
     yield from half_line(call("pareto", minimum=0.01, shape=0.8), stats.pareto(0.8, scale=0.01), 0.005)
 
     yield from scalar(call("uniform", lower=-5, upper=4.2), stats.uniform(-5, 9.2), real, [-6, 4.3])
     yield from scalar(call("log_uniform", lower=0.015, upper=35), stats.loguniform(0.015, 35), positive, [36])
     yield from scalar(call("beta", a=2.3, b=0.7), stats.beta(2.3, 0.7), (0.08, 0.55, 0.93), [-1, 0, 1, 2])
+    for a, b in (2.3, 0.7), (0.6, 2), (1.4, 5.5):
+        yield from scalar(call("kumaraswamy", a=a, b=b), kumaraswamy(a, b), (0.08, 0.55, 0.93), [-1, 0, 1, 2])
 
 
 def discrete() -> Iterator[str]:
@@ -348,6 +361,8 @@ def far_tails() -> Iterator[str]:
     yield from extreme(
         call("weibull", shape=100, scale=1), 1e-5, mp.mpf("1e-493"), *lower_tail(mp.mpf("1e-500"))
     )
+    name = call("kumaraswamy", a=100, b=3)
+    yield from extreme(name, 1e-5, mp.mpf("3e-493"), *lower_tail(mp.mpf("3e-500")))
     for lower, upper, x in (45, INF, 45.01), (-43, -42, -42.02), (13, 14, 13.1):
         side = -1 if lower > 0 else 1
         below, above = (abs(mp.ncdf(side * x) - mp.ncdf(side * end)) for end in (lower, upper))

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
+#include <set>
 #include <vector>
 
 #include "base/format.hpp"
@@ -150,9 +152,26 @@ void add_values(Grid& grid, const Quantity& quantity, const TableOptions& option
   }
 }
 
+/// The arrays, such as one of ranks, whose elements have so many values that a row for each would swamp the
+/// rest.
+std::set<std::string_view> many_valued(const Fit& fit) {
+  constexpr std::size_t most_elements = 2;
+  std::map<std::string_view, std::size_t> counts;
+  std::set<std::string_view> variables;
+  for (const Quantity& quantity : fit.quantities) {
+    const std::string_view variable = output::variable_of(quantity.name);
+    if (quantity.probabilities.size() > most_values && ++counts[variable] > most_elements)
+      variables.insert(variable);
+  }
+  return variables;
+}
+
 Grid probabilities(const Fit& fit, const TableOptions& options) {
   Grid grid(with_checks({{"", Grid::Align::left}, {"probability"}}, {"", Grid::Align::left, Ink::picture}));
-  const auto is_discrete = [](const Quantity& q) { return q.is_condition || q.probabilities.size() > 1; };
+  const std::set<std::string_view> left_out = options.all ? std::set<std::string_view>() : many_valued(fit);
+  const auto is_discrete = [&](const Quantity& q) {
+    return q.is_condition || (q.probabilities.size() > 1 && !left_out.contains(output::variable_of(q.name)));
+  };
   add_shortened(grid, those(fit.quantities, is_discrete), options, [&](const Quantity* quantity) {
     if (quantity->is_condition) {
       add_condition(grid, *quantity);
@@ -160,6 +179,8 @@ Grid probabilities(const Fit& fit, const TableOptions& options) {
       add_values(grid, *quantity, options);
     }
   });
+  for (const std::string_view variable : left_out)
+    grid.add_remark(format("  … the probability of each value of {}; --all shows them", variable));
   return grid;
 }
 

@@ -129,6 +129,18 @@ TEST_CASE("a discrete quantity shows its likeliest values") {
   CHECK(contains(to_table(fit, {.all = true}), "n = 12"));
 }
 
+TEST_CASE("an array with many values for each element leaves their probabilities to --all") {
+  Fit fit{.method = Method::exact};
+  for (const char* name : {"rank[a]", "rank[b]", "rank[c]"}) {
+    fit.quantities.push_back({.name = name});
+    for (int value = 1; value <= 12; ++value)
+      fit.quantities.back().probabilities.push_back({1.0 * value, 1.0 / 12});
+  }
+  CHECK(!contains(to_table(fit), "rank[a] = "));
+  CHECK(contains(to_table(fit), "each value of rank; --all"));
+  CHECK(contains(to_table(fit, {.all = true}), "rank[c] = 12"));
+}
+
 TEST_CASE("labels and notes cannot control the terminal") {
   Fit fit = sampled_fit({sampled("a[\x1b[2J\n\u009b\xe2\x80\xae\xe2\x80\xac\xff]", 0, 1)});
   fit.notes = {"bell\a"};

@@ -49,6 +49,9 @@ std::string how_to_mend(const Cell& cell, std::string_view header, char mark) {
   const std::string_view unsigned_text = text.substr(text.starts_with('-') ? 1 : 0);
   if (is_digits_and(unsigned_text, ".,'_ \u00A0\u202F\u2009’"))
     return "write numbers without thousands separators";
+  if (is_digits_and(text, "-/:. TZ") && std::ranges::count(text, '-') + std::ranges::count(text, '/') == 2)
+    return "a date is a label; for arithmetic, add a column that counts days, or use rows(…) for the row "
+           "number";
   if (text.starts_with("–") || text.starts_with("—")) return "write a minus as '-', not as a dash";
   if (!is_digits_and(text, "+-.") && is_digits_and(text, "+-.eE")) {
     return "numbers run from about 1e-308 to 1e308 in size";

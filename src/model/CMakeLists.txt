@@ -40,6 +40,7 @@ bmi_layer(model
     lowering/outcome_names.cpp
     lowering/passes.cpp
     lowering/piecewise.cpp
+    lowering/ranked.cpp
     lowering/requirements.cpp
     lowering/row_order.cpp
     lowering/running.cpp
@@ -52,6 +53,7 @@ bmi_layer(model
     new_rows.cpp
     outcome.cpp
     outline.cpp
+    positions.cpp
     simulation.cpp
     sites.cpp
   USES base data dist exec graph syntax)

@@ -6,6 +6,7 @@
 #include "base/hash.hpp"
 #include "data/table.hpp"
 #include "model/lowering/data_statements.hpp"
+#include "model/lowering/ranked.hpp"
 #include "syntax/essence.hpp"
 
 namespace bmi::model {
@@ -36,15 +37,20 @@ double fingerprint(const syntax::Program& program, const data::Catalogue& catalo
   Context context{program, catalogue};
   bind_columns(context);
   std::map<std::string, std::span<const data::ColumnPtr>> columns;
+  std::set<std::string> ranked;
   for (const auto& [statement, binding] : context.bindings) {
-    for (std::size_t i = 0; i < binding.size(); ++i) columns[statement->items[i].name.text] = binding[i];
+    for (std::size_t i = 0; i < binding.size(); ++i) {
+      const syntax::DataStatement::Item& item = statement->items[i];
+      columns[item.name.text] = binding[i];
+      if (listed_levels(item)) ranked.insert(item.name.text);
+    }
   }
 
   const syntax::Essence essence = syntax::essence_of(program);
   std::uint64_t hash = with_text(0, essence.text);
   for (const auto& [name, written] : essence.data) {
     hash = with_text(hash, name);
-    if (columns[name].empty()) hash = with_text(hash, written);
+    if (columns[name].empty() || ranked.contains(name)) hash = with_text(hash, written);
     data::convert_together(columns[name]);
     for (const data::ColumnPtr& column : columns[name]) hash = with_column(hash, *column);
   }

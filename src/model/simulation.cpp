@@ -53,11 +53,15 @@ DataName name_of(const Context& context, const Generative& generative, const std
                 .is_matrix = !value.axes.empty() && value.axes.back().kind == Axis::Kind::columns};
   for (const Axis& axis : value.axes) name.given.axes.push_back(axis.labels());
   if (value.levels) name.given_labels = value.levels->names();
-  name.gives_levels = std::ranges::any_of(context.category_labels,
-                                          [&](const auto& entry) { return entry.second->source() == text; });
+  name.gives_levels = std::ranges::any_of(context.category_labels, [&](const auto& entry) {
+    return entry.second->source() == text && !entry.second->are_ranked();
+  });
   draw_categories(generative, name);
   const auto filled = std::ranges::find(generative.data, text, &Variable::name);
-  if (!name.drawn && filled != generative.data.end()) name.drawn = filled->value;
+  if (name.drawn || filled == generative.data.end()) return name;
+  name.drawn = filled->value;
+  name.drawn_labels = name.given_labels;
+  name.is_told_by_condition = !name.given_labels.empty();
   return name;
 }
 

@@ -12,6 +12,7 @@ struct DataName {
   std::vector<data::ColumnPtr> columns;  ///< Element i is in `columns[i % columns.size()]`; none if inline.
   bool is_matrix = false;                ///< It was made by `columns(…)`.
   bool gives_levels = false;             ///< Its labels are the categories that it is drawn from.
+  bool is_told_by_condition = false;     ///< What is drawn is a condition on its two labels.
 
   /// The numbers that take the place of the given ones, if any of its cells is drawn; else empty.
   Expr drawn;

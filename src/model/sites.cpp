@@ -1,7 +1,7 @@
 #include "model/sites.hpp"
 
 #include "graph/ops.hpp"
-#include "model/lowering/value.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 

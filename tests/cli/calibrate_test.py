@@ -13,6 +13,18 @@ REFUSED = {"four_priors": "improper", "power_law": "improper", "psychokinesis_ch
 KINDS_OF_OUTCOME = {
     "transformed": ("data y\nm ~ normal(0, 1)\nlog(y) ~ normal(m, 1)", "y\n1\n2\n3\n"),
     "lagged": ("data y\nb ~ normal(0, 1)\ny[2..4] ~ normal(b * y[1..3], 1)", "y\n1\n2\n3\n4\n"),
+    "missing log": (
+        "data x, y\nm ~ normal(0, 1)\nlog(x) ~ normal(m, 1)\ny ~ normal(log(x), 1)",
+        "x,y\n1,1\nNA,2\n3,3\n",
+    ),
+    "yes or no": (
+        'data v, y\np ~ beta(9, 9)\nb[v] ~ normal(0, 2)\nv == "no" ~ bernoulli(p)\ny ~ normal(b[v], 1)',
+        "v,y\n" + 10 * "yes,1\nno,2\n",
+    ),
+    "missing yes or no": (
+        'data v, y\nb ~ normal(0, 2)\nyes = v == "yes"\nyes ~ bernoulli(0.5)\ny ~ normal(b * yes, 1)',
+        "v,y\nNA,1\n" + 10 * "yes,1\nno,2\n",
+    ),
     "missing": ("data y\nm ~ normal(0, 1)\ny ~ normal(m, 1)", "y\n1\nNA\n3\n"),
     "inferred": (
         "data x, y\nm ~ normal(0, 1)\nx ~ normal(m, 1)\ny ~ normal(x, 1)",

@@ -81,3 +81,41 @@ TEST_CASE("a missing cell in a branch that is not taken is not needed") {
   CHECK(model.log_density({1}) == Approx(normal(3, 2, 1) + normal(1, 0, 1)));
   CHECK(model.gradient({1})[0] == Approx(2));
 }
+
+TEST_CASE("a function of a predictor is inferred where it has a distribution") {
+  const Lowered logged("data x, y\nlog(x) ~ normal(0, 2)\ny ~ normal(3 * log(x), 1)", {"x,y\n1,2\nNA,4\n"});
+  CHECK(logged.names() == Names{"log(x)[2]"});
+  CHECK(logged.log_density({-1}) ==
+        Approx(normal(0, 0, 2) + normal(-1, 0, 2) + normal(2, 0, 1) + normal(4, -3, 1)));
+
+  const Lowered coded("data sex, y\nmale = sex == \"M\"\nmale ~ bernoulli(0.2)\ny ~ normal(3 * male, 1)",
+                      {"sex,y\nM,2\nNA,4\nF,1\n"});
+  CHECK(coded.names() == Names{"male[2]"});
+  CHECK(coded.log_density({1}) ==
+        Approx(std::log(0.2 * 0.2 * 0.8) + normal(2, 3, 1) + normal(4, 3, 1) + normal(1, 0, 1)));
+}
+
+TEST_CASE("a column with missing labels makes an axis") {
+  const Lowered model(
+      "data g, u, y\nb[g] ~ normal(u, 1)\ng ~ categorical(ones(levels(g)) / 2)\ny ~ normal(b[g], 1)",
+      {"g,u,y\nA,1,2\nNA,9,4\nB,2,3\n"});
+  CHECK(model.model.notes == Names{"1 value of g is missing, and inferred: 1 is A, 2 is B."});
+  CHECK(model.log_density({0, 5, 2}) == Approx(normal(0, 1, 1) + normal(5, 2, 1) + 3 * std::log(0.5) +
+                                               normal(2, 0, 1) + normal(4, 5, 1) + normal(3, 5, 1)));
+}
+
+TEST_CASE("is_missing lets a model choose what a gap means") {
+  const std::string table = "x,g\n1,NA\nNA,A\n";
+  CHECK(Lowered("data x\nreport r = if(is_missing(x), 7, x)", {table}).last() == Numbers{1, 7});
+  CHECK(Lowered("data x, g\nreport r = x[is_missing(g)]", {table}).last() == Numbers{1});
+}
+
+TEST_CASE("an outcome that is its own bound gets a note") {
+  const auto notes = [](const std::string& bound) {
+    return Lowered("data t, event\nt ~ censored(exponential(1), upper = " + bound + ")",
+                   {"t,event\n1,0\n2,1\n"})
+        .model.notes.size();
+  };
+  CHECK(notes("t") == 1);
+  CHECK(notes("if(event, inf, t)") == 0);
+}

@@ -25,7 +25,8 @@ struct LogLogistic : Law {
   Expr quantile(Expr p) const override { return scale * exp(logit(p) / shape); }
 
   Squares information(const Differential& d) const override {
-    return {{0, shape * d(log(scale)) / std::numbers::sqrt3}, {0, std::sqrt(pi * pi + 3) / 3 * d(log(shape))}};
+    return {{0, shape * d(log(scale)) / std::numbers::sqrt3},
+            {0, std::sqrt(pi * pi + 3) / 3 * d(log(shape))}};
   }
 };
 

@@ -6,6 +6,7 @@
 #include "graph/ops.hpp"
 #include "graph/traverse.hpp"
 #include "model/lowering/grouping.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {
@@ -53,6 +54,17 @@ Expr undefined_with(Expr result, Expr tested) {
         (other[0].is_plain() && other[0].size <= (*axes)[0].size))
       continue;
     hint = format("look up one for each row, as in {}[{}]", name.text(), (*axes)[0].levels->source());
+  }
+  const auto is_table = [](const Axes& axes) { return !axes.empty() && axes[0].kind == Axis::Kind::rows; };
+  if (is_table(a) && is_table(b) && a[0].size != b[0].size) {
+    hint = R"(a column that both tables have needs a name for each, as in data n, cell_age = column("age"))";
+  }
+  const auto is_columns = [](const Axes& axes) {
+    return axes.size() == 1 && axes[0].kind == Axis::Kind::columns;
+  };
+  if ((is_columns(a) && is_table(b)) || (is_table(a) && is_columns(b))) {
+    hint = format("to take each column with every row, loop over them, as in for k in cols({}) {{ … }}",
+                  (is_columns(a) ? a : b)[0].levels->source());
   }
   if (hint.empty() && a.size() == 1 && b.size() == 1 && a[0].size == b[0].size) {
     hint = "equal length is not enough: match them by a label that both have";

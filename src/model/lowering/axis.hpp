@@ -15,7 +15,7 @@ namespace bmi::model {
 /// Distinct labels, in order. A label's code is its place among them.
 class Levels {
  public:
-  enum class Kind { cells, headers, literal, conditions };
+  enum class Kind { cells, headers, literal, conditions, ranked };
 
   /// `numbers` is what each label stands for in arithmetic, or NaN. `source` names them in messages.
   Levels(std::vector<std::string> names, std::vector<double> numbers, std::string source,
@@ -31,6 +31,7 @@ class Levels {
   bool is_literal() const { return kind_ == Kind::literal; }
   bool are_conditions() const { return kind_ == Kind::conditions; }
   bool are_headers() const { return kind_ == Kind::headers; }
+  bool are_ranked() const { return kind_ == Kind::ranked; }  ///< The model lists them in order.
   std::size_t size() const { return numbers_.size(); }
   const std::vector<std::string>& names() const { return *names_; }
   const std::vector<double>& numbers() const { return numbers_; }

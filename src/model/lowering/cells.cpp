@@ -88,7 +88,7 @@ std::vector<Note> Cells::point_at(Expr x, std::size_t element) const {
 }
 
 const Cells::Written& Cells::written(const data::ColumnPtr& column, const std::string& name) {
-  const auto [entry, is_new] = written_.try_emplace(column.get());
+  const auto [entry, is_new] = written_.try_emplace({column.get(), name});
   if (is_new) {
     data::Labels labels = column->labels();
     entry->second = {
@@ -96,6 +96,10 @@ const Cells::Written& Cells::written(const data::ColumnPtr& column, const std::s
         std::move(labels.codes)};
   }
   return entry->second;
+}
+
+void Cells::rewrite(const data::ColumnPtr& column, const std::string& name, Written labels) {
+  written_[{column.get(), name}] = std::move(labels);
 }
 
 const Positions& Cells::missing_in(Expr x) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <unordered_map>
 
@@ -51,6 +52,7 @@ class Cells {
     Positions codes;
   };
   const Written& written(const data::ColumnPtr& column, const std::string& name);
+  void rewrite(const data::ColumnPtr& column, const std::string& name, Written labels);
 
   bool any_missing() const { return !missing_.empty(); }
 
@@ -68,7 +70,7 @@ class Cells {
   Positions trace_missing(Expr x) const;
 
   std::unordered_map<Expr, Origin> origins_;
-  std::unordered_map<const data::Column*, Written> written_;
+  std::map<std::pair<const data::Column*, std::string>, Written> written_;
   std::vector<Cell> missing_;
   std::unordered_map<Expr, Positions> missing_in_;
 };

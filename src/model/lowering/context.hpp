@@ -116,7 +116,7 @@ struct Locals {
 struct Grouping {
   Axis rows;
   Axis levels;
-  Positions codes;
+  Positions codes;  ///< -1 where the cell is missing.
 };
 
 /// Where an expression stands. It is cheap to copy and alter.

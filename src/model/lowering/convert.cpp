@@ -10,6 +10,7 @@
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
 #include "model/lowering/fitted.hpp"
+#include "model/lowering/ranked.hpp"
 
 namespace bmi::model {
 namespace {
@@ -70,6 +71,18 @@ void note_lookalikes(Context& context, const Levels& levels) {
   }
 }
 
+/// Whether labels are names, and not numbers with a slip in them.
+bool are_words(const Levels& levels) {
+  return std::ranges::all_of(levels.names(), [](const std::string& label) {
+    return !label.empty() && label.find_first_of("0123456789#") == std::string::npos;
+  });
+}
+
+std::string how_to_use_text(const Levels& levels) {
+  return format(R"(for 0 or 1, write {0} == "{1}"; for an effect of each level, give b[{0}] a prior)",
+                levels.source(), levels.names().back());
+}
+
 /// `labels` as a constant of codes in `levels`, with -1 for any that is not there.
 Value recode(const Scope& at, Value value, const Coded& labels, const Levels& levels) {
   const Positions translation = levels.codes_of(*labels.levels);
@@ -105,8 +118,12 @@ Value numeric(const Scope& at, Value value, Span where) {
   if (!value.levels) return result;
 
   if (!value.levels->are_numbers()) {
+    if (is_ranked(value))
+      fail(where, format("'{}' has levels, and a number is needed here", where.text()),
+           how_to_use_text(*value.levels));
     if (const data::ColumnPtr column = column_of(at, value.expr)) {
       Diagnostic fault = column->why_not_numbers();
+      if (are_words(*value.levels)) fault.hint = how_to_use_text(*value.levels);
       fault.notes.push_back({where.locate(), "it is used as a number here"});
       throw Error(Error::Kind::input, std::move(fault));
     }
@@ -173,6 +190,10 @@ Coded coded(const Scope& at, const Value& value, Span where) {
 }
 
 LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) {
+  const auto is_ranked_alike = [&](const Value& value) {
+    return is_ranked(value) && value.levels->names() == values[0].levels->names();
+  };
+  if (std::ranges::all_of(values, is_ranked_alike)) return values[0].levels;
   const auto with_fitted = [&](LevelsPtr found) {
     return at.context.fitted ? at.context.fitted->levels(at, where, std::move(found)) : found;
   };

@@ -34,7 +34,7 @@ struct Coded {
 };
 Coded coded(const Scope& at, const Value& value, Span where);
 
-/// The labels that occur in some values.
+/// The labels that occur in some values, or all that the model lists for them.
 LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where);
 
 enum class Missing { refused, allowed };

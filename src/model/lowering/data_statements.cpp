@@ -10,6 +10,7 @@
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/names.hpp"
+#include "model/lowering/ranked.hpp"
 #include "syntax/walk.hpp"
 
 namespace bmi::model {
@@ -73,6 +74,7 @@ data::Request request_of(const Item& item) {
   request.headers.clear();
   request.where = item.value->span;
   for (const syntax::Argument& argument : call->arguments) {
+    if (argument.value.get() == listed_levels(item)) continue;
     const auto* header = std::get_if<syntax::Text>(&argument.value->node);
     if (!header)
       fail(argument.value->span, "a header goes in double quotes",
@@ -92,10 +94,13 @@ Axes axes_of(const data::ColumnPtr& column) {
   return axes;
 }
 
-Value bind_column(const Scope& at, const std::string& name, const data::ColumnPtr& column) {
+Value bind_column(const Scope& at, const Item& item, const data::ColumnPtr& column) {
   Cells& cells = at.context.cells;
+  const std::string& name = item.name.text;
+  const syntax::Expr* levels = listed_levels(item);
+  if (levels) rank_levels(at, name, column, *levels);
   Value value{.axes = axes_of(column)};
-  Values values = column->numbers();
+  Values values = levels ? nullptr : column->numbers();
   if (!values) {
     const Cells::Written& written = cells.written(column, name);
     std::vector<double> codes(written.codes.size());
@@ -179,7 +184,7 @@ void lower_data(const Scope& at, const syntax::DataStatement& statement, Span wh
     } else if (kind == data::Request::Kind::columns && columns[0]->shape().size() == 1) {
       value = bind_matrix(at, item, columns);
     } else {
-      value = bind_column(at, item.name.text, columns[0]);
+      value = bind_column(at, item, columns[0]);
     }
     if (at.context.will_be_replaced(item.name.text)) value.expr = at.context.cells.without_range(value.expr);
     if (kind == data::Request::Kind::optional && !columns.empty()) {

@@ -9,6 +9,7 @@
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/passes.hpp"
+#include "model/lowering/ranked.hpp"
 
 namespace bmi::model {
 namespace {
@@ -108,14 +109,35 @@ void collect_arguments(const DistributionCall& call, std::vector<Value>& values,
   for (const Value& part : call.parts) collect_arguments(*part.distribution, values, names);
 }
 
-/// The labelled axis whose elements a categorical distribution chooses between, if it has one.
-const Axis* category_axis(const DistributionCall& call) {
-  const auto& parameters = call.family->parameters;
-  const bool is_categorical = call.parts.empty() && call.family->event_rank == 0 && parameters.size() == 1 &&
-                              parameters[0].domain == dist::Domain::simplex;
-  if (!is_categorical) return call.parts.empty() ? nullptr : category_axis(*call.parts[0].distribution);
-  const Axis& axis = call.args[0].axes.back();
-  return axis.levels ? &axis : nullptr;
+/// What a distribution chooses between, if it does: its probabilities, or the gaps around its cutpoints.
+std::optional<Axis> category_axis(const DistributionCall& call) {
+  if (!call.parts.empty()) return category_axis(*call.parts[0].distribution);
+  if (call.family->event_rank > 0 || call.args.empty()) return {};
+  const dist::Domain domain = call.family->parameters.back().domain;
+  if (domain == dist::Domain::simplex) return call.args.back().axes.back();
+  if (domain == dist::Domain::ascending) return Axis::of_positions(call.args.back().axes.back().size + 1);
+  return {};
+}
+
+/// The levels of a text outcome, as the categories of a distribution that only numbers its own.
+Axis ranked_axis(const Value& outcome, std::size_t count, const DistributionCall& call, Span where) {
+  const Levels& levels = *outcome.levels;
+  if (!is_ranked(outcome)) {
+    fail(where,
+         format("'{}' is text, and nothing says which of the {} categories each label is", where.text(),
+                count),
+         levels.is_literal()
+             ? "give its number, from 1"
+             : format(R"(list the labels in order, as in data {0} = column("{0}", levels = ["{1}", …]))",
+                      levels.source(), levels.names()[0]));
+  }
+  if (levels.size() != count) {
+    fail(call.where,
+         format("this has {} categories, and '{}' has {}", count, levels.source(),
+                count_of(levels.size(), "level")),
+         format("it needs {} probabilities, or {} cutpoints", levels.size(), levels.size() - 1));
+  }
+  return Axis::of_labels(outcome.levels);
 }
 
 /// Labels as their places on `axis`, from 1, in a data leaf that can still be traced to their cells.
@@ -170,7 +192,9 @@ Value lower_distribution(const Scope& at, const syntax::Call& call, Span where) 
     shape_arguments(at, matched);
     return {.distribution = std::make_shared<const DistributionCall>(std::move(matched))};
   }
-  fail(where, format("{} {}", call.callee.text, fault), format("write {}", join(signatures, " or ")));
+  fail(where, format("{} {}", call.callee.text, fault),
+       format("write {}{}", join(signatures, " or "),
+              call.callee.text == "censored" ? "; for survival times, upper = if(event, inf, time)" : ""));
 }
 
 bool is_ordered(const DistributionCall& call) { return call.family->event_rank == 1 && !call.parts.empty(); }
@@ -197,9 +221,13 @@ Axes event_axes(const Scope& at, const DistributionCall& call) {
 
 Value as_outcome(const Scope& at, const DistributionCall& call, Value value, Span where) {
   require_array(value, where);
-  const Axis* labels = category_axis(call);
-  if (labels && !value.expr->varies && (value.levels || labels->kind == Axis::Kind::levels))
-    return categories(at, value, *labels, where);
+  if (const std::optional<Axis> axis = category_axis(call); axis && !value.expr->varies) {
+    if (axis->levels && (value.levels || axis->kind == Axis::Kind::levels))
+      return categories(at, value, *axis, where);
+    const auto is_text = [](double number) { return std::isnan(number); };
+    if (value.levels && value.levels->size() > 0 && std::ranges::all_of(value.levels->numbers(), is_text))
+      return categories(at, value, ranked_axis(value, axis->size, call, where), where);
+  }
   value = numeric(at, std::move(value), where);
   const Axes event = event_axes(at, call);
   if (event.size() == 1 && event[0].kind != Axis::Kind::rows && value.axes.size() == 2 &&

@@ -104,6 +104,16 @@ bool declare_parameter(const Scope& at, const syntax::Expr& left, const syntax::
        format("to add its density with no Jacobian, write factor log_density(…, {})", left.span.text()));
 }
 
+/// `upper = time` looks like a way to say where the censored times are, and censors them all.
+void note_if_all_censored(const Scope& at, const DistributionCall& call, Expr outcome, Span left) {
+  if (call.family->name != "censored" || outcome->op != graph::Op::data || outcome->size < 2) return;
+  if (call.args[1].expr != outcome) return;
+  at.context.note(
+      format("Every value of {0} is censored, since it is its own bound. If some are exact, write upper = "
+             "if(event, inf, {0}).",
+             left.text()));
+}
+
 void observe(const Scope& at, const syntax::Expr& left, const syntax::Expr& right, Span where) {
   const Value written = lower(at, left);
   require_array(written, left.span);
@@ -117,6 +127,7 @@ void observe(const Scope& at, const syntax::Expr& left, const syntax::Expr& righ
   }
   const auto call = lower_right_side(at, right);
   const Value outcome = as_outcome(at, *call, written, left.span);
+  note_if_all_censored(at, *call, outcome.expr, left.span);
   const Layout layout{layout_of(outcome).axes, at.frame != nullptr};
   dist::Distribution likelihood = instantiate(at, *call, layout, left.span);
   at.context.model.sites.push_back(

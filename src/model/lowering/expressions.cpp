@@ -11,8 +11,9 @@
 #include "model/lowering/convert.hpp"
 #include "model/lowering/indexing.hpp"
 #include "model/lowering/iteration.hpp"
-
 #include "model/lowering/names.hpp"
+#include "model/lowering/ranked.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {
@@ -33,6 +34,9 @@ Value binary(const Scope& at, Operator op, Operand a, Operand b) {
   if (is_equality && compare_as_labels(a.value, b.value)) {
     std::tie(a.value, b.value) = comparable_labels(at, a.value, b.value, where);
   }
+  const bool is_order = op == Operator::less || op == Operator::less_equal || op == Operator::greater ||
+                        op == Operator::greater_equal;
+  if (is_order && (is_ranked(a.value) || is_ranked(b.value))) compare_by_rank(at, a.value, b.value, where);
   a.value = numeric(at, a.value, a.where);
   b.value = numeric(at, b.value, b.where);
   const auto arithmetic = [&](Fn fn) {

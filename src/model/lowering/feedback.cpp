@@ -11,6 +11,7 @@
 #include "graph/ops.hpp"
 #include "model/lowering/outcome_names.hpp"
 #include "model/lowering/requirements.hpp"
+#include "model/positions.hpp"
 #include "model/sites.hpp"
 
 namespace bmi::model {
@@ -63,6 +64,7 @@ class Filler {
     if (x->op == Op::concat) return trace_parts(x, at, drawn);
     if (x->op == Op::elementwise && trace_argument(x, at, drawn)) return;
     record(x, at, drawn);
+    if (x->op == Op::elementwise && context_.replaces_outcomes) trace_label(x, at, drawn);
     if (const auto found = context_.category_columns.find(x); found != context_.category_columns.end()) {
       const auto& [column, written] = found->second;
       record(column, at, graph::lookup(written, drawn - 1));
@@ -123,6 +125,19 @@ class Filler {
     const Expr argument = undo(x->fn, which, drawn, other);
     if (argument) trace(x->args[which], at, argument);
     return !!argument;
+  }
+
+  /// `voted == "yes"` tells the label of a column that has only two.
+  void trace_label(Expr x, const Positions& at, Expr drawn) {
+    if (x->fn != Fn::equal && x->fn != Fn::not_equal) return;
+    const std::size_t which = depends_on_data(x->args[0]) ? 0 : 1;
+    const Expr column = View::of(x->args[which]).base;
+    const std::optional<double> code = graph::uniform_value(x->args[1 - which]);
+    if (column->op != Op::data || !(code == 0.0 || code == 1.0)) return;
+    const auto symbol = context_.symbols.find(context_.cells.origin(column).name);
+    if (symbol == context_.symbols.end()) return;
+    if (const LevelsPtr& levels = symbol->second.value.levels; levels && levels->size() == 2)
+      trace(x->args[which], at, (code == 1.0) == (x->fn == Fn::equal) ? drawn : 1 - drawn);
   }
 
   /// A categorical outcome's places stand for the column, whose own leaf holds codes of no meaning outside.

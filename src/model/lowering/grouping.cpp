@@ -7,6 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {
@@ -20,7 +21,7 @@ struct Difference {
   std::size_t element = 0;
 };
 
-/// The rows in groups: each row's group, and each group's first row, or -1.
+/// The rows in groups: each row's group, and each group's first row. Either is -1 where there is none.
 struct Groups {
   Axes axes;
   Positions of_row;
@@ -30,18 +31,23 @@ struct Groups {
     for (const Grouping* grouping : groupings) {
       axes.push_back(grouping->levels);
       for (std::size_t row = 0; row < of_row.size(); ++row) {
-        of_row[row] = of_row[row] * static_cast<std::int32_t>(grouping->levels.size) + grouping->codes[row];
+        const std::int32_t code = grouping->codes[row];
+        std::int32_t& group = of_row[row];
+        group = group < 0 || code < 0 ? -1 : group * static_cast<std::int32_t>(grouping->levels.size) + code;
       }
     }
     first_row.assign(size_of(shape_of(axes)), -1);
-    for (std::size_t row = of_row.size(); row-- > 0;) first_row[of_row[row]] = static_cast<std::int32_t>(row);
+    for (std::size_t row = of_row.size(); row-- > 0;) {
+      if (of_row[row] >= 0) first_row[of_row[row]] = static_cast<std::int32_t>(row);
+    }
   }
 
   template <typename Array>
   std::optional<Difference> difference(Expr x, const Array& elements) const {
     const std::size_t width = elements.size() / of_row.size();
     for (std::size_t i = 0; i < elements.size(); ++i) {
-      if (elements[i] != elements[first_row[of_row[i / width]] * width + i % width])
+      const std::int32_t group = of_row[i / width];
+      if (group >= 0 && elements[i] != elements[first_row[group] * width + i % width])
         return Difference{x, i / width, i};
     }
     return {};

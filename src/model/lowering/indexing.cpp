@@ -159,6 +159,7 @@ Selector select(const Scope& at, Subscript subscript) {
     selector.computed = computed_places(at, subscript);
     selector.places.assign(index.expr->size, 0);
   } else if (axis.kind == Axis::Kind::levels || (axis.kind == Axis::Kind::columns && index.levels)) {
+    refuse_missing(at.context, index.expr, subscript.where);
     selector.places = places_on(at, index, axis, subscript.array, subscript.where);
   } else {
     if (index.levels && !index.levels->are_numbers()) {

@@ -1,12 +1,14 @@
 #include "model/lowering/missing.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 #include <utility>
 
 #include "base/diagnostic.hpp"
-#include "graph/ops.hpp"
+#include "graph/build.hpp"
 #include "model/lowering/draws.hpp"
+#include "model/lowering/outcome_names.hpp"
+#include "model/positions.hpp"
 #include "model/sites.hpp"
 
 namespace bmi::model {
@@ -88,44 +90,69 @@ bool observes(const Site& site, Expr leaf) {
   return site.role == Site::Role::observed && View::of(site.value).base == leaf;
 }
 
-/// Turns the missing cells of one data leaf into parameters, wherever a site gives them a distribution.
+/// The first site that gives a distribution to a column or, failing that, to a function of it such as its
+/// log.
+const Site* first_to_describe(Context& context, Expr column) {
+  const std::vector<Site>& sites = context.model.sites;
+  const Expr leaf = described_leaf(context, column);
+  auto found = std::ranges::find_if(sites, [&](const Site& site) { return observes(site, leaf); });
+  if (found != sites.end()) return &*found;
+  found = std::ranges::find_if(sites, [&](const Site& site) {
+    if (site.role != Site::Role::observed || site.value->size != size_of(site.batch)) return false;
+    return View::of(site.value).base->op == graph::Op::elementwise &&
+           std::ranges::any_of(context.cells.missing_in(site.value), [&](std::int32_t cell) {
+             return cell >= 0 && context.cells.missing_cell(cell).leaf == column;
+           });
+  });
+  return found == sites.end() ? nullptr : &*found;
+}
+
+/// What the elements of the array that `site` observes are called.
+OutcomeNames names_in_array(const Context& context, Site site) {
+  site.value = View::of(site.value).base;
+  if (site.value->op != graph::Op::data) return name_outcomes(context, site);
+  Variable whole{.name = context.cells.origin(site.value).name};
+  for (const Axis& axis : context.symbols.at(whole.name).value.axes) whole.axes.push_back(axis.labels());
+  return {{{whole, {}}}, Positions(site.value->size), graph::tabulate(site.value->size, std::identity{})};
+}
+
+/// Turns the missing elements of the array that `giver` observes, which is `column` or a function of it, into
+/// parameters wherever a site gives them a distribution.
 class Imputation {
  public:
-  Imputation(Context& context, Expr column)
+  Imputation(Context& context, Expr column, const Site& giver)
       : context_(context),
         column_(column),
-        leaf_(described_leaf(context, column)),
-        parts_{leaf_},
-        source_(leaf_->size),
-        total_(leaf_->size) {
-    std::iota(source_.begin(), source_.end(), 0);
-  }
-
-  bool gives_distribution(const Site& site) const { return observes(site, leaf_); }
+        array_(View::of(giver.value).base),
+        names_(names_in_array(context, giver)),
+        parts_{array_},
+        source_(graph::tabulate(array_->size, std::identity{})),
+        total_(array_->size) {}
 
   void run(Span where) {
     std::vector<Site> sites;
     std::vector<std::size_t> partly_missing;
     for (const Site& site : context_.model.sites) {
-      if (!gives_distribution(site) || context_.cells.missing_in(site.value).empty()) {
+      if (!observes(site, array_) || context_.cells.missing_in(site.value).empty()) {
         sites.push_back(site);
         continue;
       }
       const Presence presence = presence_in(context_.cells, site);
       if (!presence.present.empty()) sites.push_back(restrict_to(site, presence.present));
-      if (!presence.absent.empty()) sites.push_back(as_prior(restrict_to(site, presence.absent)));
+      if (!presence.absent.empty())
+        sites.push_back(as_prior(restrict_to(site, presence.absent), missing_cells(site, presence.absent)));
       if (presence.partly.empty()) continue;
       const Site partly = restrict_to(site, presence.partly);
-      sites.push_back(flat_prior(partly));
+      sites.push_back(flat_prior(partly, missing_cells(site, presence.partly)));
       partly_missing.push_back(sites.size());
       sites.push_back(partly);
     }
 
-    const Expr filled = graph::gather(graph::concat(parts_), source_, leaf_->shape);
+    const Expr filled = graph::gather(graph::concat(parts_), source_, array_->shape);
     graph::Substitution fill;
-    fill.replace(leaf_, filled);
+    fill.replace(array_, filled);
     Expr shown = filled;
-    if (column_ != leaf_) {
+    if (column_ != array_ && array_->op == graph::Op::data) {
       const Categories& categories = context_.categories.at(column_);
       const Expr labels = graph::reshape(graph::lookup(categories.written, filled - 1), column_->shape);
       fill.replace(column_, labels);
@@ -139,26 +166,28 @@ class Imputation {
   }
 
  private:
-  /// A new parameter for these cells of the leaf.
+  /// A new parameter for these cells of the array.
   Expr stand_for(const Positions& cells, Shape shape, graph::Range range) {
     for (const std::int32_t cell : cells) source_[cell] = static_cast<std::int32_t>(total_++);
-    parts_.push_back(leaf_->graph->input(std::move(shape), range));
+    parts_.push_back(array_->graph->input(std::move(shape), range));
     return parts_.back();
   }
 
-  Positions missing_cells(const Site& site) const {
+  Positions missing_cells(const Site& site, const Positions& members) const {
+    const Positions& missing = context_.cells.missing_in(site.value);
+    const View view = View::of(site.value);
     Positions cells;
-    for (const std::int32_t cell : context_.cells.missing_in(site.value)) {
-      if (cell >= 0) cells.push_back(static_cast<std::int32_t>(context_.cells.missing_cell(cell).element));
+    for (const std::int32_t element : row_positions(members, site.value->size / size_of(site.batch))) {
+      if (missing[element] >= 0) cells.push_back(graph::position(view[element]));
     }
     return cells;
   }
 
-  const std::string& name() const { return context_.cells.origin(leaf_).name; }
+  const std::string& name() const { return names_.variable(0).name; }
 
-  Site as_prior(Site site) {
-    site.value = stand_for(missing_cells(site), site.value->shape,
-                           parameter_range(*leaf_->graph, site.distribution, site.where));
+  Site as_prior(Site site, const Positions& cells) {
+    site.value =
+        stand_for(cells, site.value->shape, parameter_range(*array_->graph, site.distribution, site.where));
     site.role = Site::Role::latent;
     site.name = name();
     site.is_missing_data = true;
@@ -167,12 +196,11 @@ class Imputation {
 
   /// The missing elements of a multivariate outcome get all their density from the site that observes the
   /// rest.
-  Site flat_prior(const Site& site) {
-    graph::Graph& graph = *leaf_->graph;
-    const Positions cells = missing_cells(site);
+  Site flat_prior(const Site& site, const Positions& cells) {
+    graph::Graph& graph = *array_->graph;
     if (dist::support(graph, site.distribution).kind != dist::Support::Kind::real_vector) {
       context_.cells.fail_missing(
-          {leaf_, static_cast<std::size_t>(cells[0])}, site.where,
+          {array_, static_cast<std::size_t>(cells[0])}, site.where,
           format("an outcome of {} must be there whole, or missing whole", site.distribution.family->name));
     }
     dist::Distribution flat{dist::families_named("flat")[0]};
@@ -188,14 +216,13 @@ class Imputation {
   }
 
   void add_variable(Expr filled, Span where) {
-    Variable whole{.name = name()};
-    for (const Axis& axis : context_.symbols.at(name()).value.axes) whole.axes.push_back(axis.labels());
+    const Variable& whole = names_.variable(0);
     Positions inferred;
     std::vector<std::string> labels;
     for (std::size_t cell = 0; cell < source_.size(); ++cell) {
       if (std::cmp_equal(source_[cell], cell)) continue;
       inferred.push_back(static_cast<std::int32_t>(cell));
-      labels.push_back(join(whole.index(cell), ","));
+      labels.push_back(join(whole.index(names_.place_of[cell]), ","));
     }
     const std::size_t count = inferred.size();
     Variable variable{
@@ -208,17 +235,42 @@ class Imputation {
       variable.axes = {{count, std::make_shared<const std::vector<std::string>>(std::move(labels))}};
     auto& variables = context_.model.variables;
     variables.insert(std::ranges::find(variables, true, &Variable::is_report), std::move(variable));
-    context_.model.notes.push_back(format("{} of {} missing, and inferred.", count_of(count, "value"),
-                                          name() + (count == 1 ? " is" : " are")));
+    context_.model.notes.push_back(format("{} of {} missing, and inferred{}.", count_of(count, "value"),
+                                          name() + (count == 1 ? " is" : " are"), key_to_labels()));
+  }
+
+  /// The results give a label of text by its place.
+  std::string key_to_labels() const {
+    constexpr std::size_t most_listed = 12;
+    const auto labels = context_.category_labels.find(array_);
+    if (labels == context_.category_labels.end() || labels->second->are_numbers() ||
+        labels->second->size() > most_listed)
+      return {};
+    std::vector<std::string> items;
+    for (const std::string& label : labels->second->names())
+      items.push_back(format("{} is {}", items.size() + 1, label));
+    return ": " + join(items);
   }
 
   Context& context_;
   Expr column_;
-  Expr leaf_;
+  Expr array_;
+  OutcomeNames names_;
   std::vector<Expr> parts_;
   Positions source_;  ///< Where each cell is among the elements of `parts_`.
   std::size_t total_;
 };
+
+[[noreturn]] void fail_needed(const Context& context, const Need& need) {
+  const std::string& name = context.cells.origin(need.cell.leaf).name;
+  const auto symbol = context.symbols.find(name);
+  const bool is_text = symbol != context.symbols.end() && symbol->second.value.levels;
+  context.cells.fail_missing(
+      need.cell, need.where,
+      "fill it in or remove its row; or, to infer it, first give the column itself a distribution, as in " +
+          (is_text ? format("{0} ~ categorical(p), with p ~ dirichlet(ones(levels({0})))", name)
+                   : format("{} ~ normal(…)", name)));
+}
 
 void drop_missing_outcomes(Context& context) {
   for (Site& site : context.model.sites) {
@@ -232,6 +284,10 @@ void drop_missing_outcomes(Context& context) {
 }
 
 }  // namespace
+
+void refuse_missing(Context& context, Expr x, Span where) {
+  if (const std::optional<Need> need = need_of(context.cells, x, where)) fail_needed(context, *need);
+}
 
 bool will_be_inferred(const Scope& at, Expr x) {
   Context& context = at.context;
@@ -248,17 +304,10 @@ void resolve_missing(Context& context) {
   std::vector<Expr> inferred;
   while (const std::optional<Need> need = first_need(context)) {
     const Expr leaf = need->cell.leaf;
-    Imputation imputation(context, leaf);
-    const auto giver = std::ranges::find_if(
-        context.model.sites, [&](const Site& site) { return imputation.gives_distribution(site); });
-    const bool is_given = giver != context.model.sites.end() && std::ranges::count(inferred, leaf) == 0;
-    if (!is_given || giver->where.begin > need->where.begin) {
-      context.cells.fail_missing(need->cell, need->where,
-                                 format("fill it in or remove its row; or, to infer it, first give it a "
-                                        "distribution, as in {} ~ normal(…)",
-                                        context.cells.origin(leaf).name));
-    }
-    imputation.run(giver->where);
+    const Site* giver = first_to_describe(context, leaf);
+    if (!giver || std::ranges::count(inferred, leaf) > 0 || giver->where.begin > need->where.begin)
+      fail_needed(context, *need);
+    Imputation(context, leaf, *giver).run(giver->where);
     inferred.push_back(leaf);
   }
   drop_missing_outcomes(context);

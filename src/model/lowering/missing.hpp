@@ -9,6 +9,9 @@ namespace bmi::model {
 /// and has no distribution.
 void resolve_missing(Context& context);
 
+/// Throws if `x` needs a missing cell, and says how the model could infer it.
+void refuse_missing(Context& context, Expr x, Span where);
+
 /// Whether `x` is data that lack some cell, to which this statement or an earlier one gives a distribution.
 bool will_be_inferred(const Scope& at, Expr x);
 

@@ -4,6 +4,7 @@
 
 #include "graph/ops.hpp"
 #include "model/lowering/convert.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 

@@ -6,6 +6,7 @@
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
 #include "model/lowering/convert.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {

@@ -70,7 +70,7 @@ constexpr Spelling functions[] = {
     {"qnorm", "quantile(normal(mean, sd), p)"},
     {"qlogis", "logit(p)"},
     {"multi_normal_prec", "mv_normal(mean, precision = …)"},
-    {"multi_normal_cholesky", "mv_normal(mean, L @ transpose(L))"},
+    {"multi_normal_cholesky", "mv_normal(mean, cholesky = L)"},
     {"multi_student_t", "mv_student_t(df, location, scale)"},
     {"lkj_corr_cholesky", "R ~ lkj(size, eta), and cholesky(R) for its factor"},
     {"neg_binomial_2_log", "neg_binomial(mean = exp(eta), dispersion = …)"},
@@ -124,6 +124,12 @@ constexpr Spelling functions[] = {
     {"size", "length(x)"},
     {"num_elements", "length(x)"},
     {"nrow", "length(X)"},
+    {"argmax", "x == max(x), whose mean is the probability that each element is the greatest"},
+    {"argmin", "x == min(x), whose mean is the probability that each element is the least"},
+    {"is_nan", "is_missing(x)"},
+    {"isnan", "is_missing(x)"},
+    {"isna", "is_missing(x)"},
+    {"loglogistic", "log_logistic(shape, scale)"},
     {"pi", "pi, with no brackets"},
 };
 

@@ -46,7 +46,7 @@ void Target::add_index(const syntax::Expr& written) {
     if (index.per_pass) throw NeedsEarlierPasses{};
     axis = Axis::of_labels(levels_in(at_, {&index, 1}, where));
     selector = Selector::whole(axis);
-    groupings_.push_back({index.axes[0], axis, places_on(at_, index, axis, name_, where)});
+    groupings_.push_back({index.axes[0], axis, places_on(at_, index, axis, name_, where, Missing::allowed)});
   } else if (axis.levels && (index.levels || axis.kind == Axis::Kind::levels)) {
     selector.places = places_on(at_, index, axis, name_, where);
   } else if (index.levels && !is_known) {

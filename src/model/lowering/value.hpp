@@ -64,10 +64,4 @@ struct DistributionCall {
 /// `value` without its first axis, which has one element.
 Value drop_first_axis(Value value);
 
-/// Row-major positions in an array, of every element of `shape`, when a step along each axis moves `strides`.
-Positions strided_positions(const Shape& shape, const std::vector<std::size_t>& strides);
-
-/// The positions of the elements of these rows, in an array whose rows have `width` elements.
-Positions row_positions(const Positions& rows, std::size_t width);
-
 }  // namespace bmi::model

@@ -41,7 +41,8 @@ model::Variable variable_of(const model::Outcome& outcome) {
 void list_outcomes(model::Simulation& simulation) {
   model::Model& model = simulation.generative.model;
   std::vector<model::Variable> outcomes;
-  for (const model::DataName& name : simulation.names) {
+  for (model::DataName& name : simulation.names) {
+    if (name.is_told_by_condition) name.drawn = {};  // The condition says more than the label's number.
     if (name.drawn) outcomes.push_back(variable_of(name, model.notes));
   }
   for (const model::Outcome* outcome : plan::one_way_outcomes(simulation))

@@ -72,6 +72,7 @@ Synthesiser::Synthesiser(const Model& model, Data data, const SimulateOptions& o
   }
   for (const model::Site& site : lowered.sites)
     outputs.push_back(sum(graph::broadcast(dist::log_density(site.distribution, site.value), site.batch)));
+  for (const model::Outcome& outcome : outcomes_if_gaps()) outputs.push_back(outcome.value);
   orderings_ = relax_orderings(simulation_.generative.model);
   // The seed only settles whether valid draws are common enough, which must be the same for every data set.
   prior_ = prior_of(simulation_, 1);
@@ -100,6 +101,10 @@ Synthesiser::Pattern Synthesiser::pattern_of(const model::DataName& name) {
   notes_.push_back(format("Since {} gives an axis its levels, only data sets that have them all are drawn.",
                           name.given.name));
   return pattern;
+}
+
+std::span<const model::Outcome> Synthesiser::outcomes_if_gaps() const {
+  return has_gaps() ? simulation_.generative.outcomes : std::span<const model::Outcome>();
 }
 
 bool Synthesiser::is_gap(std::size_t name, std::size_t cell) const {
@@ -133,6 +138,7 @@ Synthetic Synthesiser::draw(std::uint64_t seed) const {
     for (const model::DataName& name : names())
       synthetic.cells.push_back(name.drawn ? next() : std::vector<double>());
     for (const model::Site& site : model().sites) synthetic.log_densities[site.where.begin] += next().front();
+    std::generate_n(std::back_inserter(synthetic.outcomes), outcomes_if_gaps().size(), next);
 
     const auto unordered = std::ranges::find_if(
         orderings_, [&](Span where) { return !std::isfinite(synthetic.log_densities[where.begin]); });
@@ -191,6 +197,15 @@ std::vector<SimulatedData::Value> Synthesiser::hidden_cells(const Synthetic& syn
     for (std::size_t cell = 0; cell < synthetic.cells[i].size(); ++cell) {
       if (is_gap(i, cell)) hidden.push_back({names()[i].given.element_name(cell), synthetic.cells[i][cell]});
     }
+  }
+  // A fit may infer a function of a cell, such as log(x)[3], in place of the cell.
+  for (std::size_t i = 0; i < synthetic.outcomes.size(); ++i) {
+    const model::Outcome& outcome = outcomes_if_gaps()[i];
+    if (std::ranges::count(names(), outcome.names.variable(0).name,
+                           [](const auto& name) { return name.given.name; }) > 0)
+      continue;
+    for (std::size_t element = 0; element < synthetic.outcomes[i].size(); ++element)
+      hidden.push_back({outcome.names.name(element), synthetic.outcomes[i][element]});
   }
   return hidden;
 }

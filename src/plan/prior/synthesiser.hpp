@@ -13,6 +13,7 @@ namespace bmi::plan {
 struct Synthetic {
   std::vector<std::vector<double>> variables;  ///< The elements of each of the model's.
   std::vector<std::vector<double>> cells;      ///< Of each data name that is drawn, with none missing.
+  std::vector<std::vector<double>> outcomes;  ///< On their own scale, such as log(y); only if there are gaps.
 
   /// The log density of each `~` statement, by where it begins.
   std::map<std::size_t, double> log_densities;
@@ -56,6 +57,7 @@ class Synthesiser {
   };
 
   Pattern pattern_of(const model::DataName& name);
+  std::span<const model::Outcome> outcomes_if_gaps() const;
   bool is_gap(std::size_t name, std::size_t cell) const;
   bool has_every_level(const Synthetic& synthetic, std::size_t name) const;
 

@@ -7,6 +7,7 @@
 #include "model/lowering/convert.hpp"
 #include "model/lowering/fitted.hpp"
 #include "model/lowering/passes.hpp"
+#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {
@@ -88,6 +89,33 @@ Value cumsum(const Arguments& arguments) {
   return value;
 }
 
+/// One more than the number of smaller elements.
+Value rank(const Arguments& arguments) {
+  const Scope& at = arguments.at;
+  const Value value = arguments.array(0, 1, 1, "a vector");
+  at.context.row_order.note_tie(value.axes[0], at.statement, arguments.where);
+  const std::size_t n = value.size();
+  const Shape pairs = at.shape({value.axes[0], value.axes[0]}, value.per_pass);
+  check_size(pairs, arguments.where);
+  const auto in_pairs = [&](std::size_t down, std::size_t across) {
+    const Shape all{value.per_pass ? at.passes() : 1, n, n};
+    return graph::gather(value.expr, strided_positions(all, {n, down, across}), pairs);
+  };
+  return {1 + graph::sum_last(in_pairs(0, 1) < in_pairs(1, 0)), value.axes, value.per_pass};
+}
+
+Value is_missing(const Arguments& arguments) {
+  const Value& value = arguments.values[0];
+  require_array(value, arguments.spans[0]);
+  std::vector<double> flags(value.expr->size);
+  std::ranges::transform(arguments.at.context.cells.missing_in(value.expr), flags.begin(),
+                         [](std::int32_t cell) { return cell >= 0; });
+  return {.expr = arguments.at.graph().constant(value.expr->shape, std::move(flags)),
+          .axes = value.axes,
+          .per_pass = value.per_pass,
+          .is_condition = true};
+}
+
 Value softmax(const Arguments& arguments) {
   Value value =
       lists_by_row(arguments.at, arguments.array(0, 1, Builtin::any_number, "a vector or a matrix"));
@@ -143,6 +171,8 @@ constexpr Builtin table[] = {
     {"ones", 1, Builtin::any_number, filled<1>},
     {"identity", 1, 1, identity},
     {"cumsum", 1, 1, cumsum},
+    {"rank", 1, 1, rank},
+    {"is_missing", 1, 1, is_missing},
     {"softmax", 1, 1, softmax},
     {"concat", 1, Builtin::any_number, concat},
 };

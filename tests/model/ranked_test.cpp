@@ -1,0 +1,56 @@
+#include <doctest/doctest.h>
+
+#include "model/fingerprint.hpp"
+#include "tests/model/lowered.hpp"
+
+using namespace bmi::test;
+using doctest::Approx;
+
+namespace {
+
+const std::string answers = "answer\nyes\nno\nmaybe\nyes\n";
+const std::string ranked = R"(data answer = column("answer", levels = ["never", "no", "maybe", "yes"]))"
+                           "\n";
+
+double inv_logit(double x) { return 1 / (1 + std::exp(-x)); }
+
+}  // namespace
+
+TEST_CASE("listed levels are the categories of an ordinal outcome, in their order") {
+  const Lowered model(ranked + "answer ~ ordered_logistic(0.5, [-1, 0, 2])", {answers + "NA\n"});
+  const double no = inv_logit(-0.5) - inv_logit(-1.5);
+  const double maybe = inv_logit(1.5) - inv_logit(-0.5);
+  CHECK(model.log_density({}) == Approx(std::log(no * maybe * std::pow(inv_logit(-1.5), 2))));
+  CHECK(Lowered(ranked + "answer ~ categorical([0.1, 0.2, 0.3, 0.4])", {answers}).log_density({}) ==
+        Approx(std::log(0.4 * 0.2 * 0.3 * 0.4)));
+}
+
+TEST_CASE("listed levels make an axis in their order, whether they are seen or not") {
+  const Lowered model(ranked + "b[answer] ~ normal(0, 1)\nreport r = b[answer]", {answers});
+  CHECK(Names(model.model.variables[0].axes[0].labels->begin(),
+              model.model.variables[0].axes[0].labels->end()) == Names{"never", "no", "maybe", "yes"});
+  CHECK(model.last({1, 2, 3, 4}) == Numbers{4, 2, 3, 4});
+}
+
+TEST_CASE("listed levels compare by their order, and another name for the column keeps its own") {
+  CHECK(Lowered(ranked + R"(report r = answer >= "maybe")", {answers}).last() == Numbers{1, 0, 1, 1});
+  CHECK(Lowered(ranked + R"(report r = "no" < answer < "yes")", {answers}).last() == Numbers{0, 0, 1, 0});
+  CHECK(Lowered(ranked + "data plain = column(\"answer\")\nb[plain] ~ normal(0, 1)", {answers}).names() ==
+        Names{"b[maybe]", "b[no]", "b[yes]"});
+}
+
+TEST_CASE("the order of the levels is part of the fingerprint") {
+  bmi::Data data;
+  data.read(answers, "a.csv");
+  const auto with = [&](const std::string& levels) {
+    const std::string text =
+        "data y = column(\"answer\", levels = " + levels + ")\ny ~ ordered_logistic(0, [0, 1])";
+    return bmi::model::fingerprint(bmi::syntax::parse({"m.bm", text}), data.catalogue());
+  };
+  CHECK(with(R"(["no", "maybe", "yes"])") != with(R"(["yes", "maybe", "no"])"));
+}
+
+TEST_CASE("a rank counts the smaller elements") {
+  CHECK(Lowered("x[1..4] ~ normal(0, 1)\nreport r = rank(x)").last({0.3, -1, 0.3, 2}) == Numbers{2, 1, 2, 4});
+  CHECK(Lowered("report r = [rank(s * [1, 3, 2]) for s in [1, -1]]").last() == Numbers{1, 3, 2, 3, 1, 2});
+}

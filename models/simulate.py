@@ -2,7 +2,8 @@
 
 import csv
 from collections.abc import Callable, Iterator
-from math import log
+from itertools import permutations
+from math import exp, log
 from pathlib import Path
 from random import Random
 from statistics import NormalDist
@@ -72,6 +73,24 @@ def power_law(rng: Random) -> Rows:
         yield {"flux": (1 - rng.random()) ** (-1 / 1.5)}
 
 
+def league(rng: Random) -> Rows:
+    strengths = {"Albion": 0.4, "City": 0.2, "Rovers": 0.0, "Town": -0.2, "United": -0.4}
+    for home, away in 2 * list(permutations(strengths, 2)):
+        gap = strengths[home] - strengths[away]
+        goals = {"home_goals": poisson(rng, exp(0.4 + gap)), "away_goals": poisson(rng, exp(0.1 - gap))}
+        yield {"home": home, "away": away, **goals}
+
+
+def survey(rng: Random) -> Rows:
+    for _ in range(300):
+        age, effect = ("old", -0.5) if rng.random() < 0.7 else ("young", 0.7)
+        male = rng.random() < 0.4
+        opinion = effect + 0.8 * male + log(1 / rng.random() - 1)
+        answer = "disagree" if opinion < -0.5 else "neutral" if opinion < 0.7 else "agree"
+        sex = "male" if male else "female"
+        yield {"age": age, "sex": sex * (rng.random() > 0.03), "answer": answer * (rng.random() > 0.08)}
+
+
 def write(simulate: Callable[[Random], Rows]) -> None:
     rows = [
         {name: value if isinstance(value, str) else round(value, 2) for name, value in row.items()}
@@ -85,5 +104,6 @@ def write(simulate: Callable[[Random], Rows]) -> None:
 
 
 if __name__ == "__main__":
-    for example in (normal_mean, ab_test, noisy_line, smoothing, change_point, hidden_markov, power_law):
+    series = (smoothing, change_point, hidden_markov)
+    for example in (normal_mean, ab_test, noisy_line, *series, power_law, league, survey):
         write(example)

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import re
 import unittest
 from pathlib import Path
 
@@ -29,6 +30,17 @@ class ExamplesTest(ProgramTest):
                 self.assertTrue(result["trusted"])
                 for name, expected in REFERENCE[model.stem].items():
                     self.assert_agrees(name, result["quantities"][name], expected)
+
+    def test_the_models_that_the_manual_sets_beside_other_languages(self) -> None:
+        page = (ROOT / "docs/migrating.md").read_text("utf-8")
+        models = re.findall(r"on `models/(\w+)\.csv`:\n\n```bmi\n(.*?)```", page, re.DOTALL)
+        self.assertEqual(len(models), page.count("```bmi"))
+        for example, text in models:
+            with self.subTest(example):
+                self.write("m.bm", text)
+                result = self.result(f"bmi run m.bm {quoted(ROOT / 'models' / example)}.csv")
+                for name, found in result["quantities"].items():
+                    self.assert_agrees(name, found, REFERENCE[example][name])
 
     def test_point_estimates(self) -> None:
         for model, method in itertools.product(MODELS, ("map", "mle")):

@@ -254,6 +254,63 @@ def hidden_markov() -> Posterior:
     return importance_sample(density, [1, 4, -0.1, -2, -1.4])
 
 
+def league() -> Posterior:
+    data = pd.DataFrame(read("league")).groupby(["home", "away"])
+    teams = sorted({home for home, _ in data.groups})
+
+    def density(base: Array, advantage: Array, *strengths: Array) -> tuple[Array, dict[str, Array]]:
+        strength = dict(zip(teams, strengths, strict=True))
+        log_density = stats.norm.logpdf(base) + sum(
+            stats.norm.logpdf(x, 0, 0.5) for x in (advantage, *strengths)
+        )
+        for (home, away), matches in data:
+            gap = strength[home] - strength[away]
+            for goals, log_rate in (
+                (matches.home_goals, base + gap + advantage),
+                (matches.away_goals, base - gap),
+            ):
+                log_density += goals.sum() * log_rate - len(goals) * np.exp(log_rate)
+        places = {f"place[{team}]": 1.0 + np.sum(strengths > own, axis=0) for team, own in strength.items()}
+        named = {f"strength[{team}]": own for team, own in strength.items()}
+        return log_density, {"base": base, "advantage": advantage, **named, **places}
+
+    return importance_sample(density, [0] * (2 + len(teams)))
+
+
+def survey() -> Posterior:
+    counts = pd.DataFrame(read("survey")).fillna("").value_counts()
+
+    def density(
+        logit_male: Array,
+        old_over_low: Array,
+        young_over_low: Array,
+        by_sex: Array,
+        low: Array,
+        log_gap: Array,
+    ) -> tuple[Array, dict[str, Array]]:
+        male, high = special.expit(logit_male), low + np.exp(log_gap)
+        old, young = low + old_over_low, low + young_over_low
+        log_density = stats.logistic.logpdf(logit_male) + sum(
+            stats.norm.logpdf(x) for x in (old, young, by_sex)
+        )
+        log_density += stats.norm.logpdf(low, 0, 2) + stats.norm.logpdf(high, 0, 2) + log_gap
+        ends: dict[str, tuple[Any, Any]] = {
+            "disagree": (-np.inf, low),
+            "neutral": (low, high),
+            "agree": (high, np.inf),
+            "": (-np.inf, np.inf),
+        }
+        for (age, sex, answer), count in counts.items():
+            below, above = (end - (old if age == "old" else young) for end in ends[answer])
+            if_female = (1 - male) * (special.expit(above) - special.expit(below))
+            if_male = male * (special.expit(above - by_sex) - special.expit(below - by_sex))
+            log_density += special.xlogy(count, (sex != "male") * if_female + (sex != "female") * if_male)
+        effects = {"by_age[old]": old, "by_age[young]": young, "by_sex": by_sex}
+        return log_density, {"share_male": male, **effects, "cuts[1]": low, "cuts[2]": high}
+
+    return importance_sample(density, [0] * 6)
+
+
 def psychokinesis() -> Posterior:
     return {"p": closed_form(stats.beta(52_263_471.5, 104_490_000 - 52_263_471 + 0.5))}
 
@@ -275,7 +332,7 @@ if __name__ == "__main__":
         remission,
     )
     examples += (monty_hall, change_point, hidden_markov, power_law, normal_map, ball)
-    examples += (psychokinesis, psychokinesis_chance)
+    examples += (psychokinesis, psychokinesis_chance, league, survey)
     with np.errstate(over="ignore"):  # Far out in the proposal's tails, where the weight is zero.
         posteriors = {example.__name__: example() for example in examples}
     Path(__file__).with_suffix(".json").write_text(json.dumps(posteriors, indent=1) + "\n")

@@ -31,7 +31,7 @@ add_subdirectory(src)
 
 if(BMI_INSTALL)
   include(cmake/install.cmake)
-  if(PROJECT_IS_TOP_LEVEL)
+  if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
     include(cmake/deb.cmake)
   endif()
 endif()

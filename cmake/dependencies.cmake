@@ -1,7 +1,6 @@
 # Every dependency is headers alone or a static library, so the program starts without loading them.
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 REQUIRED CONFIG)
-
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
 find_package(pegtl 3.2 REQUIRED)

@@ -34,7 +34,9 @@ class InstallTest(ScratchTest):
         self.write("main.c", blocks("c.md", "c")[0])
         in_c = "enable_language(C)\nadd_executable(in_c main.c)\ntarget_link_libraries(in_c PRIVATE bmi::c)\n"
         self.write("CMakeLists.txt", blocks("install.md", "cmake")[0] + in_c)
-        self.shell('cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/moved"; cmake --build build')
+        # The package is found through a link, as /lib is a link to /usr/lib.
+        self.shell("mkdir root; ln -s $PWD/moved/lib* root")
+        self.shell('cmake -B build -G Ninja -DCMAKE_PREFIX_PATH="$PWD/root"; cmake --build build')
         self.assertAlmostEqual(float(self.shell("build/app")), MEAN, places=4)
         self.assertIn(f"{MEAN:.3f}", self.shell("build/in_c"))
 

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "dist/batch.hpp"
 #include "exec/program.hpp"
+#include "graph/structure.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -48,6 +49,7 @@ struct Triangle {
 
 /// Judged on the scale of correlations, so that units do not matter.
 Expr is_symmetric(Expr x) {
+  if (x->varies && is_symmetric_by_form(x, exec::evaluate)) return x->graph->constant(1);
   const Triangle triangle(x);
   const Expr scale = sqrt(tolerance * abs(diagonal(x)));
   return all_last(abs(take(x, 2, triangle.above) - take(x, 2, triangle.below)) <=

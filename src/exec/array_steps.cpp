@@ -1,11 +1,14 @@
 #include "exec/array_steps.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "base/diagnostic.hpp"
 #include "exec/eliminator.hpp"
 #include "exec/linear_algebra.hpp"
+#include "exec/linear_recurrence.hpp"
 #include "exec/rotator.hpp"
+#include "graph/structure.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -50,15 +53,25 @@ Step deposit_step(Expr node, Address x, Address positions, Slot out) {
   };
 }
 
-/// Reduces each row of `x` to `reduce(row, length)`.
+/// Reduces each row of `x` to `reduce(row, length)`. A short length is made a constant, so that its loop
+/// unrolls.
 Step row_step(Expr node, Address x, Slot out, auto reduce) {
-  return [=, rows = node->size, length = node->args[0]->size / node->size](double* memory) {
-    const double* source = x.in(memory);
-    for (std::size_t i = 0; i < rows; ++i) memory[out + i] = reduce(source + i * length, length);
+  const auto with = [=, rows = node->size](auto length) -> Step {
+    return [=](double* memory) {
+      const double* source = x.in(memory);
+      for (std::size_t i = 0; i < rows; ++i) memory[out + i] = reduce(source + i * length, length);
+    };
   };
+  switch (const std::size_t length = node->args[0]->size / node->size) {
+    case 2: return with(std::integral_constant<std::size_t, 2>());
+    case 3: return with(std::integral_constant<std::size_t, 3>());
+    case 4: return with(std::integral_constant<std::size_t, 4>());
+    case 5: return with(std::integral_constant<std::size_t, 5>());
+    default: return with(length);
+  }
 }
 
-double sum_of(const double* x, std::size_t count) {
+double sum_of(const double* x, auto count) {
   double even = 0;
   double odd = 0;
   for (std::size_t i = 1; i < count; i += 2) {
@@ -68,31 +81,21 @@ double sum_of(const double* x, std::size_t count) {
   return count % 2 == 0 ? even + odd : even + odd + x[count - 1];
 }
 
-double max_of(const double* x, std::size_t count) {
+double max_of(const double* x, auto count) {
   double largest = -graph::infinity;
+  bool has_nan = false;
   for (std::size_t i = 0; i < count; ++i) {
-    if (std::isnan(x[i])) return x[i];
+    has_nan |= std::isnan(x[i]);
     largest = std::max(largest, x[i]);
   }
-  return largest;
+  return has_nan ? NAN : largest;
 }
 
-Step linear_scan_step(Code& code, Expr node, Address offset, Address coefficients, Slot out) {
-  return [=, size = node->size, count = node->positions->size(), rows = code.keep(node->positions),
-          columns = code.keep(node->columns)](double* memory) {
-    double* x = memory + out;
-    const double* coefficient = coefficients.in(memory);
-    std::copy_n(offset.in(memory), size, x);
-    // The element written last stays in a register, since the next entry usually needs it.
-    std::int32_t held = -1;
-    double value = 0;
-    for (std::size_t k = 0; k < count; ++k) {
-      const double term = chain_product(coefficient[k], columns[k] == held ? value : x[columns[k]]);
-      value = (rows[k] == held ? value : x[rows[k]]) + term;
-      held = rows[k];
-      x[held] = value;
-    }
-  };
+Step linear_scan_step(Expr node, Address offset, Address coefficients, Slot out) {
+  return
+      [=, size = node->size, recurrence = LinearRecurrence(node->positions, node->columns)](double* memory) {
+        recurrence.solve({memory + out, size}, offset.in(memory), coefficients.in(memory));
+      };
 }
 
 Step elimination_step(Code& code, Expr node, Address log_tables, Slot out) {
@@ -133,6 +136,13 @@ Step matrix_step(Code& code, Expr node, Address left, Address right, Slot result
   const auto for_batch = [&](auto each) { return batch_step(node, left, right, result, batch, each); };
   if (node->op == Op::matmul) {
     const MatrixView a_view = matrix_view(nullptr, node->args[0], transposed);
+    if (is_gram(node)) {
+      return for_batch(
+          [=, inner = product_size(node).inner, is_lower = transposed && is_lower_triangular(node->args[0])](
+              double*, double* out, const double* a, const double*) {
+            multiply_by_itself(*kernels, out, {a, a_view.column_step, a_view.row_step}, inner, n, is_lower);
+          });
+    }
     const MatrixView b_view = matrix_view(nullptr, node->args[1], node->transpose_right);
     return for_batch([=, size = product_size(node)](double*, double* out, const double* a, const double* b) {
       multiply_matrices(*kernels, out, {a, a_view.row_step, a_view.column_step},
@@ -142,6 +152,11 @@ Step matrix_step(Code& code, Expr node, Address left, Address right, Slot result
   if (node->op == Op::cholesky) {
     return for_batch(
         [=](double*, double* out, const double* a, const double*) { cholesky(*kernels, out, a, n); });
+  }
+  if (node->op == Op::solve_lower && is_lower_triangular(node)) {
+    return for_batch([=](double*, double* out, const double* l, const double* b) {
+      solve_lower_for_lower(*kernels, out, l, b, n);
+    });
   }
   if (node->op == Op::solve_lower) {
     return for_batch([=](double*, double* out, const double* l, const double* b) {
@@ -179,7 +194,7 @@ Step array_step(Code& code, Expr node, std::span<const Address> args, Slot out, 
     case Op::deposit: return deposit_step(node, args[0], args[1], out);
     case Op::sum_last: return row_step(node, args[0], out, [](auto x, auto n) { return sum_of(x, n); });
     case Op::max_last: return row_step(node, args[0], out, [](auto x, auto n) { return max_of(x, n); });
-    case Op::linear_scan: return linear_scan_step(code, node, args[0], args[1], out);
+    case Op::linear_scan: return linear_scan_step(node, args[0], args[1], out);
     case Op::eliminate: return elimination_step(code, node, args[0], out);
     case Op::rotate:
     case Op::gaussian_integral:
@@ -207,9 +222,12 @@ double operation_count(Expr node) {
     case Op::rotate:
     case Op::gaussian_slope: return 6 * static_cast<double>(node->rotations->slots);
     case Op::gaussian_integral: return 10 * static_cast<double>(node->rotations->unknowns());
-    case Op::matmul: return 2 * size * static_cast<double>(product_size(node).inner);
+    case Op::matmul:
+      if (is_gram(node) && node->transpose_left && is_lower_triangular(node->args[0]))
+        return size * order() / 3;
+      return (is_gram(node) ? 1 : 2) * size * static_cast<double>(product_size(node).inner);
     case Op::cholesky: return size * order() / 3;
-    case Op::solve_lower: return size * order();
+    case Op::solve_lower: return size * order() / (is_lower_triangular(node) ? 3 : 1);
     case Op::solve: return 2 * order() * (size + static_cast<double>(node->args[0]->size) / 3);
     default: return size;
   }

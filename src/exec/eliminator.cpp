@@ -6,9 +6,14 @@
 #include <type_traits>
 #include <utility>
 
+#include "exec/simd/kernels.hpp"
+
 // Sums are taken in ordinary numbers, with every table and message scaled to a largest entry of 1, so a table
 // costs one exp an entry however many factors share it. Where that would lose a state to underflow, they are
 // taken again in logs. Either way leaves the same weights, which are all that the backward pass needs.
+//
+// A *link* of a chain with many states has one matrix for its joint factor, so it is a product of that matrix
+// and a vector. Of its weights it keeps only that vector.
 
 namespace bmi::exec {
 namespace {
@@ -21,6 +26,9 @@ constexpr double safe_total = 1e-200;
 /// A product of scales above this can take one more, of at least `safe_total`.
 constexpr double safe_product = 1e-100;
 
+/// Up to this many states stay in registers.
+constexpr std::int32_t few_states = 6;
+
 double or_impossible(double log_entry) { return std::isnan(log_entry) ? -infinity : log_entry; }
 
 /// Calls `work` with a small number of states as a constant, so that loops over them unroll; else with 0.
@@ -30,7 +38,7 @@ auto with_states(std::int32_t states, auto work) {
     case 3: return work(std::integral_constant<std::int32_t, 3>());
     case 4: return work(std::integral_constant<std::int32_t, 4>());
     case 5: return work(std::integral_constant<std::int32_t, 5>());
-    case 6: return work(std::integral_constant<std::int32_t, 6>());
+    case few_states: return work(std::integral_constant<std::int32_t, few_states>());
     default: return work(std::integral_constant<std::int32_t, 0>());
   }
 }
@@ -41,11 +49,25 @@ template <std::int32_t States>
   for (std::int32_t k = 0; k < (States > 0 ? States : states); ++k) visit(k);
 }
 
+/// out = a x for a dense matrix, or xᵀa if `transposed`.
+void multiply(const Kernels& kernels, double* out, const double* a, bool transposed, const double* x,
+              std::size_t count, std::size_t inner) {
+  std::fill_n(out, count, 0.0);
+  if (transposed) {
+    kernels.add_rows(out, 1, {x, 0}, {a, count}, inner, count, 1);
+  } else {
+    kernels.add_row_dots(out, 1, {a, inner}, x, count, inner);
+  }
+}
+
 }  // namespace
 
 std::size_t Eliminator::scratch_size(const graph::Elimination& plan) {
-  return 2 * (plan.cells + overrun) + plan.weights + plan.most_states;
+  return 3 * (plan.cells + overrun) + plan.weights + plan.most_states;
 }
+
+Eliminator::Eliminator(const graph::Elimination& plan, double* scratch)
+    : Eliminator(plan, scratch, supported_kernels().front()) {}
 
 Eliminator::Eliminator(const graph::Elimination& plan, double* scratch, const Kernels& kernels)
     : plan_(plan),
@@ -53,11 +75,14 @@ Eliminator::Eliminator(const graph::Elimination& plan, double* scratch, const Ke
       cells_(scratch),
       weights_(cells_ + plan.cells + overrun),
       totals_(weights_ + plan.weights),
-      by_state_(totals_ + plan.cells + overrun) {}
+      probabilities_(totals_ + plan.cells + overrun),
+      by_state_(probabilities_ + plan.cells + overrun) {}
 
 double Eliminator::sum(const double* log_tables) {
+  in_logs_ = false;
   const double scaled = sum_scaled(log_tables);
-  return std::isnan(scaled) ? sum_in_logs(log_tables) : scaled;
+  in_logs_ = std::isnan(scaled);
+  return in_logs_ ? sum_in_logs(log_tables) : scaled;
 }
 
 std::int32_t Eliminator::cell(const Bucket& bucket, std::int32_t factor, std::int32_t row,
@@ -116,6 +141,24 @@ inline double Eliminator::fill(const Bucket& bucket) {
   return least;
 }
 
+inline bool Eliminator::is_link(const Bucket& bucket) const {
+  return bucket.states > few_states && !in_logs_ && bucket.end_factor == bucket.first_joint + 1 &&
+         bucket.end_parent == bucket.first_parent + 1;
+}
+
+double Eliminator::fill_link(const Bucket& bucket) {
+  double* shared = weights_ + bucket.first_weight;
+  std::fill_n(shared, bucket.states, 1.0);
+  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f) {
+    const double* entries = cells_ + plan_.factors[f].first;
+    for (std::int32_t k = 0; k < bucket.states; ++k) shared[k] *= entries[k];
+  }
+  const graph::Elimination::Factor& matrix = plan_.factors[bucket.first_joint];
+  double* totals = totals_ + bucket.message;
+  multiply(kernels_, totals, cells_ + matrix.first, matrix.stride != 1, shared, bucket.rows, bucket.states);
+  return *std::min_element(totals, totals + bucket.rows);
+}
+
 /// Whether every state of a row meets a factor that is truly zero, and not one that underflowed.
 bool Eliminator::is_impossible(const Bucket& bucket, std::int32_t row, const double* log_tables) const {
   for (std::int32_t state = 0; state < bucket.states; ++state) {
@@ -135,7 +178,9 @@ double Eliminator::sum_scaled(const double* log_tables) {
   if (!std::isfinite(log_scale)) return NAN;
   double scale = 1;
   for (const Bucket& bucket : plan_.buckets) {
-    const double least = with_states(bucket.states, [&](auto states) { return fill<states>(bucket); });
+    const double least = is_link(bucket)
+                             ? fill_link(bucket)
+                             : with_states(bucket.states, [&](auto states) { return fill<states>(bucket); });
     const double* totals = totals_ + bucket.message;
     if (least < safe_total) [[unlikely]] {
       for (std::int32_t row = 0; row < bucket.rows; ++row) {
@@ -192,24 +237,47 @@ inline void Eliminator::spread(const Bucket& bucket) {
   const double* weights = weights_ + bucket.first_weight;
   for (std::int32_t row = 0; row < bucket.rows; ++row, weights += bucket.states) {
     // The division does not wait for the later bucket's result.
-    const double share = (is_root ? 1 : cells_[bucket.message + row]) *
+    const double share = (is_root ? 1 : probabilities_[bucket.message + row]) *
                          (1 / std::max(totals_[bucket.message + row], safe_total));
     each_state([&](std::int32_t k) { marginal[k] += share * weights[k]; });
     for (std::int32_t f = bucket.first_joint; f < bucket.end_factor; ++f) {
-      double* entries = cells_ + factors[f].first + plan_.offsets[factors[f].first_offset + row];
+      double* entries = probabilities_ + factors[f].first + plan_.offsets[factors[f].first_offset + row];
       each_state([&](std::int32_t k) { entries[k * factors[f].stride] += share * weights[k]; });
     }
   }
   for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f)
-    each_state([&, entries = cells_ + factors[f].first](std::int32_t k) { entries[k] += marginal[k]; });
+    each_state(
+        [&, entries = probabilities_ + factors[f].first](std::int32_t k) { entries[k] += marginal[k]; });
+}
+
+void Eliminator::spread_link(const Bucket& bucket) {
+  double* shares = probabilities_ + bucket.message;
+  for (std::int32_t row = 0; row < bucket.rows; ++row)
+    shares[row] /= std::max(totals_[bucket.message + row], safe_total);
+  const double* shared = weights_ + bucket.first_weight;
+  const graph::Elimination::Factor& matrix = plan_.factors[bucket.first_joint];
+  const double* entries = cells_ + matrix.first;
+  if (matrix.stride == 1) {
+    kernels_.add_scaled(probabilities_ + matrix.first, shares, entries, shared, bucket.rows, bucket.states);
+  } else {
+    kernels_.add_scaled(probabilities_ + matrix.first, shared, entries, shares, bucket.states, bucket.rows);
+  }
+  multiply(kernels_, by_state_, entries, matrix.stride == 1, shares, bucket.states, bucket.rows);
+  constexpr double one = 1;
+  for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f)
+    kernels_.add_scaled(probabilities_ + plan_.factors[f].first, &one, by_state_, shared, 1, bucket.states);
 }
 
 void Eliminator::marginals(double* out) {
-  std::fill_n(cells_, plan_.cells, 0.0);
+  std::fill_n(probabilities_, plan_.cells, 0.0);
   for (auto bucket = plan_.buckets.rbegin(); bucket != plan_.buckets.rend(); ++bucket) {
-    with_states(bucket->states, [&](auto states) { spread<states>(*bucket); });
+    if (is_link(*bucket)) {
+      spread_link(*bucket);
+    } else {
+      with_states(bucket->states, [&](auto states) { spread<states>(*bucket); });
+    }
   }
-  std::copy_n(cells_, plan_.table_cells(), out);
+  std::copy_n(probabilities_, plan_.table_cells(), out);
 }
 
 void Eliminator::draw(Rng& rng, std::span<double> states) const {
@@ -218,8 +286,16 @@ void Eliminator::draw(Rng& rng, std::span<double> states) const {
     for (std::int32_t i = bucket->first_parent; i < bucket->end_parent; ++i)
       row = row * plan_.states[plan_.parents[i]] + static_cast<std::int32_t>(states[plan_.parents[i]]);
     const double* weights = weights_ + bucket->first_weight + row * bucket->states;
+    double total = totals_[bucket->message + row];
+    if (is_link(*bucket)) {
+      total = 0;
+      for (std::int32_t k = 0; k < bucket->states; ++k)
+        total += by_state_[k] =
+            weights_[bucket->first_weight + k] * cells_[cell(*bucket, bucket->first_joint, row, k)];
+      weights = by_state_;
+    }
     // The total is reached by the same additions that made it, so the state drawn has some weight.
-    const double target = rng.uniform() * totals_[bucket->message + row];
+    const double target = rng.uniform() * total;
     std::int32_t state = 0;
     for (double reached = weights[0]; reached < target && state + 1 < bucket->states;)
       reached += weights[++state];

@@ -3,18 +3,19 @@
 #include <span>
 
 #include "base/rng.hpp"
-#include "exec/simd/kernels.hpp"
 #include "graph/elimination.hpp"
 
 namespace bmi::exec {
+
+struct Kernels;
 
 /// Carries out an elimination in memory that the caller owns. It allocates nothing.
 class Eliminator {
  public:
   static std::size_t scratch_size(const graph::Elimination& plan);
 
-  Eliminator(const graph::Elimination& plan, double* scratch,
-             const Kernels& kernels = supported_kernels().front());
+  Eliminator(const graph::Elimination& plan, double* scratch);
+  Eliminator(const graph::Elimination& plan, double* scratch, const Kernels& kernels);
 
   /// The log of the sum over all states. The functions below need it to have been run, and to be finite.
   double sum(const double* log_tables);
@@ -39,12 +40,18 @@ class Eliminator {
   template <std::int32_t States>
   void spread(const Bucket& bucket);
 
+  bool is_link(const Bucket& bucket) const;
+  double fill_link(const Bucket& bucket);
+  void spread_link(const Bucket& bucket);
+
   const graph::Elimination& plan_;
   const Kernels& kernels_;
-  double* cells_;     ///< The tables and messages while summing, and then their probabilities.
-  double* weights_;   ///< For each row of each bucket, the weights of its states.
-  double* totals_;    ///< By the cell of a message: the sum of that row's weights.
-  double* by_state_;  ///< For a bucket with too many states to keep in registers.
+  double* cells_;          ///< The tables and messages.
+  double* weights_;        ///< For each row of each bucket, the weights of its states.
+  double* totals_;         ///< By the cell of a message: the sum of that row's weights.
+  double* probabilities_;  ///< Of the cells.
+  double* by_state_;       ///< For a bucket with too many states to keep in registers.
+  bool in_logs_ = false;
 };
 
 }  // namespace bmi::exec

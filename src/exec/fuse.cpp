@@ -31,6 +31,20 @@ PositionRuns find_runs(Code& code, const Positions& positions) {
 
 bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.node->fn == fn; }
 
+/// The functions that one kernel finds along with that of `task`, if there are any.
+std::span<const Fn> companions_of(const Task& task) {
+  for (const std::span<const Fn> columns :
+       {std::span<const Fn>(gamma_tail_columns), std::span<const Fn>(beta_tail_columns)}) {
+    if (task.method == Method::map && std::ranges::count(columns, task.node->fn) > 0) return columns;
+  }
+  return {};
+}
+
+unsigned column_among_companions(const Task& task) {
+  const std::span<const Fn> columns = companions_of(task);
+  return static_cast<unsigned>(std::ranges::find(columns, task.node->fn) - columns.begin());
+}
+
 }  // namespace
 
 class Fuser::Pass {
@@ -43,6 +57,8 @@ class Fuser::Pass {
         builder_(fuser.code_, rows_) {
     for (const std::uint32_t member : members) {
       if (const auto side = merged_argument(tasks_[member])) merged_.insert(tasks_[member].args[*side]);
+      if (const Task& task = tasks_[member]; !companions_of(task).empty())
+        tails_[task.args].wanted |= 1U << column_among_companions(task);
     }
     for (const std::uint32_t member : members) {
       if (!merged_.contains(member)) add(member);
@@ -54,6 +70,12 @@ class Fuser::Pass {
  private:
   using Difference = std::pair<std::optional<std::uint32_t>, std::optional<std::uint32_t>>;
 
+  /// An incomplete gamma or beta function with its derivatives. The number of operands tells the two apart.
+  struct Tails {
+    unsigned wanted = 0;
+    std::optional<Stream> columns;
+  };
+
   /// The argument of a sum or a difference that its kernel computes too, since nothing else needs it.
   std::optional<std::size_t> merged_argument(const Task& task) const {
     if (task.method != Method::sum && !is_map_of(task, Fn::add) && !is_map_of(task, Fn::subtract)) return {};
@@ -61,8 +83,10 @@ class Fuser::Pass {
       const Task& arg = tasks_[task.args[side]];
       const bool is_product =
           is_map_of(arg, Fn::multiply) || is_map_of(arg, Fn::chain) || is_map_of(arg, Fn::square);
-      const bool is_summed_softplus = task.method == Method::sum && is_map_of(arg, Fn::softplus);
-      if ((is_product || is_summed_softplus) && arg.uses == 1 && !arg.escapes) return side;
+      const bool is_summed_log =
+          task.method == Method::sum &&
+          (is_map_of(arg, Fn::softplus) || is_map_of(arg, Fn::log) || is_map_of(arg, Fn::log1p));
+      if ((is_product || is_summed_log) && arg.uses == 1 && !arg.escapes) return side;
     }
     return {};
   }
@@ -116,8 +140,20 @@ class Fuser::Pass {
     return found->second;
   }
 
+  /// The Mills ratio and the normal density, which are the same at -a.
+  std::array<Stream, 2> normal_parts(std::uint32_t a) {
+    const auto [found, is_new] =
+        normal_parts_.try_emplace(is_map_of(tasks_[a], Fn::negate) ? tasks_[a].args[0] : a);
+    if (is_new) {
+      found->second = {builder_.temporary(), builder_.temporary()};
+      builder_.add(kernels_.mills_ratio, found->second[0], {operand(a)});
+      builder_.add(kernels_.normal_density, found->second[1], {operand(a)});
+    }
+    return found->second;
+  }
+
   std::pair<Pattern, Detail> positions_of(const Task& task) {
-    const graph::SharedPositions& positions = task.node->positions;
+    const graph::SharedPositions& positions = task.positions;
     const auto [found, is_new] = fuser_.position_runs_.try_emplace(positions.get());
     // When folding, the source may be a constant, which the kernels for runs would read past.
     if (is_new && fuser_.usage_ == Usage::often) found->second = find_runs(fuser_.code_, *positions);
@@ -132,6 +168,23 @@ class Fuser::Pass {
     const auto [found, is_new] = fuser_.matrices_.try_emplace({values, columns});
     if (is_new) found->second = lay_out(fuser_.code_, values, rows_, columns);
     return found->second;
+  }
+
+  void add_tail(std::uint32_t index, const std::array<Stream, 3>& operands) {
+    const Task& task = tasks_[index];
+    Tails& tails = tails_.at(task.args);
+    if (!tails.columns) {
+      tails.columns = builder_.temporary(companions_of(task).size());
+      builder_.add(task.args.size() == 2 ? kernels_.gamma_tails : kernels_.beta_tails, *tails.columns,
+                   operands, {.wanted = tails.wanted});
+    }
+    Stream own = *tails.columns;
+    own.offset = static_cast<Slot>(column_among_companions(task) * longest_block);
+    if (task.escapes) {
+      builder_.add(kernels_.elementwise(Fn::frozen, 0), new_column(index), {own});
+    } else {
+      temporaries_[index] = own;
+    }
   }
 
   void add_map(std::uint32_t index) {
@@ -150,9 +203,12 @@ class Fuser::Pass {
       return;
     }
     for (std::size_t k = 0; k < task.args.size(); ++k) operands[k] = operand(task.args[k]);
+    if (!companions_of(task).empty()) return add_tail(index, operands);
     const ScalarMask scalars = scalar_mask(std::span(operands).first(task.args.size()));
     if (fn == Fn::softplus || fn == Fn::inv_logit) operands[1] = decay(task.args[0]);
     if (fn == Fn::log_add_exp) operands[2] = decay(task.args[0], task.args[1]);
+    if (fn == Fn::inv_probit || fn == Fn::log_inv_probit || fn == Fn::normal_hazard)
+      std::ranges::copy(normal_parts(task.args[0]), operands.begin() + 1);
     builder_.add(kernels_.elementwise(fn, scalars), new_column(index), operands,
                  {.meaning = math::function(fn).apply});
   }
@@ -166,6 +222,9 @@ class Fuser::Pass {
     } else if (is_map_of(terms, Fn::softplus)) {
       builder_.add(kernels_.sum_of_softplus, sum, {column(terms.args[0]), decay(terms.args[0])},
                    {.meaning = math::function(Fn::softplus).apply});
+    } else if (is_map_of(terms, Fn::log) || is_map_of(terms, Fn::log1p)) {
+      builder_.add(kernels_.sum_of_logs(terms.node->fn), sum, {column(terms.args[0])},
+                   {.meaning = math::function(terms.node->fn).apply});
     } else {
       const std::array<Stream, 3> operands = factors(terms);
       builder_.add(kernels_.sum_of_products(terms.node->fn, scalar_mask(std::span(operands).first(2))), sum,
@@ -209,6 +268,8 @@ class Fuser::Pass {
   std::unordered_set<std::uint32_t> merged_;
   std::unordered_map<std::uint32_t, Stream> temporaries_;
   std::map<Difference, Stream> decays_;
+  std::unordered_map<std::uint32_t, std::array<Stream, 2>> normal_parts_;
+  std::map<std::vector<std::uint32_t>, Tails> tails_;  ///< By their operands.
 };
 
 void Fuser::append_pass(std::span<const std::uint32_t> members) {

@@ -63,6 +63,11 @@ ScalarMask scalar_mask(std::span<const Stream> operands) {
   return mask;
 }
 
+Stream PassBuilder::temporary(std::size_t columns) {
+  widths_.push_back(columns);
+  return {Kind::temporary, {static_cast<Slot>(widths_.size() - 1)}};
+}
+
 Stream PassBuilder::accumulator(std::size_t size) {
   accumulators_.push_back({{size == 1 ? code_.reserve(1) : code_.reserve_array(size)}, size});
   return {Kind::whole, accumulators_.back().address};
@@ -87,16 +92,18 @@ std::size_t PassBuilder::block_rows() const {
 
 /// The memory for each temporary, which another takes over after its last use.
 std::vector<Slot> PassBuilder::assign_registers(std::size_t block) const {
-  std::vector<std::size_t> uses(temporaries_);
+  std::vector<std::size_t> uses(widths_.size());
   for (const Call& call : calls_) {
     for (const Stream& operand : call.operands) {
       if (operand.kind == Kind::temporary) ++uses[operand.address.slot];
     }
   }
-  std::vector<Slot> registers(temporaries_);
+  std::vector<Slot> registers(widths_.size());
   std::vector<Slot> unused;
   for (const Call& call : calls_) {
     if (call.out.kind == Kind::temporary) {
+      if (const std::size_t width = widths_[call.out.address.slot]; width > 1)
+        unused.push_back(code_.reserve_array(width * longest_block));
       if (unused.empty()) unused.push_back(code_.reserve_array(std::min(block, rows_)));
       registers[call.out.address.slot] = unused.back();
       unused.pop_back();
@@ -135,7 +142,7 @@ struct PassBuilder::Part {
 PassBuilder::Part PassBuilder::part(Rows rows, std::uint32_t block, std::vector<Region> accumulators) const {
   const std::vector<Slot> registers = assign_registers(block);
   const auto cursor = [&](const Stream& stream) -> Cursor {
-    if (stream.kind == Kind::temporary) return {.slot = registers[stream.address.slot]};
+    if (stream.kind == Kind::temporary) return {.slot = registers[stream.address.slot] + stream.offset};
     return {stream.address.constant, stream.address.slot, stream.kind == Kind::column ? ~0U : 0U};
   };
   const auto stand_in = [&](const Stream& sum) -> Cursor {

@@ -17,6 +17,7 @@ struct Stream {
 
   Kind kind = Kind::scalar;
   Address address;
+  Slot offset = 0;  ///< Of its column, within a temporary that has several.
 };
 
 /// One sweep over some rows that takes a block at a time through many kernels, so that what passes between
@@ -25,7 +26,8 @@ class PassBuilder {
  public:
   PassBuilder(Code& code, std::size_t rows) : code_(code), rows_(rows) {}
 
-  Stream temporary() { return {Stream::Kind::temporary, {temporaries_++}}; }
+  /// The first of `columns`, which start `longest_block` apart.
+  Stream temporary(std::size_t columns = 1);
 
   /// An array that is zero when the pass starts.
   Stream accumulator(std::size_t size);
@@ -56,7 +58,7 @@ class PassBuilder {
 
   Code& code_;
   std::size_t rows_;
-  Slot temporaries_ = 0;
+  std::vector<std::size_t> widths_;  ///< Of each temporary, in columns.
   bool in_order_ = false;
   std::vector<Call> calls_;
   std::vector<Region> accumulators_;

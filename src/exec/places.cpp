@@ -36,7 +36,10 @@ Address Places::array(std::uint32_t task, std::size_t size) {
   if (tasks_[task].size == size) return place.address;
   const Slot repeated = code_.reserve_array(size);
   code_.append(
-      [=, from = place.address](double* memory) { std::fill_n(memory + repeated, size, *from.in(memory)); });
+      [=, from = place.address, copy = code_.kernels.elementwise(math::Fn::frozen, 1)](double* memory) {
+        const double* value = from.in(memory);
+        copy(memory + repeated, value, value, value, {0, static_cast<std::uint32_t>(size)}, {});
+      });
   return {repeated};
 }
 

@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "exec/array_steps.hpp"
+#include "exec/program.hpp"
+#include "graph/build.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -55,7 +57,7 @@ class TaskMaker {
   }
 
   std::uint32_t make(Expr node) {
-    Task task{.node = node, .size = node->size};
+    Task task{.node = node, .size = node->size, .positions = node->positions};
     if (!is_known(node)) {
       for (const Expr arg : node->args) task.args.push_back(made_.at(arg));
       if (is_its_argument(task)) return task.args[0];
@@ -113,8 +115,28 @@ class TaskMaker {
       case Op::matmul:
         if (operation_count(node) > 2 * several || task.size > several) choose_product(task);
         break;
+      case Op::lookup:
+      case Op::deposit:
+        task.method = Method::whole_array;
+        // A pass may read past its source, for which only an array in the machine's memory has room.
+        if (node->args[0]->varies && tasks[task.args[0]].size > 1 && node->args[1]->size > several &&
+            (task.positions = known_positions(node))) {
+          in_pass(node->op == Op::lookup ? Method::gather : Method::scatter_add, task.positions->size());
+          task.args.pop_back();
+        }
+        break;
       default: task.method = Method::whole_array;
     }
+  }
+
+  /// Those of a `lookup` or a `deposit`, if the data decide them and all are in range.
+  graph::SharedPositions known_positions(Expr node) const {
+    const Expr places = node->args[1];
+    if (usage_ == Usage::once || places->varies) return nullptr;
+    const std::size_t size = node->op == Op::lookup ? node->args[0]->size : node->size;
+    const Values values = evaluate(places);
+    if (!std::ranges::all_of(*values, [&](double place) { return is_position(place, size); })) return nullptr;
+    return graph::share(Positions(values->begin(), values->end()));
   }
 
   void choose_product(Task& task) const {

@@ -37,6 +37,7 @@ struct Task {
   std::size_t size = 0;
   std::size_t rows = 0;  ///< Of its pass; 0 outside one.
   std::vector<std::uint32_t> args;
+  graph::SharedPositions positions;  ///< Of `gather` and `scatter_add`.
   std::uint32_t stage = 0;
   std::uint32_t uses = 0;
   bool escapes = false;  ///< It is needed outside its own pass.

@@ -56,6 +56,24 @@ Expr unless_unused(Expr result, Expr adjoint) {
   return select(logical_or(everywhere, equal(result, result)), result, 0.0);
 }
 
+/// c, if `x` is plainly c times `base` for a scalar c.
+Expr ratio_of(Expr x, Expr base) {
+  std::vector<Expr> moves;
+  for (; x->op == Op::reshape || x->op == Op::gather; x = x->args[0]) moves.push_back(x);
+  Expr factor = x->graph->constant(1);
+  if (is_call(x, math::Fn::negate)) {
+    factor = -factor;
+    x = x->args[0];
+  } else if (is_call(x, math::Fn::chain) || is_call(x, math::Fn::multiply)) {
+    const std::size_t side = is_scalar(x->args[0]) ? 0 : 1;
+    factor = x->args[side];
+    x = x->args[1 - side];
+  }
+  if (!is_scalar(factor)) return {};
+  for (; !moves.empty(); moves.pop_back()) x = rebuild(moves.back(), {&x, 1});
+  return x == base ? factor : Expr();
+}
+
 /// One sweep from an expression back to the inputs that were asked for.
 class ReverseSweep {
  public:
@@ -97,7 +115,8 @@ class ReverseSweep {
       case Op::broadcast: return add(x, sum(adjoint));
       case Op::reshape: return add(x, reshape(adjoint, x->shape));
       case Op::concat: return pull_concat(y, adjoint);
-      case Op::gather: return adjoints_.at(x).add_gathered(adjoint, y);
+      case Op::gather:
+        return pull_log_determinant(y, adjoint) ? void() : adjoints_.at(x).add_gathered(adjoint, y);
       case Op::scatter_add: return add(x, gather_shared(adjoint, y->positions, x->shape));
       case Op::lookup: return wanted(x) ? add(x, deposit(adjoint, y->args[1], x->shape)) : void();
       case Op::deposit: return pull_deposit(y, adjoint);
@@ -168,8 +187,34 @@ class ReverseSweep {
     add(l->args[0], unless_unused(chain(phi, s + transpose(s)), adjoint));
   }
 
+  // A normal density uses the factor L of a matrix K for its determinant and for a sum of squares. The
+  // adjoints of those go straight to K, in a sixth of the operations that they would take through L.
+
+  /// Where `y` is the diagonal of L and its adjoint that of c Σ log y, K gains c Φ(K⁻¹). Otherwise false.
+  bool pull_log_determinant(Expr y, Expr adjoint) {
+    const Expr l = y->args[0];
+    const Expr factor = l->op == Op::cholesky && y == diagonal(l) ? ratio_of(adjoint, 1.0 / y) : Expr();
+    if (!factor) return false;
+    const Expr inverse = solve_lower(l, diagonal_matrix(filled(*l->graph, 1, y->shape)));
+    add(l->args[0], chain(triangle(l, 1, 0.5), chain(factor, matmul(inverse, inverse, true))));
+    return true;
+  }
+
+  /// Where y = L⁻¹b has the adjoint c y, K gains -c Φ(wwᵀ), with w = L⁻ᵀy. Otherwise false.
+  bool pull_sum_of_squares(Expr y, Expr adjoint) {
+    const Expr l = y->args[0];
+    const bool whitens = y->op == Op::solve_lower && !y->transpose_left && l->op == Op::cholesky && wanted(l);
+    const Expr factor = whitens ? ratio_of(adjoint, y) : Expr();
+    if (!factor) return false;
+    const Expr w = solve_lower(l, y, true);
+    if (wanted(y->args[1])) add(y->args[1], chain(factor, w));
+    add(l->args[0], chain(triangle(l, 1, 0.5), chain(-factor, matmul(w, w, false, true))));
+    return true;
+  }
+
   /// For y = A⁻¹b, b̄ = A⁻ᵀȳ and Ā = -b̄yᵀ.
   void pull_solution(Expr y, Expr adjoint) {
+    if (pull_sum_of_squares(y, adjoint)) return;
     const Expr a = y->args[0];
     const Expr b = y->args[1];
     const bool triangular = y->op == Op::solve_lower;

@@ -145,7 +145,7 @@ Expr pull_back(Expr y, std::size_t which, Expr adjoint) {
     case Fn::divide: return first ? times(1 / b) : times(1 / b, y, -1.0);
     case Fn::negate: return -adjoint;
     case Fn::square: return times(a, 2.0);
-    case Fn::sqrt: return times(0.5 / y);
+    case Fn::sqrt: return times(1 / y, 0.5);
     case Fn::pow: return first ? times(b, pow(a, b - 1)) : times(y, log(a));
     case Fn::abs: return times(sign(a));
     case Fn::min: return masked(a <= b, first);

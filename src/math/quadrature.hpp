@@ -8,15 +8,16 @@ namespace bmi::math {
 /// A tail is cut where its density has fallen by this much in logs.
 inline constexpr double negligible_log_drop = 45;
 
+using TailRule = boost::math::quadrature::gauss<double, 30>;
+
 /// The integral from 0 to `length` of a smooth function that falls by no more than about that.
 template <typename Integrand>
 auto integrate(double length, Integrand f) {
-  using Rule = boost::math::quadrature::gauss<double, 30>;
   const double half = length / 2;
   decltype(f(0.0)) sum = 0;
-  for (std::size_t i = 0; i < Rule::abscissa().size(); ++i) {
-    const double offset = half * Rule::abscissa()[i];
-    sum = sum + Rule::weights()[i] * (f(half - offset) + f(half + offset));
+  for (std::size_t i = 0; i < TailRule::abscissa().size(); ++i) {
+    const double offset = half * TailRule::abscissa()[i];
+    sum = sum + TailRule::weights()[i] * (f(half - offset) + f(half + offset));
   }
   return half * sum;
 }

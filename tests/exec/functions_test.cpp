@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <string>
 
 #include "exec/program.hpp"
@@ -93,8 +94,8 @@ Array edges() {
 }
 
 /// Numbers of every size from `low` to `high`.
-Array spread(Rng& rng, double low, double high, bool both_signs = false) {
-  Array values(1500);
+Array spread(Rng& rng, double low, double high, bool both_signs = false, std::size_t count = 1500) {
+  Array values(count);
   for (double& x : values) {
     x = std::exp(std::log(low) + rng.uniform() * (std::log(high) - std::log(low)));
     if (both_signs && rng() % 2 == 0) x = -x;
@@ -127,7 +128,7 @@ TEST_CASE("arithmetic and conditions are exact, edges included") {
 }
 
 TEST_CASE("functions without a kernel take their scalar meaning") {
-  for (const Fn fn : {Fn::sin, Fn::atan2, Fn::deviance}) check_edges(fn, 0);
+  for (const Fn fn : {Fn::log10, Fn::probit, Fn::lchoose}) check_edges(fn, 0);
 }
 
 TEST_CASE("elementary functions are within a few ulps") {
@@ -151,6 +152,42 @@ TEST_CASE("elementary functions are within a few ulps") {
   }
 }
 
+TEST_CASE("circular functions are within a few ulps") {
+  Rng rng(4);
+  Array right_angles;
+  for (double k = 1; k < 1e5; k = std::ceil(k * 1.01)) right_angles.push_back(k * std::numbers::pi / 2);
+  for (const Fn fn : {Fn::sin, Fn::cos, Fn::tan, Fn::asin, Fn::acos, Fn::atan}) {
+    check_edges(fn, 4);
+    check_function(fn, {spread(rng, 1e-300, 1e300, true)}, 4);
+    check_function(fn, {spread(rng, 1e-3, 2e5, true)}, 4);
+    check_function(fn, {spread(rng, 0.2, 2, true)}, 4);
+    check_function(fn, {right_angles}, 4);
+  }
+  check_edges(Fn::atan2, 4);
+  check_function(Fn::atan2, {spread(rng, 0.01, 100, true), spread(rng, 0.01, 100, true)}, 4);
+}
+
+TEST_CASE("the deviance keeps its digits where its operands are close") {
+  Rng rng(5);
+  check_edges(Fn::deviance, 128);
+  check_function(Fn::deviance, {spread(rng, 1e-3, 1e9), spread(rng, 1e-3, 1e9)}, 128);
+  check_function(Fn::deviance, {{1e9}, spread(rng, 0.5e9, 2e9)}, 128);
+  check_function(Fn::deviance, {{1e9}, spread(rng, 0.999e9, 1.001e9)}, 4);
+}
+
+TEST_CASE("a sum of logs is right where products of its terms would not be") {
+  graph::Graph graph;
+  Rng rng(10);
+  const Expr x = graph.input({300});
+  const std::vector outputs{sum(log(x)), 1e20 * sum(log1p(1e-20 * x)), sum(log1p(x))};
+  for (const double odd : {1.0, 0.0, -0.5, -2.0, 1e-320, 1e300, graph::infinity, double(NAN)}) {
+    for (Array values : {spread(rng, 0.1, 10, false, 300), spread(rng, 1e-200, 1e200, false, 300)}) {
+      values[8] = values[16] = odd;
+      check_program({{x, values}}, outputs);
+    }
+  }
+}
+
 TEST_CASE("powers of whole numbers are whole") {
   check_function(Fn::pow, {{10}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 15}}, 0);
   check_function(Fn::pow, {{1, 2, 3, 5, 7, 11, 13, -3}, {3}}, 0);
@@ -165,6 +202,11 @@ TEST_CASE("the normal distribution function is as accurate as its argument allow
     check_function(fn, {spread(rng, 50, 1e300, true)}, 10);
     check_edges(fn, 2000);
   }
+  check_edges(Fn::erf, 4);
+  check_function(Fn::erf, {spread(rng, 1e-2, 8, true)}, 4);
+  check_edges(Fn::log_skew_normal_cdf, 8000);
+  check_function(Fn::log_skew_normal_cdf, {spread(rng, 1e-3, 2, true), spread(rng, 1e-3, 2, true)}, 64);
+  check_function(Fn::log_skew_normal_cdf, {spread(rng, 1e-3, 50, true), spread(rng, 1e-3, 1e3, true)}, 8000);
 }
 
 TEST_CASE("the gamma family is within a few ulps") {
@@ -173,6 +215,9 @@ TEST_CASE("the gamma family is within a few ulps") {
     check_function(Fn::lgamma, {x}, 8);
     check_function(Fn::polygamma, {{0}, x}, 8);
     check_function(Fn::polygamma, {{1}, x}, 0);
+    check_function(Fn::stirling_error, {x}, 8);
+    check_function(Fn::lbeta, {x, {2.5}}, 64, 1);
+    check_function(Fn::lbeta, {x, x}, 64, 1);
     // The scalar meanings of these two subtract, and lose a digit or two.
     for (const double step : {0.0, 1e-5, 0.5, 1.0, 7.0, 400.0, 1e13, -0.25}) {
       check_function(Fn::log_rising, {x, {step}}, 64, 1);
@@ -180,6 +225,68 @@ TEST_CASE("the gamma family is within a few ulps") {
     }
     check_function(Fn::log_rising, {{3.5}, x}, 64);
     check_function(Fn::polygamma_difference, {{0}, {3.5}, x}, 256);
+  }
+}
+
+// The tolerance is that of the scalar meanings beside mpmath: a log mass of -700 has an absolute error of
+// hundreds of ulps, which is a relative one in the other tail.
+constexpr double tail_ulps = 9000;
+
+TEST_CASE("the incomplete gamma function and its derivatives agree with their scalar meanings") {
+  Rng rng(6);
+  const Array shapes = spread(rng, 0.005, 2000);
+  Array near_mean = shapes;
+  for (double& x : near_mean) x *= std::exp(rng.normal() / std::sqrt(1 + x));
+  for (const Fn fn : gamma_tail_columns) {
+    check_edges(fn, tail_ulps);
+    check_function(fn, {shapes, near_mean}, tail_ulps);
+    check_function(fn, {shapes, spread(rng, 1e-6, 1e6)}, tail_ulps);
+    // At a whole shape the fraction ends, and its derivative does not.
+    check_function(fn, {{3}, spread(rng, 0.01, 20)}, 200);
+  }
+}
+
+TEST_CASE("the incomplete beta function and its derivatives agree with their scalar meanings") {
+  Rng rng(7);
+  const Array a = spread(rng, 0.005, 2000);
+  const Array b = spread(rng, 0.005, 1e5);
+  Array near_mean;
+  for (std::size_t i = 0; i < a.size(); ++i)
+    near_mean.push_back(1 / (1 + b[i] / a[i] * std::exp(rng.normal() / std::sqrt(1 + std::min(a[i], b[i])))));
+  for (const Fn fn : beta_tail_columns) {
+    check_edges(fn, tail_ulps);
+    check_function(fn, {a, b, near_mean}, tail_ulps);
+    check_function(fn, {b, a, spread(rng, 1e-3, 1)}, tail_ulps);
+    check_function(fn, {{2}, {3}, spread(rng, 0.01, 1)}, 200);
+    check_function(fn, {{2.5}, {0.5}, {0, 0, 0, 0, 0, 0, 0, 0, 0.5, 0, 1}}, 200);
+  }
+}
+
+TEST_CASE("a tail and its derivatives share a pass, whichever of them are wanted") {
+  graph::Graph graph;
+  Rng rng(8);
+  const std::vector operands{graph.input({300}), graph.input({}), graph.input({300})};
+  const Bindings inputs{{operands[0], spread(rng, 0.5, 30, false, 300)},
+                        {operands[1], {2.5}},
+                        {operands[2], spread(rng, 0.1, 1, false, 300)}};
+  std::vector<Expr> outputs;
+  const auto include = [&](Fn fn) {
+    const Expr y = graph::apply(fn, std::span(operands).first(math::function(fn).arity));
+    outputs.push_back(outputs.size() % 3 == 0 ? y : sum(y));
+    check_program(inputs, outputs);
+  };
+  std::for_each(gamma_tail_columns.rbegin(), gamma_tail_columns.rend(), include);
+  std::ranges::for_each(beta_tail_columns, include);
+}
+
+TEST_CASE("a tail does not depend on its neighbours") {
+  Rng rng(9);
+  Array x = spread(rng, 0.01, 1);
+  for (std::size_t i = 0; i < x.size(); i += 3) x[i] = 0.7312;
+  for (const Kernels& kernels : supported_kernels()) {
+    for (const Array& found :
+         {run(kernels, Fn::log_gamma_q_da, {{0.7}, x}), run(kernels, Fn::log_beta_inc_db, {{7.5}, {2.5}, x})})
+      CHECK(std::ranges::count(found, found[0]) == 500);
   }
 }
 

@@ -61,7 +61,7 @@ TEST_CASE_FIXTURE(Fixture, "a constant matrix times a vector, from either side")
 }
 
 TEST_CASE_FIXTURE(Fixture, "factorisations and solves on both sides of each block size") {
-  for (const std::size_t n : {1, 2, 8, 9, 17, 40, 201}) {
+  for (const std::size_t n : {1, 2, 8, 9, 17, 33, 40, 201}) {
     CAPTURE(n);
     const std::size_t batch = n < 20 ? 3 : 1;
     const Expr a = dominant_input(batch, n);
@@ -72,6 +72,22 @@ TEST_CASE_FIXTURE(Fixture, "factorisations and solves on both sides of each bloc
       outputs.push_back(solve_lower(a, b, true));
       if (n < 100) outputs.push_back(solve(random_input({batch, n, n}), b));
     }
+    check_program(inputs, outputs, 1e-9);
+  }
+}
+
+TEST_CASE_FIXTURE(Fixture, "triangles and symmetric products pass over nothing that counts") {
+  for (const std::size_t n : {1, 3, 11, 25, 70, 197}) {
+    CAPTURE(n);
+    const std::size_t batch = n < 20 ? 2 : 1;
+    const Expr a = dominant_input(batch, n);
+    const Expr inverse = solve_lower(a, diagonal_matrix(random_input({batch, n})));
+    const Expr tall = random_input({batch, n, 30});
+    std::vector<Expr> outputs{matmul(inverse, inverse, true), matmul(tall, tall, true),
+                              matmul(tall, tall, false, true)};
+    if (n < 100)
+      outputs.insert(outputs.end(), {matmul(inverse, inverse, false, true), solve_lower(a, cholesky(a)),
+                                     solve_lower(a, inverse, true)});
     check_program(inputs, outputs, 1e-9);
   }
 }

@@ -86,6 +86,21 @@ TEST_CASE_FIXTURE(Fixture, "a linear scan keeps a zero coefficient from an infin
   CHECK(Array(machine.output(0).begin(), machine.output(0).end()) == Array{infinity, 1, 4, 413});
 }
 
+TEST_CASE_FIXTURE(Fixture,
+                  "a long linear chain, forwards and backwards, with and without an infinite state") {
+  for (const std::size_t length : {40, 41}) {
+    const Expr x = graph.input({length});
+    const Expr coefficients = random_input({length});
+    const Expr offset = random_input({length});
+    const Expr chained = scan(x, coefficients * lag(x, graph.constant(0)) + offset);
+    REQUIRE(chained->op == Op::linear_scan);
+    check_program(inputs, {chained, gradient(sum(sin(chained)), {&offset, 1})[0]});
+    inputs[offset][20] = infinity;
+    inputs[coefficients][21] = 0;
+    check_program(inputs, {chained});
+  }
+}
+
 TEST_CASE_FIXTURE(Fixture, "a long recurrence needs no deep stack") {
   const Expr x = graph.input({100000});
   CHECK(evaluate(scan(x, abs(lag(x, graph.constant(0))) + 1))->back() == 100000);

@@ -35,6 +35,25 @@ TEST_CASE("batched matrix ops have first and second derivatives") {
   }
 }
 
+TEST_CASE("the terms of a normal density have derivatives that do not go through its factor") {
+  Graph g;
+  Rng rng(4);
+  for (const bool is_batch : {false, true}) {
+    const auto with_batch = [&](std::size_t columns) {
+      return is_batch ? Shape{2, 4, columns} : Shape{4, columns};
+    };
+    const Expr a = g.input(with_batch(4));
+    const Expr b = g.input(with_batch(2));
+    const Expr l = cholesky(a + triangle(a, 0, 4));
+    const Expr squares = sum(square(transpose(solve_lower(l, b))));
+    const Expr density = log1p(squares) + 3 * sum(log(diagonal(l)));
+    check_derivatives(density, {a, b}, rng);
+    check_derivatives(density + sum(sin(l)) - squares, {a, b}, rng);
+    CHECK(std::ranges::none_of(topological_order(gradient(density, {&a, 1})),
+                               [&](Expr x) { return x->op == Op::matmul && x->args[0] == l; }));
+  }
+}
+
 TEST_CASE("random graphs have first and second derivatives") {
   Rng rng(3);
   for (int trial = 0; trial < 60; ++trial) {

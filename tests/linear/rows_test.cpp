@@ -2,12 +2,14 @@
 
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/rng.hpp"
 #include "exec/program.hpp"
 #include "graph/build.hpp"
 #include "linear/affine_rows.hpp"
 #include "linear/fewer_rows.hpp"
+#include "linear/triangle.hpp"
 
 using namespace bmi;
 using namespace bmi::graph;
@@ -58,6 +60,37 @@ TEST_CASE("affine rows give the values of the expression") {
       CHECK(value_at(row, point) == doctest::Approx(machine.output(0)[i]).epsilon(1e-11));
       CHECK(row.entries.size() == 5);
       CHECK(row.entries.size() <= affine->widest());
+    }
+  }
+}
+
+TEST_CASE("a triangle of many columns keeps their products, and drops those that the others explain") {
+  constexpr std::size_t height = 150;
+  constexpr std::size_t width = 75;
+  Rng rng(3);
+  std::vector<double> columns = normals(rng, height * width);
+  const auto at = [&](std::size_t i, std::size_t j) -> double& { return columns[j * height + i]; };
+  for (std::size_t i = 0; i < height; ++i) {
+    at(i, 0) = 1;
+    at(i, 5) = 0;
+    at(i, 40) = 2 * at(i, 3);
+    at(i, 70) = std::round(8 * at(i, 70));
+  }
+  const std::vector<double> plain = columns;
+  for (std::size_t i = 0; i < height; ++i) at(i, 70) += 1e9;
+  const std::vector<double> triangle = linear::triangle_of(columns, width);
+  for (const std::size_t j : {5, 40}) CHECK(triangle[j * width + j] == 0);
+  // Without the row of the ones, the products are those of the centred columns, whatever their offsets.
+  const auto mean = [&](std::size_t j) {
+    return std::reduce(&plain[j * height], &plain[j * height] + height) / height;
+  };
+  for (std::size_t j = 1; j < width; j += 3) {
+    for (std::size_t k = 1; k <= j; k += 3) {
+      double expected = -(mean(j) * mean(k) * height);
+      double found = 0;
+      for (std::size_t i = 0; i < height; ++i) expected += plain[j * height + i] * plain[k * height + i];
+      for (std::size_t i = 1; i < width; ++i) found += triangle[i * width + j] * triangle[i * width + k];
+      CHECK(found == doctest::Approx(expected).epsilon(j == 70 || k == 70 ? 1e-5 : 1e-11));
     }
   }
 }

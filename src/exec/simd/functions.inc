@@ -10,6 +10,7 @@ HWY_INLINE Vector add(Vector a, Vector b) { return a + b; }
 HWY_INLINE Vector subtract(Vector a, Vector b) { return a - b; }
 HWY_INLINE Vector multiply(Vector a, Vector b) { return a * b; }
 HWY_INLINE Vector divide(Vector a, Vector b) { return a / b; }
+HWY_INLINE Vector frozen(Vector a) { return a; }
 HWY_INLINE Vector negate(Vector a) { return hn::Neg(a); }
 HWY_INLINE Vector square(Vector a) { return a * a; }
 HWY_INLINE Vector sqrt(Vector a) { return hn::Sqrt(a); }
@@ -186,6 +187,18 @@ HWY_INLINE Vector log_add_exp(Vector a, Vector b, Vector decayed) {
 HWY_INLINE Vector xlogy(Vector a, Vector b) {
   return hn::IfThenZeroElse(hn::And(is_zero(a), b >= zeros()), a * log(b));
 }
+
+/// For a caller that knows a - b better than it knows b. Where the two are close, log(a / b) is 2 atanh(v),
+/// and the first term of that series cancels exactly (Loader 2000).
+HWY_INLINE Vector deviance_given(Vector a, Vector b, Vector difference) {
+  const Vector v = difference / (a + b);
+  const Vector close = v * hn::MulAdd(a, atanh_excess(v), difference);
+  const Vector value = hn::IfThenElse(abs(v) < all(0.17), close, hn::MulSub(a, log(a / b), difference));
+  return only_if(hn::And(between(a, 0, 1e150), between(b, 1e-150, 1e150)),
+                 hn::IfThenElse(is_zero(a), b, value));
+}
+
+HWY_INLINE Vector deviance(Vector a, Vector b) { return deviance_given(a, b, a - b); }
 
 HWY_INLINE Vector logit(Vector a) {
   const Vector centred = hn::MulSub(a, all(2), all(1));

@@ -4,7 +4,7 @@
 constexpr int stirling_start = 10;
 
 /// The error in Stirling's formula for lgamma, given 1 / x.
-HWY_INLINE Vector stirling_error(Vector inverse) {
+HWY_INLINE Vector stirling_series_at(Vector inverse) {
   return inverse * polynomial(inverse * inverse, math::stirling_series);
 }
 
@@ -69,31 +69,55 @@ HWY_INLINE Vector lgamma(Vector a) {
   const NearTwo near = near_two(a);
   const Vector logged = log(only_if(a > zeros(), hn::IfThenElse(large, a, near.product)));
   const Vector stirling = hn::MulAdd(a - all(0.5), logged - all(1),
-                                     stirling_error(all(1) / a) + all(math::log_sqrt_two_pi - 0.5));
+                                     stirling_series_at(all(1) / a) + all(math::log_sqrt_two_pi - 0.5));
   return hn::IfThenElse(large, stirling,
                         hn::MulAdd(near.offset, polynomial(near.offset, series),
                                    hn::IfThenElse(near.below, negate(logged), logged)));
 }
 
-/// Of order 0 only, and away from its root.
-HWY_INLINE Vector polygamma(Vector order, Vector b) {
-  static constexpr auto series = economise<20>(digamma_near_two, -0.5, 0.5);
-  const Mask large = b >= all(stirling_start);
-  const NearTwo near = near_two(b);
-  const Vector ratio = hn::IfThenElse(large, all(1), near.slope) / hn::IfThenElse(large, b, near.product);
-  const Vector value =
-      hn::IfThenElse(large, log(b) - hn::MulAdd(ratio, all(0.5), digamma_error(ratio)),
-                     polynomial(near.offset, series) + hn::IfThenElse(near.below, negate(ratio), ratio));
-  return only_if(hn::AndNot(between(b, 1.3, 1.6), hn::And(is_zero(order), b > all(least_ordinary))), value);
+/// From `stirling_start` on.
+HWY_INLINE Vector stirling_error(Vector a) {
+  return only_if(a >= all(stirling_start), stirling_series_at(all(1) / a));
 }
+
+/// With r the root, digamma(x) = digamma(x + 1) - 1 / x is a multiple of x - r, which is taken outside.
+HWY_INLINE Vector digamma_near_root(Vector x) {
+  constexpr double root = 1.4616321449683622;
+  constexpr double rest_of_root = 9.549995429965697e-17;
+  static constexpr auto quotient = [] {
+    std::array<double, digamma_near_two.size() - 1> c{};
+    double carried = 0;
+    for (std::size_t k = c.size(); k-- > 0;) c[k] = carried = digamma_near_two[k + 1] + (root - 1) * carried;
+    return c;
+  }();
+  return (x - all(root) - all(rest_of_root)) * (polynomial(x - all(1), quotient) + all(1 / root) / x);
+}
+
+HWY_INLINE Vector digamma(Vector x) {
+  static constexpr auto series = economise<20>(digamma_near_two, -0.5, 0.5);
+  const Mask large = x >= all(stirling_start);
+  const NearTwo near = near_two(x);
+  const Vector ratio = hn::IfThenElse(large, all(1), near.slope) / hn::IfThenElse(large, x, near.product);
+  Vector value = polynomial(near.offset, series) + hn::IfThenElse(near.below, negate(ratio), ratio);
+  if (!hn::AllFalse(tag, large))
+    value = hn::IfThenElse(large, log(x) - hn::MulAdd(ratio, all(0.5), digamma_error(ratio)), value);
+  if (const Mask cancels = between(x, 1.3, 1.6); !hn::AllFalse(tag, cancels))
+    value = hn::IfThenElse(cancels, digamma_near_root(x), value);
+  return only_if(x > all(least_ordinary), value);
+}
+
+/// Of order 0 only.
+HWY_INLINE Vector polygamma(Vector order, Vector b) { return only_if(is_zero(order), digamma(b)); }
 
 /// Where ten factors neither overflow nor underflow, and the step is not lost in the Stirling errors.
 HWY_INLINE Mask is_ordinary_rise(Vector x, Vector step) {
   return hn::And(between(x, 1e-100, 1e14), hn::Or(is_zero(step), between(step, 0.01, 1e14)));
 }
 
-// Both of these move x up to where Stirling's series holds, by terms that are all positive.
+// The rises move x up to where Stirling's series holds, by terms that are all positive.
 
+/// `keeps_digits` leaves out the results that are small beside their terms.
+template <bool keeps_digits>
 HWY_INLINE Vector log_rising(Vector x, Vector step) {
   Vector product = all(1);  // Of x + j.
   Vector excess = zeros();  // The product of x + j + step, less that one.
@@ -106,9 +130,15 @@ HWY_INLINE Vector log_rising(Vector x, Vector step) {
   const Vector to = from + step;
   const Vector inverse = all(1) / from;
   const Vector shifted = hn::MulAdd(from - all(0.5), log1p(step * inverse), step * (log(to) - all(1))) +
-                         (stirling_error(all(1) / to) - stirling_error(inverse));
-  const Vector value = shifted - log1p(excess / product);
-  return only_if(hn::And(is_ordinary_rise(x, step), abs(value) * all(8) >= shifted), value);
+                         (stirling_series_at(all(1) / to) - stirling_series_at(inverse));
+  const Vector value = only_if(is_ordinary_rise(x, step), shifted - log1p(excess / product));
+  return keeps_digits ? only_if(abs(value) * all(8) >= shifted, value) : value;
+}
+
+/// Like its scalar meaning, it is a difference, and so has an absolute error near its roots.
+HWY_NOINLINE Vector lbeta(Vector a, Vector b) {
+  const Vector small = only_if(neither_is_nan(a, b), hn::Min(a, b));
+  return lgamma(small) - log_rising<false>(hn::Max(a, b), small);
 }
 
 /// Of order 0 only.

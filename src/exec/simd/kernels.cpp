@@ -5,8 +5,11 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <span>
+#include <utility>
 
 #include "math/constants.hpp"
+#include "math/quadrature.hpp"
 
 // Three targets on x86-64 and one elsewhere, all with vectors of a size known to the compiler.
 #if defined(__x86_64__)
@@ -35,11 +38,15 @@ namespace {
 // clang-format off
 #include "exec/simd/vector.inc"
 #include "exec/simd/functions.inc"
+#include "exec/simd/trigonometry.inc"
 #include "exec/simd/gamma.inc"
 #include "exec/simd/normal.inc"
 #include "exec/simd/maps.inc"
 #include "exec/simd/reductions.inc"
+#include "exec/simd/dual.inc"
+#include "exec/simd/tails.inc"
 #include "exec/simd/indexing.inc"
+#include "exec/simd/dense.inc"
 #include "exec/simd/products.inc"
 // clang-format on
 
@@ -49,9 +56,14 @@ constexpr Kernels kernels(const char* name) {
           .tile_rows = tile_rows,
           .elementwise = elementwise_kernel,
           .decay = binary<decay>,
+          .mills_ratio = map<mills_ratio, 0>,
+          .normal_density = map<normal_density, 0>,
+          .gamma_tails = gamma_tails,
+          .beta_tails = beta_tails,
           .multiply_add = multiply_add_kernel,
           .sum_of_products = sum_of_products_kernel,
           .sum_of_softplus = sum_of_softplus,
+          .sum_of_logs = sum_of_logs_kernel,
           .sum = sum_block,
           .gather = gather_kernel,
           .scatter_add = scatter_add_kernel,
@@ -60,6 +72,10 @@ constexpr Kernels kernels(const char* name) {
           .row_major = {rows_times_vector, transposed_rows_times_vector},
           .dot = dot,
           .add_multiple = add_multiple,
+          .add_row_dots = add_row_dots,
+          .add_rows = add_rows,
+          .add_scaled = add_scaled,
+          .add_small_product = add_small_product,
           .add_product = add_product};
 }
 

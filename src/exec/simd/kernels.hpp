@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -36,11 +37,19 @@ struct Detail {
   const void* matrix = nullptr;
   const double* units = nullptr;  ///< What 1 stands for, in each column of a packed matrix.
   std::size_t columns = 0;
+  unsigned wanted = 0;  ///< Bit k is set when column k is, of a kernel that gives several.
 };
 
 /// Works on one block. `out` overlaps no operand; kernels that reduce add to it.
 using BlockKernel = void (*)(double* out, const double* a, const double* b, const double* c, Rows rows,
                              const Detail& detail);
+
+// Functions that one kernel finds together, as columns that start `longest_block` apart.
+inline constexpr std::array gamma_tail_columns{math::Fn::log_gamma_p,    math::Fn::log_gamma_p_dx,
+                                               math::Fn::log_gamma_p_da, math::Fn::log_gamma_q,
+                                               math::Fn::log_gamma_q_dx, math::Fn::log_gamma_q_da};
+inline constexpr std::array beta_tail_columns{math::Fn::log_beta_inc, math::Fn::log_beta_inc_dx,
+                                              math::Fn::log_beta_inc_da, math::Fn::log_beta_inc_db};
 
 /// Xb and X'r, for one layout of X.
 struct MatrixKernels {
@@ -79,22 +88,48 @@ struct Kernels {
   BlockKernel (*elementwise)(math::Fn fn, ScalarMask scalars);
   BlockKernel (*decay)(ScalarMask scalars);  ///< exp(-|a - b|)
 
+  // `inv_probit`, `log_inv_probit` and `normal_hazard` take these two of their operand as two more.
+  BlockKernel mills_ratio;  ///< Φ(-|a|) / φ(a)
+  BlockKernel normal_density;
+
+  BlockKernel gamma_tails;
+  BlockKernel beta_tails;
+
   /// `product` is `multiply` or `chain`, and `a` is no scalar. The product is rounded before it is added.
   BlockKernel (*multiply_add)(math::Fn product, Accumulation accumulation, ScalarMask scalars);
   BlockKernel (*sum_of_products)(math::Fn product, ScalarMask scalars);
   BlockKernel sum_of_softplus;
+  BlockKernel (*sum_of_logs)(math::Fn log);  ///< `log` or `log1p`.
   BlockKernel sum;
 
   BlockKernel (*gather)(Pattern pattern);
   BlockKernel (*scatter_add)(Pattern pattern);
-  MatrixKernels tiled;      ///< `tile_rows` rows at a time, column by column.
-  MatrixKernels packed;     ///< The same, in whole numbers of 32 bits.
-  MatrixKernels row_major;  ///< With at least `lanes` columns.
+  MatrixKernels tiled;   ///< `tile_rows` rows at a time, column by column.
+  MatrixKernels packed;  ///< The same, in whole numbers of 32 bits.
+  MatrixKernels row_major;
 
   // These stay within their arrays.
 
   double (*dot)(const double* a, const double* b, std::size_t count);
   void (*add_multiple)(double* out, double factor, const double* a, std::size_t count);
+
+  /// out += factor a x, where the columns of `a` are neighbours.
+  void (*add_row_dots)(double* out, double factor, MatrixView a, const double* x, std::size_t rows,
+                       std::size_t columns);
+
+  /// out = (out + factor w a) / divisor, for a single row of weights w, where the columns of `a` are
+  /// neighbours.
+  void (*add_rows)(double* out, double factor, MatrixView weights, MatrixView a, std::size_t rows,
+                   std::size_t columns, double divisor);
+
+  /// out[i, j] += left[i] a[i, j] right[j]
+  void (*add_scaled)(double* out, const double* left, const double* a, const double* right, std::size_t rows,
+                     std::size_t columns);
+
+  /// These are out += factor a b. The first copies neither operand, and needs at least `lanes` neighbouring
+  /// columns in `b`.
+  void (*add_small_product)(double* out, std::size_t out_row_step, double factor, MatrixView a, MatrixView b,
+                            ProductSize size);
   void (*add_product)(double* out, std::size_t out_row_step, double factor, MatrixView a, MatrixView b,
                       ProductSize size);
 };

@@ -76,6 +76,7 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::logical_and: return binary<logical_and>(scalars);
     case Fn::logical_or: return binary<logical_or>(scalars);
     case Fn::logical_not: return map<logical_not, 0>;
+    case Fn::frozen: return scalars == 0 ? map<frozen, 0> : map<frozen, 1>;
     case Fn::negate: return map<negate, 0>;
     case Fn::square: return map<square, 0>;
     case Fn::sqrt: return map<sqrt, 0>;
@@ -87,6 +88,7 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::max: return partial_binary<max>(scalars);
     case Fn::log_add_exp: return partial_binary<log_add_exp>(scalars);
     case Fn::xlogy: return partial_binary<xlogy>(scalars);
+    case Fn::deviance: return partial_binary<deviance>(scalars);
     case Fn::sign: return map_partial<sign, 0>;
     case Fn::floor: return map_partial<floor, 0>;
     case Fn::ceil: return map_partial<ceil, 0>;
@@ -94,6 +96,13 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::expm1: return map_partial<expm1, 0>;
     case Fn::log: return map_partial<log, 0>;
     case Fn::log1p: return map_partial<log1p, 0>;
+    case Fn::sin: return map_partial<sin, 0>;
+    case Fn::cos: return map_partial<cos, 0>;
+    case Fn::tan: return map_partial<tan, 0>;
+    case Fn::asin: return map_partial<asin, 0>;
+    case Fn::acos: return map_partial<acos, 0>;
+    case Fn::atan: return map_partial<atan, 0>;
+    case Fn::atan2: return partial_binary<atan2>(scalars);
     case Fn::tanh: return map_partial<tanh, 0>;
     case Fn::softplus: return map_partial<softplus, 0>;
     case Fn::inv_logit: return map_partial<inv_logit, 0>;
@@ -103,11 +112,15 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_NEON
     case Fn::pow: return partial_binary<pow>(scalars);
 #endif
+    case Fn::erf: return map_partial<erf, 0>;
     case Fn::inv_probit: return map_partial<inv_probit, 0>;
     case Fn::log_inv_probit: return map_partial<log_inv_probit, 0>;
     case Fn::normal_hazard: return map_partial<normal_hazard, 0>;
+    case Fn::log_skew_normal_cdf: return partial_binary<log_skew_normal_cdf>(scalars);
+    case Fn::stirling_error: return map_partial<stirling_error, 0>;
+    case Fn::lbeta: return partial_binary<lbeta>(scalars);
     case Fn::lgamma: return map_partial<lgamma, 0>;
-    case Fn::log_rising: return partial_binary<log_rising>(scalars);
+    case Fn::log_rising: return partial_binary<log_rising<true>>(scalars);
     // These two are worth a kernel only at one order for all rows.
     case Fn::polygamma: return scalars == 1 ? map_partial<polygamma, 1> : map_scalar<false>;
     case Fn::polygamma_difference:

@@ -17,24 +17,68 @@ constexpr double normal_peak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
 
 HWY_INLINE Vector normal_density(Vector z) { return all(normal_peak) * exp(all(-0.5) * z * z); }
 
-HWY_INLINE Vector inv_probit(Vector a) {
-  const Vector tail = normal_density(a) * mills_ratio(a);
+HWY_INLINE Vector inv_probit(Vector a, Vector ratio, Vector density) {
+  const Vector tail = density * ratio;
   return only_if(a > all(-37), hn::IfThenElse(a < zeros(), tail, all(1) - tail));
 }
 
-HWY_INLINE Vector log_inv_probit(Vector a) {
+HWY_INLINE Vector log_inv_probit(Vector a, Vector ratio, Vector density) {
   const Mask left = a < zeros();
-  const Vector ratio = mills_ratio(a);
   const Vector excess =
-      hn::IfThenElse(left, hn::MulSub(ratio, all(normal_peak), all(1)), negate(normal_density(a) * ratio));
+      hn::IfThenElse(left, hn::MulSub(ratio, all(normal_peak), all(1)), negate(density * ratio));
   return log1p(excess) + hn::IfThenElseZero(left, all(-0.5) * a * a);
 }
 
-HWY_INLINE Vector normal_hazard(Vector a) {
+HWY_INLINE Vector normal_hazard(Vector a, Vector ratio, Vector density) {
   const Mask left = a < zeros();
-  const Vector ratio = mills_ratio(a);
-  const Vector density = normal_density(a);
   return only_if(a < all(most_ordinary),
                  hn::IfThenElse(left, density, all(1)) /
                      hn::IfThenElse(left, hn::NegMulAdd(density, ratio, all(1)), ratio));
+}
+
+HWY_INLINE Vector erf(Vector a) {
+  static constexpr auto series = [] {
+    std::array<double, 20> c{};
+    double term = 2 * std::numbers::inv_sqrtpi;
+    for (std::size_t k = 0; k < c.size(); term /= -static_cast<double>(++k))
+      c[k] = term / static_cast<double>(2 * k + 1);
+    return economise<12>(c, 0, 1);
+  }();
+  const Vector z = all(std::numbers::sqrt2) * hn::Min(abs(a), all(7));
+  const Vector far = hn::NegMulAdd(normal_density(z) + normal_density(z), mills_ratio(z), all(1));
+  return hn::IfThenElse(abs(a) > all(1), hn::CopySign(far, a), a * polynomial(a * a, series));
+}
+
+/// The log mass of a skew normal below -distance, for a shape that is not negative. The quadrature is that of
+/// the scalar meaning.
+HWY_NOINLINE Vector log_short_skew_tail(Vector distance, Vector shape) {
+  using Rule = math::TailRule;
+  const Vector scale = sqrt(hn::MulAdd(shape, shape, all(1)));
+  const Vector start = scale * distance;
+  const Vector drop = all(math::negligible_log_drop);
+  const Vector half = drop / (start + sqrt(hn::MulAdd(start, start, drop + drop)));
+  const Vector slant = shape / scale;
+  Vector sum = zeros();
+  for (std::size_t i = 0; i < Rule::abscissa().size(); ++i) {
+    for (const double side : {-1.0, 1.0}) {
+      const Vector s = half * all(1 + side * Rule::abscissa()[i]);
+      const Vector height = exp(s * hn::MulSub(s, all(-0.5), start)) * mills_ratio(slant * (start + s));
+      sum = hn::MulAdd(all(Rule::weights()[i]), height, sum);
+    }
+  }
+  return hn::MulAdd(all(-0.5) * start, start, log(sum * half * all(std::numbers::inv_pi) / scale));
+}
+
+HWY_NOINLINE Vector log_skew_normal_cdf(Vector z, Vector shape) {
+  const Vector ln2 = all(std::numbers::ln2);
+  const Mask is_right = z > zeros();
+  const Vector short_tail = log_short_skew_tail(abs(z), abs(shape));
+  // The densities at opposite shapes add up to twice the normal.
+  const Vector both = ln2 + log_inv_probit(negate(abs(z)), mills_ratio(z), normal_density(z));
+  const Vector long_tail = both + log1p(negate(exp(short_tail - both)));
+  const Vector outer = hn::IfThenElse(hn::Xor(is_right, shape < zeros()), long_tail, short_tail);
+  // Between -z and z the mass is the normal's, whatever the shape.
+  const Vector from_inside = log(erf(z / all(std::numbers::sqrt2)) + exp(short_tail));
+  const Vector right = hn::IfThenElse(outer < negate(ln2), log1p(negate(exp(outer))), from_inside);
+  return only_if(abs(z) + abs(shape) < all(1e4), hn::IfThenElse(is_right, right, outer));
 }

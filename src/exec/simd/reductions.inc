@@ -40,12 +40,53 @@ BlockKernel sum_of_products_kernel(Fn product, ScalarMask scalars) {
   return scalars == 0 ? sum_of_products<false, 0> : sum_of_products<false, 2>;
 }
 
+/// (1 + p)(1 + q) - 1
+HWY_INLINE Vector compound(Vector p, Vector q) { return hn::MulAdd(p, q, p + q); }
+
+/// One log serves for the product of eight vectors, where none is below `least`, so that the product neither
+/// underflows nor cancels. One that overflows gives NaN, and leaves the block to the scalar meaning.
+template <auto f, auto combine>
+HWY_INLINE double grouped_logs(const double* a, double least, Rows rows, const Detail& detail) {
+  Vector sum = zeros();
+  std::size_t i = 0;
+  for (; i + 8 * lanes <= rows.count; i += 8 * lanes) {
+    Vector products[4];
+    Vector lowest = all(1);
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < 4; ++k) {
+      const Vector first = load(a + i + 2 * k * lanes);
+      const Vector second = load(a + i + (2 * k + 1) * lanes);
+      products[k] = combine(first, second);
+      lowest = hn::Min(lowest, hn::Min(first, second));
+    }
+    if (!hn::AllTrue(tag, lowest >= all(least))) break;
+    sum += f(combine(combine(products[0], products[1]), combine(products[2], products[3])));
+  }
+  for (; i < rows.count; i += lanes) sum += first_lanes(f(load(a + i)), rows.count - i);
+  double result = total(sum);
+  if (std::isnan(result)) {
+    result = 0;
+    for (i = 0; i < rows.count; ++i) result += detail.meaning(a[i], 0, 0);
+  }
+  return result;
+}
+
+template <Fn fn>
+void sum_of_logs(double* out, const double* a, const double*, const double*, Rows rows,
+                 const Detail& detail) {
+  *out += fn == Fn::log ? grouped_logs<log, multiply>(a, 1e-35, rows, detail)
+                        : grouped_logs<log1p, compound>(a, 0, rows, detail);
+}
+
+BlockKernel sum_of_logs_kernel(Fn fn) {
+  return fn == Fn::log ? sum_of_logs<Fn::log> : sum_of_logs<Fn::log1p>;
+}
+
 /// The logs of 1 + decay add up to the log of their product, so a block needs only one. The product is held
 /// less 1, which keeps the digits of tiny terms, and a block is too short for it to overflow.
 void sum_of_softplus(double* out, const double* a, const double* decayed, const double*, Rows rows,
                      const Detail& detail) {
   static_assert(longest_block < std::numeric_limits<double>::max_exponent);
-  const auto compound = [](Vector p, Vector q) HWY_ATTR { return hn::MulAdd(p, q, p + q); };
   Vector positive = zeros();
   Vector excess = zeros();
   std::size_t i = 0;

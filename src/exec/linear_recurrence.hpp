@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "graph/expr.hpp"
+
+namespace bmi::exec {
+
+/// Solves a `linear_scan`.
+class LinearRecurrence {
+ public:
+  LinearRecurrence(graph::SharedPositions rows, graph::SharedPositions columns);
+
+  void solve(std::span<double> x, const double* offset, const double* coefficients) const;
+
+ private:
+  bool solve_chain(double* x, const double* coefficients) const;
+  void apply_entries(double* x, const double* coefficients) const;
+
+  graph::SharedPositions rows_;
+  graph::SharedPositions columns_;
+  std::ptrdiff_t
+      direction_;  ///< 1 or -1 if it is a long chain, where each element reads only the last. Else 0.
+};
+
+}  // namespace bmi::exec

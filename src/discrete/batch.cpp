@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 #include <unordered_map>
+#include <unordered_set>
+#include <utility>
 
 #include "discrete/distinct.hpp"
 #include "exec/program.hpp"
@@ -55,40 +57,43 @@ Batched unchanging(Expr x) {
   return settled(std::move(result));
 }
 
+/// An array that the assignments change. If no element has more than one variable, it may be kept by the
+/// states of that variable, which are far fewer than the assignments.
+struct Changing {
+  Batched batched;
+  std::size_t count;                        ///< Of those states, or else of the assignments.
+  std::vector<const std::int32_t*> states;  ///< For each element, its variable's under every assignment.
+};
+
 /// Reads where the elements of one argument are.
 struct Argument {
   const Batched& batched;
   std::size_t element_step;
   std::size_t assignment_step;
+  std::span<const std::int32_t* const> states;
 
   std::int32_t operator()(std::size_t element, std::size_t assignment) const {
+    if (!states.empty()) assignment = states[element_step == 0 ? 0 : element][assignment];
     return batched.at[element * element_step + assignment * assignment_step];
   }
 };
 
 class Batcher {
  public:
-  Batcher(graph::Graph& graph, std::size_t count) : graph_(graph), count_(count) {}
+  explicit Batcher(graph::Graph& graph) : graph_(graph) {}
 
-  void assign_input(Expr input, std::size_t first_variable, const Assign& assign) {
-    std::vector<double> values;
-    Positions at = tabulate(input->size, [&](std::size_t i, std::size_t b) {
-      values.push_back(assign(first_variable + i, b));
-      return position(values.size() - 1);
-    });
-    const Shape shape{values.size()};
-    changing_[input] = settled({graph_.data(shape, share(std::move(values))), std::move(at)});
-  }
-
-  bool add(Expr x) {
-    Batched result = derive(x);
+  /// Adds `x` by `count` assignments, or by so many states if it has `states`.
+  bool add(Expr x, std::size_t count, std::vector<const std::int32_t*> states, const auto& value_of_input) {
+    count_ = count;
+    is_by_states_ = !states.empty();
+    Batched result = x->op == Op::input ? of_input(x, value_of_input) : derive(x);
     if (!result.values) return false;
-    changing_[x] = settled(std::move(result));
+    changing_[x] = {settled(std::move(result)), count, std::move(states)};
     return true;
   }
 
   void forget(Expr x) { changing_.erase(x); }
-  Batched release(Expr x) { return std::move(changing_.at(x)); }
+  Batched release(Expr x) { return std::move(changing_.at(x).batched); }
 
  private:
   Positions tabulate(std::size_t size, auto at) const {
@@ -102,11 +107,23 @@ class Batcher {
 
   Argument argument(Expr x) {
     const std::size_t step = x->size == 1 ? 0 : 1;
-    if (const auto found = changing_.find(x); found != changing_.end())
-      return {found->second, step * count_, 1};
+    if (const auto found = changing_.find(x); found != changing_.end()) {
+      const auto& [batched, count, states] = found->second;
+      return {batched, step * count, 1, std::span(states).first(is_by_states_ ? 0 : states.size())};
+    }
     const auto [found, is_new] = unchanging_.try_emplace(x);
     if (is_new) found->second = unchanging(x);
     return {found->second, step, 0};
+  }
+
+  Batched of_input(Expr input, const auto& value_of) {
+    std::vector<double> values;
+    Positions at = tabulate(input->size, [&](std::size_t i, std::size_t b) {
+      values.push_back(value_of(i, b));
+      return position(values.size() - 1);
+    });
+    const Shape shape{values.size()};
+    return {graph_.data(shape, share(std::move(values))), std::move(at)};
   }
 
   Batched derive(Expr x) {
@@ -275,30 +292,62 @@ class Batcher {
   }
 
   graph::Graph& graph_;
-  std::size_t count_;
-  std::unordered_map<Expr, Batched> changing_;
+  std::size_t count_ = 0;  ///< This and the next are of the node being added.
+  bool is_by_states_ = false;
+  std::unordered_map<Expr, Changing> changing_;
   std::unordered_map<Expr, Batched> unchanging_;
 };
 
+/// For each element of `x`, the states of its only variable. Empty if one has more.
+std::vector<const std::int32_t*> states_of_elements(Expr x, Scopes& scopes, const Assignments& assignments) {
+  std::vector<const std::int32_t*> states;
+  for (const std::int32_t id : scopes.of(x)) {
+    if (id == Scopes::wide || scopes[id].size() > 1) return {};
+    const std::int32_t colour = id == Scopes::none ? 0 : std::max(0, assignments.colours[scopes[id][0]]);
+    states.push_back(&assignments.states[colour * assignments.count]);
+  }
+  return states;
+}
+
 }  // namespace
 
-std::optional<Batched> batch(Expr x, std::span<const Expr> inputs, std::size_t count, const Assign& assign) {
+std::optional<Batched> batch(Expr x, std::span<const Expr> inputs, Scopes& scopes,
+                             const Assignments& assignments) {
+  const std::size_t count = assignments.count;
   const std::vector<Expr> nodes = graph::dependents({&x, 1}, inputs);
   if (nodes.empty()) return unchanging(repeat_after(x, {count}));
-  std::unordered_map<Expr, Expr> last_user;
-  for (const Expr node : nodes) {
-    if (node->size > max_volume / count) return {};
-    for (const Expr arg : node->args) last_user[arg] = node;
-  }
+  const std::size_t most_states = assignments.states.empty() ? 1 : std::ranges::max(assignments.states) + 1;
 
-  Batcher batcher(*x->graph, count);
-  std::size_t first_variable = 0;
-  for (const Expr input : inputs) {
-    if (input == x || last_user.contains(input)) batcher.assign_input(input, first_variable, assign);
-    first_variable += input->size;
-  }
+  std::unordered_map<Expr, Expr> last_user;
+  std::unordered_set<Expr> by_assignments;
   for (const Expr node : nodes) {
-    if (node->op != Op::input && !batcher.add(node)) return {};
+    for (const Expr arg : node->args) last_user[arg] = node;
+    if (most_states == count || node == x ||
+        std::ranges::any_of(node->args, [&](Expr arg) { return by_assignments.contains(arg); }) ||
+        states_of_elements(node, scopes, assignments).empty()) {
+      by_assignments.insert(node);
+    }
+    if (node->size > max_volume / (by_assignments.contains(node) ? count : most_states)) return {};
+  }
+  std::unordered_map<Expr, std::size_t> first_variables;
+  for (std::size_t first = 0; const Expr input : inputs)
+    first_variables[input] = std::exchange(first, first + input->size);
+
+  Batcher batcher(*x->graph);
+  for (const Expr node : nodes) {
+    const bool by_states = !by_assignments.contains(node);
+    const auto value_of_input = [&](std::size_t element, std::size_t b) {
+      const std::size_t variable = first_variables.at(node) + element;
+      const std::int32_t colour = assignments.colours[variable];
+      return assignments.value(variable, colour < 0  ? 0
+                                         : by_states ? position(b)
+                                                     : assignments.states[colour * count + b]);
+    };
+    if (!(by_states
+              ? batcher.add(node, most_states, states_of_elements(node, scopes, assignments), value_of_input)
+              : batcher.add(node, count, {}, value_of_input))) {
+      return {};
+    }
     for (const Expr arg : node->args) {
       if (last_user.at(arg) == node) batcher.forget(arg);
     }

@@ -40,8 +40,7 @@ class Planner {
       if (is_summed[variable] || weights != weights_of(variable)) continue;
       is_summed[variable] = true;
       std::erase_if(sources_of_[variable], [&](std::int32_t source) { return sources_[source].is_used; });
-      const double operations =
-          weights * static_cast<double>(std::max<std::size_t>(sources_of_[variable].size(), 1));
+      const double operations = operations_of(variable);
       if (static_cast<double>(plan_.operations) + operations > max_operations) return nullptr;
       plan_.operations += static_cast<std::size_t>(operations);
       for (const std::int32_t parent : add_bucket(variable)) queue.emplace(weights_of(parent), parent);
@@ -72,6 +71,19 @@ class Planner {
     double count = plan_.states[variable];
     for (const std::int32_t neighbour : neighbours_[variable]) count *= plan_.states[neighbour];
     return count;
+  }
+
+  /// A link of a chain with many states is a product of a matrix and a vector, which takes several states at
+  /// a time, and its other factors are multiplied once for all rows.
+  double operations_of(std::int32_t variable) const {
+    constexpr double states_at_a_time = 4;
+    const auto is_joint = [&](std::int32_t source) { return sources_[source].scope->size() > 1; };
+    const auto joint = static_cast<double>(std::ranges::count_if(sources_of_[variable], is_joint));
+    const double alone = static_cast<double>(sources_of_[variable].size()) - joint;
+    const double states = plan_.states[variable];
+    const bool is_link = joint == 1 && neighbours_[variable].size() == 1 && states >= 2 * states_at_a_time;
+    if (is_link) return weights_of(variable) / states_at_a_time + states * (alone + states_at_a_time);
+    return weights_of(variable) * std::max(joint + alone, 1.0);
   }
 
   std::int32_t stride_in(const Positions& scope, std::int32_t variable) const {

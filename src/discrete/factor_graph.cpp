@@ -100,11 +100,15 @@ std::optional<Tabulated> FactorGraph::tabulate(Expr x) {
     if (static_cast<double>(count) > max_entries) return {};
   }
 
-  const auto batched = batch(x, variables_.inputs, count, [&](std::size_t variable, std::size_t assignment) {
-    const std::int32_t c = colours[variable];
-    const std::int32_t state = c < 0 ? 0 : position(assignment) / strides[c] % colour_states[c];
-    return variables_.lowest[variable] + std::min(state, states[variable] - 1);
-  });
+  Assignments assignments{
+      .count = count, .colours = colours, .value = [&](std::size_t variable, std::int32_t state) {
+        return variables_.lowest[variable] + std::min(state, states[variable] - 1);
+      }};
+  for (std::size_t c = 0; c < strides.size(); ++c) {
+    for (std::int32_t b = 0; b < position(count); ++b)
+      assignments.states.push_back(b / strides[c] % colour_states[c]);
+  }
+  const auto batched = batch(x, variables_.inputs, scopes_, assignments);
   if (!batched) return {};
   table.values = batched->values;
   Positions own_strides;

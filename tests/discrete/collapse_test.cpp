@@ -118,6 +118,12 @@ TEST_CASE("chains are summed exactly") {
           {0.1});
     }
   }
+  SUBCASE("with many states, two branches, and moves that are impossible") {
+    check_collapse(
+        "data y = [1, 3]\nb ~ normal(0, 1)\nw = [(j <= i + 2) * exp(b * i * j) for i in 1..8, j in 1..9]\n"
+        "root ~ discrete_uniform(1, 8)\nz[1..2] ~ categorical(w[root] / sum(w[root]))\ny ~ normal(z, 2)",
+        {0.1});
+  }
   SUBCASE("with transitions that vary, and a memory of two steps") {
     check_collapse(
         series +
@@ -216,6 +222,13 @@ TEST_CASE("a longer chain needs no more nodes, and one transition table") {
     return whole.model.graph->size() - before;
   };
   CHECK(sizes(3000) <= sizes(30) + 10);
+}
+
+TEST_CASE("a long chain of many states is summed") {
+  const Lowered lowered(
+      "y = sin(1..300)\nP[1..30] ~ dirichlet(ones(30))\nz[1] ~ discrete_uniform(1, 30)\nfor t in 2..300 {\n"
+      " z[t] ~ categorical(P[z[t-1]])\n}\ny ~ normal(z, 2)");
+  CHECK(discrete::collapse(lowered.model));
 }
 
 TEST_CASE("what is unbounded or entangled stays") {

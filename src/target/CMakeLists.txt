@@ -9,6 +9,7 @@ bmi_layer(target
     interval.cpp
     jumps.cpp
     kinks.cpp
+    known_rows.cpp
     matrix.cpp
     merge.cpp
     narrow.cpp

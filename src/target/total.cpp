@@ -2,6 +2,7 @@
 
 #include "graph/build.hpp"
 #include "graph/ops.hpp"
+#include "target/known_rows.hpp"
 
 namespace bmi::target {
 namespace {
@@ -11,6 +12,8 @@ using math::Fn;
 
 /// Deeper than any density's formula; it bounds the work on a `factor` whose terms share nodes.
 constexpr int max_depth = 12;
+
+constexpr std::size_t many_logs = 64;
 
 /// A sum over some elements, as sum(elements) + outside. Any part may be empty.
 struct Split {
@@ -31,6 +34,10 @@ Split scaled(const Split& x, Fn fn, Expr by) {
   return {scale(x.elements), scale(x.outside), x.failures};
 }
 
+Split summed(const Split& x) {
+  return {.outside = plus(x.elements ? sum(x.elements) : Expr(), x.outside), .failures = x.failures};
+}
+
 /// `x` has `count` elements, or is a scalar that stands for so many.
 Split split(Expr x, double count, int depth) {
   const auto operand = [&](std::size_t which) { return split(x->args[which], count, depth + 1); };
@@ -49,7 +56,19 @@ Split split(Expr x, double count, int depth) {
   if ((is_call(x, Fn::multiply) || is_call(x, Fn::divide)) && is_scalar(x->args[1])) {
     return scaled(operand(0), x->fn, x->args[1]);
   }
-  return {.elements = x};
+  // Logs that are summed by themselves are found as the logs of products.
+  if (x->size >= many_logs && (is_call(x, Fn::log) || is_call(x, Fn::log1p) || is_call(x, Fn::softplus)))
+    return {.outside = sum(x)};
+  if (const Expr whole = sum_by_distinct_values(x)) return {.outside = whole};
+  Split parts;
+  if (x->op == graph::Op::concat && x->args.size() * many_logs <= x->size && x->args.size() <= 3) {
+    for (const Expr part : x->args)
+      parts =
+          combined(parts, plus, summed(split(unshaped(part), static_cast<double>(part->size), depth + 1)));
+  }
+  for (const auto& [terms, rows] : branches_of(x))
+    parts = combined(parts, plus, summed(split(terms, static_cast<double>(rows), depth + 1)));
+  return parts.outside ? parts : Split{.elements = x};
 }
 
 }  // namespace
@@ -60,8 +79,8 @@ Total total(graph::Graph& graph, std::span<const Expr> terms) {
   for (Expr term : terms) {
     while (term->op == graph::Op::reshape) term = term->args[0];
     if (term->size == 0) continue;
-    const Split parts = split(term, static_cast<double>(term->size), 0);
-    smooth = plus(smooth, plus(parts.elements ? sum(parts.elements) : Expr(), parts.outside));
+    const Split parts = summed(split(term, static_cast<double>(term->size), 0));
+    smooth = plus(smooth, parts.outside);
     failures = plus(failures, parts.failures);
   }
   return {smooth, failures ? select(failures, -graph::infinity, smooth) : smooth};

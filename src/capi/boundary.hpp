@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <span>
 #include <string>
@@ -60,7 +59,8 @@ inline const char* require_text(const char* text, std::string_view argument) {
 /// An empty array may be null.
 template <typename T>
 std::span<T> require_array(T* first, std::size_t count, std::string_view argument) {
-  if (count > PTRDIFF_MAX / sizeof(T)) refuse("the length of `" + std::string(argument) + "` is too great");
+  if (count > std::vector<std::remove_const_t<T>>().max_size())
+    refuse("the length of `" + std::string(argument) + "` is too great");
   return {count == 0 ? first : &require(first, argument), count};
 }
 

@@ -27,6 +27,7 @@ add_subdirectory(predict)
 add_subdirectory(plan)
 add_subdirectory(output)
 add_subdirectory(capi)
+add_subdirectory(host)
 add_subdirectory(fuzz)
 
 # Scripts start these programs, and know nothing of an emulator.

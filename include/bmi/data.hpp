@@ -33,8 +33,8 @@ struct Categorical {
   std::vector<std::string> levels;
   std::vector<std::int32_t> codes;  ///< Each cell's place in `levels`, from 0; -1 is missing.
 
-  /// The levels keep their order, and those that no cell has are kept too. Otherwise they are as in a file:
-  /// the labels that occur, sorted.
+  /// The levels keep their order; otherwise they are sorted, as a file's are. Either way, a model sees only
+  /// those that some cell has.
   bool is_ordered = false;
 };
 

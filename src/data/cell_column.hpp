@@ -29,8 +29,8 @@ class CellColumn : public Column {
   Diagnostic why_not_numbers() const final;
   Labels labels() const override;
 
-  /// Whether the levels were listed, and are not just those that occur.
-  virtual bool has_fixed_levels() const { return false; }
+  /// Whether its levels have an order of their own, and are not sorted.
+  virtual bool is_ordered() const { return false; }
 
  protected:
   /// The cell's text points into `scratch` if it had to be rewritten, as by resolving escapes.

@@ -105,7 +105,7 @@ class GivenLabels final : public GivenColumn {
   GivenLabels(std::string name, std::shared_ptr<const Categorical> cells, Shape shape, FrameName frame = {})
       : GivenColumn(std::move(name), std::move(shape), std::move(frame)), cells_(std::move(cells)) {}
 
-  bool has_fixed_levels() const override { return cells_->is_ordered; }
+  bool is_ordered() const override { return cells_->is_ordered; }
 
   std::uint64_t hash() const override {
     std::uint64_t all = with_bytes(cells_->is_ordered ? 1 : 0, cells_->codes);
@@ -125,10 +125,10 @@ class GivenLabels final : public GivenColumn {
 
   Labels find_labels() const override {
     if (!cells_->is_ordered) return CellColumn::find_labels();
-    Labels labels{.levels = cells_->levels, .codes = cells_->codes};
-    for (const std::string& level : labels.levels)
-      labels.numbers.push_back(read_number(level).value_or(std::nan("")));
-    return labels;
+    Labels all{.levels = cells_->levels};
+    for (const std::string& level : all.levels)
+      all.numbers.push_back(read_number(level).value_or(std::nan("")));
+    return labels_among(all, cells_->codes, Order::kept);
   }
 
   std::shared_ptr<const Categorical> cells_;

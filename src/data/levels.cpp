@@ -15,14 +15,16 @@ struct Level {
   std::size_t spelling;
 };
 
-/// `codes` are of spellings, of which there are so many. Those that have no level are missing.
-Labels in_order(std::vector<Level> levels, Positions codes, std::size_t spellings) {
+void sort(std::vector<Level>& levels) {
   const bool by_value =
       std::ranges::none_of(levels, [](const Level& level) { return std::isnan(level.number); });
   std::ranges::sort(levels, [&](const Level& a, const Level& b) {
     return by_value && a.number != b.number ? a.number < b.number : a.text < b.text;
   });
+}
 
+/// `codes` are of spellings, of which there are so many. Those that have no level are missing.
+Labels labels_of(std::vector<Level> levels, Positions codes, std::size_t spellings) {
   Labels labels{.codes = std::move(codes)};
   Positions places(spellings, -1);
   for (Level& level : levels) {
@@ -48,10 +50,11 @@ Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mar
     const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());
     levels.push_back({composed(std::string(text)), number, spelling});
   }
-  return in_order(std::move(levels), std::move(spellings.codes), spellings.distinct.size());
+  sort(levels);
+  return labels_of(std::move(levels), std::move(spellings.codes), spellings.distinct.size());
 }
 
-Labels labels_among(const Labels& all, Positions codes) {
+Labels labels_among(const Labels& all, Positions codes, Order order) {
   std::vector<Level> levels;
   Numbering distinct;
   for (std::int32_t& code : codes) {
@@ -60,7 +63,12 @@ Labels labels_among(const Labels& all, Positions codes) {
     if (distinct.size() > seen && code >= 0) levels.push_back({all.levels[code], all.numbers[code], seen});
     code = own;
   }
-  return in_order(std::move(levels), std::move(codes), distinct.size());
+  if (order == Order::sorted) {
+    sort(levels);
+  } else {
+    std::ranges::sort(levels, {}, [&](const Level& level) { return distinct.words(level.spelling)[0]; });
+  }
+  return labels_of(std::move(levels), std::move(codes), distinct.size());
 }
 
 }  // namespace bmi::data

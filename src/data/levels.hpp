@@ -19,7 +19,9 @@ using Meaning = std::function<Cell(std::string_view spelling, std::string& scrat
 
 Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark);
 
+enum class Order { sorted, kept };
+
 /// The labels of some cells, given as `codes` of `all`, had they been the only cells.
-Labels labels_among(const Labels& all, Positions codes);
+Labels labels_among(const Labels& all, Positions codes, Order order);
 
 }  // namespace bmi::data

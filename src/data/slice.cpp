@@ -26,9 +26,9 @@ class Slice final : public CellColumn {
   std::optional<Location> gap() const override { return whole_->column().gap(); }
   Location locate(std::size_t element) const override { return whole_->column().locate(in_whole(element)); }
 
-  bool has_fixed_levels() const override {
+  bool is_ordered() const override {
     const auto* cells = dynamic_cast<const CellColumn*>(&whole_->column());
-    return cells && cells->has_fixed_levels();
+    return cells && cells->is_ordered();
   }
 
  private:
@@ -60,9 +60,7 @@ class Slice final : public CellColumn {
   Labels find_labels() const override {
     Positions codes(size_of(shape()));
     for (std::size_t i = 0; i < codes.size(); ++i) codes[i] = code(i);
-    const Labels& all = whole_->labels();
-    return has_fixed_levels() ? Labels{all.levels, all.numbers, std::move(codes)}
-                              : labels_among(all, std::move(codes));
+    return labels_among(whole_->labels(), std::move(codes), is_ordered() ? Order::kept : Order::sorted);
   }
 
   std::shared_ptr<const Whole> whole_;

@@ -94,7 +94,8 @@ Expr or_is_one(Expr holds, Expr shape) { return shape->varies ? holds : logical_
 Requirements in_domain(Domain domain, Expr x, const std::string& subject) {
   Requirements list;
   const auto each_must = [&](std::string_view what, Expr holds) {
-    append(list, {{all_last(holds, rank_of(domain)), x, format("{} must {}", subject, what)}});
+    const Expr all = all_last(holds, rank_of(domain));
+    if (!is_proven(all)) append(list, {{all, x, format("{} must {}", subject, what)}});
   };
   const auto whole_must = [&](std::string_view what, Expr holds) {
     append(list, {{holds, x, format("{} must {}", subject, what), true}});

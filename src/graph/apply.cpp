@@ -49,7 +49,7 @@ Expr folded(Fn fn, std::span<const Expr> args) {
   return args[0]->graph->constant(math::function(fn).apply(values[0], values[1], values[2]));
 }
 
-Expr node_of(Fn fn, std::vector<Expr> args) {
+Expr node_of(Fn fn, std::span<Expr> args) {
   if (commutes(fn) && args[1]->id < args[0]->id) std::swap(args[0], args[1]);
   std::array<Range, max_arity> ranges;
   for (std::size_t i = 0; i < args.size(); ++i) ranges[i] = args[i]->range;
@@ -58,7 +58,7 @@ Expr node_of(Fn fn, std::vector<Expr> args) {
                        .fn = fn,
                        .shape = common_shape(args),
                        .range = range_of(fn, std::span(ranges).first(args.size())),
-                       .args = std::move(args)});
+                       .args = {args.begin(), args.end()}});
 }
 
 Expr build(Fn fn, std::span<const Expr> operands, Stabilise stabilise);
@@ -75,13 +75,14 @@ Expr build(Fn fn, std::span<const Expr> operands, Stabilise stabilise) {
   Shape shape = common_shape(operands);
   if (size_of(shape) == 0) return operands[0]->graph->constant(std::move(shape), {});
 
-  std::vector<Expr> args(operands.size());
+  std::array<Expr, max_arity> room;
+  const std::span args = std::span(room).first(operands.size());
   std::ranges::transform(operands, args.begin(), unrepeated);
   Expr result = folded(fn, args);
   if (!result) result = by_identity(fn, args);
   if (!result && stabilise == Stabilise::yes) result = stabilised(fn, args);
   if (!result) result = under_gather(fn, args, stabilise);
-  if (!result) result = node_of(fn, std::move(args));
+  if (!result) result = node_of(fn, args);
   return broadcast(result, std::move(shape));
 }
 
@@ -92,10 +93,10 @@ Expr apply(Fn fn, std::span<const Expr> operands) { return build(fn, operands, S
 Expr apply(Fn fn, std::initializer_list<Operand> operands) {
   const auto* with_graph = std::ranges::find_if(operands, &Operand::graph);
   ensure(with_graph != operands.end(), "a function has an expression among its operands");
-  std::vector<Expr> args;
-  args.reserve(operands.size());
-  for (const Operand& operand : operands) args.push_back(operand.in(*with_graph->graph()));
-  return build(fn, args, Stabilise::yes);
+  std::array<Expr, max_arity> args;
+  std::size_t count = 0;
+  for (const Operand& operand : operands) args.at(count++) = operand.in(*with_graph->graph());
+  return build(fn, std::span(args).first(count), Stabilise::yes);
 }
 
 Expr apply_unstabilised(Fn fn, Expr operand) { return build(fn, {&operand, 1}, Stabilise::no); }

@@ -22,7 +22,8 @@ std::string shown(const std::string& label) { return label.empty() ? "NA" : labe
 /// Sentences about groups, each said once with all the groups that it is true of.
 class Remarks {
  public:
-  explicit Remarks(const GroupLabels& groups) : groups_(groups) {}
+  /// A sentence that is true of as many groups as `everyone` names none.
+  Remarks(const GroupLabels& groups, std::size_t everyone) : groups_(groups), everyone_(everyone) {}
 
   void add(std::size_t group, const std::string& sentence) {
     const auto [place, is_new] = places_.try_emplace(sentence, remarks_.size());
@@ -52,12 +53,13 @@ class Remarks {
 
   std::string subject(std::span<const std::string> names, const TableOptions& options) const {
     constexpr std::size_t most_named = 5;
-    if (names.size() == groups_.labels.size()) return {};
+    if (names.size() == everyone_) return {};
     if (options.all || names.size() <= most_named) return format("[{}] ", join(names, "; "));
     return format("[{} and {} more] ", join(names.first(most_named), "; "), names.size() - most_named);
   }
 
   const GroupLabels& groups_;
+  std::size_t everyone_;
   std::unordered_map<std::string, std::size_t> places_;
   std::vector<Remark> remarks_;
 };
@@ -147,7 +149,11 @@ std::string error_json(const Error& error) {
 /// A whole result, as an item of a long array.
 std::string indented(std::string_view json) {
   std::string text;
-  for (const char byte : json.substr(0, json.size() - 1)) (text += byte).append(byte == '\n' ? 4 : 0, ' ');
+  for (std::size_t end = json.find('\n'); end < json.size() - 1; end = json.find('\n')) {
+    text.append(json.substr(0, end + 1)).append(4, ' ');
+    json.remove_prefix(end + 1);
+  }
+  text.append(json.substr(0, json.size() - 1));
   return text;
 }
 
@@ -164,12 +170,16 @@ std::string to_table(const GroupLabels& groups, std::span<const FitOrError> resu
                      const TableOptions& options) {
   output::require_one_each(groups, results.size());
   Stack stack(groups);
-  Remarks errors(groups), doubts(groups), methods(groups), warnings(groups), notes(groups);
-  std::size_t failed = 0;
+  const auto fitted = static_cast<std::size_t>(std::ranges::count_if(
+      results, [](const FitOrError& result) { return std::holds_alternative<Fit>(result); }));
+  Remarks errors(groups, results.size());
+  Remarks doubts(groups, results.size());
+  Remarks methods(groups, fitted);
+  Remarks warnings(groups, fitted);
+  Remarks notes(groups, fitted);
   std::size_t untrusted = 0;
   for (std::size_t group = 0; group < results.size(); ++group) {
     if (const auto* error = std::get_if<Error>(&results[group])) {
-      ++failed;
       errors.add(group, error->what());
       continue;
     }
@@ -182,7 +192,7 @@ std::string to_table(const GroupLabels& groups, std::span<const FitOrError> resu
     notes.add(group, fit.notes);
   }
 
-  std::vector<std::string> parts{alarm(failed, "THERE IS NO RESULT FOR", errors, options),
+  std::vector<std::string> parts{alarm(results.size() - fitted, "THERE IS NO RESULT FOR", errors, options),
                                  alarm(untrusted, "DO NOT TRUST THE RESULT FOR", doubts, options),
                                  output::paragraph(format("{}, by {}", results.size(), join(groups.columns)),
                                                    "Groups: ", Ink::heading, options.colour) +

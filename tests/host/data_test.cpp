@@ -50,21 +50,21 @@ TEST_CASE("a data frame is read as a file is") {
         figures(fit(schools, file("school,y\n10,1\n9,NA\n10,3\n100,4\n"))));
 
   const std::string regression =
-      "data y, X = columns(\"x*\")\nb[columns(X)] ~ normal(0, 1)\ny ~ normal(X @ b, 1)\n";
+      "data y, X = columns(\"x*\")\nb[cols(X)] ~ normal(0, 1)\ny ~ normal(X @ b, 1)\n";
   const DataFrame wide =
       DataFrame().add("x2", Numbers{1, 0}).add("x1", Numbers{1, 2}).add("y", Numbers{3, 4});
   CHECK(figures(fit(regression, Data().add(wide))) ==
         figures(fit(regression, file("x2,x1,y\n1,1,3\n0,2,4\n"))));
 }
 
-TEST_CASE("ordered levels keep their order, and those that do not occur, in every group") {
+TEST_CASE("ordered levels keep their order, in every group too") {
   const Categorical dose{{"low", "mid", "high"}, {2, 0}, true};
-  const Data data = Data().add(DataFrame().add("school", dose).add("y", Numbers{1, 2}));
-  const Words expected{"mu", "theta[low]", "theta[mid]", "theta[high]"};
+  const Data data =
+      Data().add(DataFrame().add("school", dose).add("y", Numbers{1, 2}).add("all", Numbers{1, 1}));
+  const Words expected{"mu", "theta[low]", "theta[high]"};
   CHECK(names_in(fit(schools, data)) == expected);
-  const GroupedData groups = split_by(data, {"school"});
-  CHECK(groups.labels == std::vector<Words>{{"low"}, {"high"}});
-  CHECK(names_in(fit(schools, groups.data_sets[1])) == expected);
+  CHECK(split_by(data, {"school"}).labels == std::vector<Words>{{"low"}, {"high"}});
+  CHECK(names_in(fit(schools, split_by(data, {"all"}).data_sets[0])) == expected);
 }
 
 TEST_CASE("a bad value in memory is named by its row") {

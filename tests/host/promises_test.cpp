@@ -109,7 +109,7 @@ TEST_CASE(
 
 TEST_CASE("chains are not lengthened past the cap on memory") {
   const Model slow = Model::compile("x[1..30] ~ student_t(5, 0, 1)\nfactor -sum(x)^2 / 100\n");
-  const Fit fit = infer(slow, {}, {.method = Method::mh, .warmup = 20, .max_memory = 4'000'000});
+  const Fit fit = infer(slow, {}, {.method = Method::mh, .warmup = 0, .max_memory = 4'000'000});
   CHECK_FALSE(fit.trusted);
   CHECK(has(to_json(fit), "under the cap on memory"));
   CHECK(fit.draws.columns.size() * fit.draws.columns[0].values.size() * sizeof(double) < 4'000'000);
@@ -163,9 +163,9 @@ TEST_CASE("a model at the limits of nesting is fitted on a stack of 1 MiB") {
   const auto work = [](void* means) -> void* {
     std::string calls = "mu";
     for (int depth = 0; depth < 190; ++depth) calls = "abs(" + calls + ")";
-    std::string functions = "f0(x) = x\n";
+    std::string functions = "fn f0(x) = x\n";
     for (int depth = 1; depth <= 140; ++depth)
-      functions += "f" + std::to_string(depth) + "(x) = f" + std::to_string(depth - 1) + "(x) + 0\n";
+      functions += "fn f" + std::to_string(depth) + "(x) = f" + std::to_string(depth - 1) + "(x) + 0\n";
     for (const std::string& text : {"mu ~ exponential(1)\nreport deep = " + calls + "\n",
                                     functions + "mu ~ exponential(1)\nreport deep = f140(mu)\n"})
       static_cast<Numbers*>(means)->push_back(infer(Model::compile(text), {}).quantity("deep").mean);

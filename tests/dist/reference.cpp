@@ -21,20 +21,18 @@ std::string next_word(std::istream& in) {
 
 double read_number(std::istream& in) { return std::stod(next_word(in)); }
 
-Array read_array(std::istream& in, const std::string& first) {
+Array array_from(std::istream& in, const std::string& first) {
   if (first != "[") return {{}, {std::stod(first)}};
   Array array;
   std::size_t length = 0;
   for (std::string word = next_word(in); word != "]"; word = next_word(in), ++length) {
-    const Array element = read_array(in, word);
+    const Array element = array_from(in, word);
     array.shape = element.shape;
     array.values.insert(array.values.end(), element.values.begin(), element.values.end());
   }
   array.shape.insert(array.shape.begin(), length);
   return array;
 }
-
-Array read_array(std::istream& in) { return read_array(in, next_word(in)); }
 
 /// From just after the opening bracket.
 Specification read_call(std::istream& in, const std::string& name) {
@@ -44,7 +42,7 @@ Specification read_call(std::istream& in, const std::string& name) {
     if (const std::string next = next_word(in); next == "(") {
       specification.parts.push_back(read_call(in, word));
     } else {
-      given[word] = read_array(in, next);
+      given[word] = array_from(in, next);
     }
   }
   for (const Family* family : families_named(name)) {
@@ -88,6 +86,8 @@ std::vector<Case> read_cases() {
 }
 
 }  // namespace
+
+Array read_array(std::istream& in) { return array_from(in, next_word(in)); }
 
 Array Array::repeated(std::size_t times) const {
   Array result{shape};

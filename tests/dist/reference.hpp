@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ struct Case {
 };
 
 const std::vector<Case>& reference_cases();
+
+/// A number, or the likes of "[ 0 1 ]".
+Array read_array(std::istream& in);
 
 /// From the likes of "truncated ( lower 0 normal ( mean [ 0 1 ] sd 2 ) )".
 Specification parse(const std::string& text);

@@ -1,15 +1,17 @@
-"""Each scalar distribution at extreme arguments, by mpmath: python3 tests/reference/extremes.py
+"""Each distribution at extreme arguments, by mpmath: python3 tests/reference/extremes.py
 
-Writes extremes.txt beside this file. A `case` line names a distribution. Each line after it is
+Writes extremes.txt beside this file. A `case` line names a distribution, and so does a `saddle` line, for
+its saddle-point form. Each line after either is
 
     FUNCTION X VALUE SLOPES
 
 where FUNCTION is density, cdf or ccdf, VALUE is its logarithm, and SLOPES are the derivatives of that
-in the log of each continuous argument's size, and then in that of X if it is continuous.
+in the log of each argument's size, and then in that of X. An array grows as a whole, and a `-` stands
+for what cannot grow by a little.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +25,25 @@ Formula = Callable[..., Any]  # Of the arguments, and then x.
 class Family:
     name: str
     parameters: str
-    cases: Sequence[tuple[Sequence[float], Sequence[float]]]  # Arguments, and the outcomes to try with them.
+    cases: Sequence[tuple[Sequence[Any], Sequence[Any]]]  # Arguments, and the outcomes to try with them.
     density: Formula
     cdf: Formula | None = None
     ccdf: Formula | None = None
-    discrete: bool = False
+    held: str = ""  # The parameters, and x, that have no slope.
+    parts: Sequence["Family"] = ()  # Their parameters follow these.
+    saddle: bool = False
+
+    def all_parameters(self) -> list[str]:
+        return self.parameters.split() + [name for part in self.parts for name in part.all_parameters()]
+
+    def text(self, arguments: Iterator[Any]) -> str:
+        words = [f"{name} {written(next(arguments))}" for name in self.parameters.split()]
+        words += [part.text(arguments) for part in self.parts]
+        return f"{self.name} ( {' '.join(words)} )"
+
+
+def written(value: Any) -> str:
+    return f"[ {' '.join(map(written, value))} ]" if isinstance(value, list) else repr(value)
 
 
 def located(name: str, parameters: str, far: float, density: Formula, cdf: Formula, ccdf: Formula) -> Family:
@@ -226,6 +242,16 @@ def positive() -> Iterator[Family]:
     )
 
 
+def huge_shapes() -> Iterator[Family]:
+    for name, arguments, centre in (
+        ("gamma", (1e8, 3.0), 3e8),
+        ("inv_gamma", (1e8, 3.0), 3e-8),
+        ("beta", (1e7, 3e7), 0.25),
+    ):
+        cases = [(arguments, [centre * 1.0001, centre / 2])]
+        yield replace(scalar(name), cases=cases, cdf=None, ccdf=None, saddle=True)
+
+
 def counts() -> Iterator[Family]:
     yield Family(
         "poisson",
@@ -234,7 +260,7 @@ def counts() -> Iterator[Family]:
         lambda rate, k: gamma_density(k + 1, rate),
         lambda rate, k: gamma_q(k + 1, rate),
         lambda rate, k: gamma_p(k + 1, rate),
-        discrete=True,
+        held="n x",
     )
     yield Family(
         "binomial",
@@ -243,7 +269,7 @@ def counts() -> Iterator[Family]:
         lambda n, p, k: mp.binomial(n, k) * p**k * (1 - p) ** (n - k),
         lambda n, p, k: beta_p(n - k, k + 1, 1 - p, p),
         lambda n, p, k: beta_p(k + 1, n - k, p, 1 - p),
-        discrete=True,
+        held="n x",
     )
     yield Family(
         "geometric",
@@ -252,7 +278,7 @@ def counts() -> Iterator[Family]:
         lambda p, k: p * (1 - p) ** k,
         lambda p, k: -mp.expm1((k + 1) * mp.log1p(-p)),
         lambda p, k: (1 - p) ** (k + 1),
-        discrete=True,
+        held="n x",
     )
     yield Family(
         "neg_binomial",
@@ -261,44 +287,217 @@ def counts() -> Iterator[Family]:
         lambda m, r, k: mp.rf(r, k) / mp.factorial(k) * (r / (r + m)) ** r * (m / (r + m)) ** k,
         lambda m, r, k: beta_p(r, k + 1, r / (r + m), m / (r + m)),
         lambda m, r, k: beta_p(k + 1, r, m / (r + m), r / (r + m)),
-        discrete=True,
+        held="n x",
     )
     yield Family(
         "beta_binomial",
         "n a b",
         [((50, a, b), [0, 20, 50]) for a, b in ((1e-12, 1e-9), (1e-6, 1e9), (2e12, 3e12))],
         lambda n, a, b, k: mp.binomial(n, k) * mp.beta(k + a, n - k + b) / mp.beta(a, b),
-        discrete=True,
+        held="n x",
     )
 
 
-def figures(family: Family, formula: Formula, point: Sequence[float]) -> Iterator[Any]:
-    at = [mp.mpf(x) for x in point]
+def scalar(name: str) -> Any:
+    return next(family for family in (*on_the_line(), *positive(), *counts()) if family.name == name)
+
+
+def truncated(name: str, *cases: tuple[Sequence[float], Sequence[float]]) -> Family:
+    """The arguments are the bounds, and then the part's."""
+    part = scalar(name)
+    gap = 1 if part.held else 0
+
+    def mass(start: Any, end: Any, own: Sequence[Any]) -> Any:
+        if part.cdf(*own, start) < 0.5:
+            return part.cdf(*own, end) - part.cdf(*own, start)
+        return part.ccdf(*own, start) - part.ccdf(*own, end)
+
+    return Family(
+        "truncated",
+        "lower upper",
+        cases,
+        lambda low, high, *a: part.density(*a) / mass(low - gap, high, a[:-1]),
+        lambda low, high, *a: mass(low - gap, a[-1], a[:-1]) / mass(low - gap, high, a[:-1]),
+        lambda low, high, *a: mass(a[-1], high, a[:-1]) / mass(low - gap, high, a[:-1]),
+        held=part.held and f"lower upper {part.held}",
+        parts=[part],
+    )
+
+
+def censored(name: str, *cases: Sequence[float]) -> Family:
+    """The arguments are the bounds, which are also the outcomes, and then the part's."""
+    part = scalar(name)
+    gap = 1 if part.held else 0
+    return Family(
+        "censored",
+        "lower upper",
+        [(arguments, arguments[:2]) for arguments in cases],
+        lambda low, high, *a: part.cdf(*a) if a[-1] == low else part.ccdf(*a[:-1], high - gap),
+        held="lower upper n x",
+        parts=[part],
+    )
+
+
+def zero_inflated(name: str, *cases: tuple[Sequence[float], Sequence[float]]) -> Family:
+    part = scalar(name)
+
+    def density(p: Any, *a: Any) -> Any:
+        return (p if a[-1] == 0 else 0) + ((1 - p) * part.density(*a) if part.held or a[-1] != 0 else 0)
+
+    def above(p: Any, *a: Any) -> Any:
+        return (1 - p) * part.ccdf(*a)
+
+    tails = (lambda p, *a: p + (1 - p) * part.cdf(*a), above) if part.held else (None, None)
+    return Family("zero_inflated", "p_zero", cases, density, *tails, held="n x", parts=[part])
+
+
+def mixture(first: str, second: str, *cases: tuple[Sequence[Any], Sequence[float]]) -> Family:
+    parts = [scalar(first), scalar(second)]
+    split = len(parts[0].all_parameters())
+
+    def mixed(function: str) -> Formula:
+        one, other = (getattr(part, function) for part in parts)
+        return lambda w, *a: w[0] * one(*a[:split], a[-1]) + w[1] * other(*a[split:])
+
+    held = f"weights {parts[0].held}"
+    return Family("mixture", "weights", cases, mixed("density"), mixed("cdf"), mixed("ccdf"), held, parts)
+
+
+def composite() -> Iterator[Family]:
+    yield truncated(
+        "normal",
+        ((300, 301, 1, 2), [300.001, 300.9]),
+        ((-2e4, -1e4, 1, 2), [-10000.001]),
+        ((1, 3, 2, 1e6), [1.5]),
+        ((1, 3, 0.5, 1e15), [1.5]),
+        ((4e9, 4e9 + 2, 4e9 + 1, 0.5), [4e9 + 0.5]),
+    )
+    yield truncated("student_t", ((1e9, 1e10, 2.5, 1, 2), [2e9]), ((1, 3, 4, 2, 1e15), [1.5]))
+    yield truncated("cauchy", ((1e9, 2e9, 1, 2), [1.5e9]), ((1, 3, 1e15, 2), [1.5]))
+    yield truncated("logistic", ((900, 901, 1, 1), [900.5]), ((1, 3, 2, 1e15), [1.5]))
+    yield truncated("exponential", ((1, 3, 1e-3), [1.001]), ((1, 3, 1e15), [1.5]))
+    yield truncated("gamma", ((1e-9, 2e-9, 300, 1), [1.999e-9]), ((1, 3, 1e-12, 1), [1.5]))
+    yield truncated("lognormal", ((1e30, 1e31, 1, 0.5), [1.01e30]), ((1, 3, 1, 1e12), [1.5]))
+    yield truncated("weibull", ((3, 4, 7, 1), [3.0001]), ((1, 3, 1e-12, 2), [1.5]))
+    yield truncated("poisson", ((1, 9, 1e-30), [1, 3]), ((2, 9, 1e6), [2, 8]))
+    yield truncated("neg_binomial", ((1, 900, 5, 1e-12), [1, 30]), ((1, 9, 1e-20, 2), [1, 3]))
+    yield censored("normal", (-1e5, 1e5, 1, 2), (1e4, 2e4, 1, 2))
+    yield censored("weibull", (1e-40, 9, 40, 2))
+    yield censored("gamma", (1e-40, 1e5, 300, 2))
+    yield censored("poisson", (1, 2000, 1e-30), (3, 9, 1e9))
+    yield zero_inflated("poisson", ((1e-90, 900), [0, 3]), ((1 - 1e-6, 1e-30), [0, 3]))
+    yield zero_inflated("neg_binomial", ((1e-30, 4e9, 9), [0, 7]))
+    yield zero_inflated("lognormal", ((1e-90, 0.4, 1e-3), [0, 1e90]))
+    yield mixture(
+        "normal",
+        "normal",
+        (([1e-200, 1], 1, 1e3, 2, 1e-3), [2.001, 2.04, -1e7]),
+        (([0.5, 0.5], -1e5, 1, 1e5, 1), [1e-5, 3e5]),
+    )
+    yield mixture("gamma", "lognormal", (([0.25, 0.75], 1e-8, 4e9, 0.4, 1e-3), [1e-40, 1.5, 1e14]))
+    yield mixture("poisson", "geometric", (([0.25, 0.75], 1e-90, 1 - 1e-6), [0, 2000]))
+    yield Family(
+        "ordered_logistic",
+        "eta cutpoints",
+        [((eta, [-1, 1, 1 + 2**-20, 900]), [1, 3, 4]) for eta in (-1e5, 0.5, 1e5)],
+        lambda eta, c, k: logistic_between([-mp.inf, *c][int(k) - 1] - eta, c[int(k) - 1] - eta),
+        held="x",
+    )
+
+
+def logistic_between(a: Any, b: Any) -> Any:
+    return logistic_between(-b, -a) if a > 0 else 1 / (1 + mp.exp(-b)) - 1 / (1 + mp.exp(-a))
+
+
+def multivariate() -> Iterator[Family]:
+    def distance(x: Any, mean: Any, cov: Any) -> Any:
+        return ((x - mean).T * mp.inverse(cov) * (x - mean))[0]
+
+    def normal(mean: Any, cov: Any, x: Any) -> Any:
+        return mp.exp(-distance(x, mean, cov) / 2) / mp.sqrt(mp.det(2 * mp.pi * cov))
+
+    def student_t(df: Any, mean: Any, cov: Any, x: Any) -> Any:
+        return (1 + distance(x, mean, cov) / df) ** (-df / 2 - 1) / mp.sqrt(mp.det(2 * mp.pi * cov))
+
+    def wishart(df: Any, scale: Any, x: Any) -> Any:
+        ratio = mp.inverse(scale) * x
+        constant = mp.sqrt(mp.pi) * mp.gamma(df / 2) * mp.gamma((df - 1) / 2) * mp.det(2 * scale) ** (df / 2)
+        return mp.det(x) ** ((df - 3) / 2) * mp.exp(-(ratio[0, 0] + ratio[1, 1]) / 2) / constant
+
+    def dirichlet(alpha: Any, x: Any) -> Any:
+        terms = (share ** (a - 1) / mp.gamma(a) for a, share in zip(alpha, x, strict=True))
+        return mp.gamma(sum(alpha)) * mp.fprod(terms)
+
+    def multinomial(p: Any, x: Any) -> Any:
+        terms = (share**k / mp.factorial(k) for share, k in zip(p, x, strict=True))
+        return mp.factorial(sum(x)) * mp.fprod(terms)
+
+    def matrix(a: float, b: float, correlation: float) -> list[list[float]]:
+        return [[a * a, a * b * correlation], [a * b * correlation, b * b]]
+
+    # All have two dimensions, or three categories.
+    matrices = [matrix(1e-12, 4e9, 0.5), matrix(1, 2, 0.9999), matrix(1e-20, 1e-20, -0.5)]
+    spreads = [(([1e-12, 4e9], m), [[2e-12, 4e9 + 1], [-1e3, 1e15]]) for m in matrices]
+    yield Family("mv_normal", "mean cov", spreads, normal)
+    yield Family("mv_normal", "mean precision", spreads, lambda m, p, x: normal(m, mp.inverse(p), x))
+    yield Family(
+        "mv_student_t",
+        "df location scale",
+        [((df, [1, 2], matrices[0]), [[1, 3], [1e60, -5]]) for df in (1e-3, 2.5, 1e12)],
+        student_t,
+    )
+    dfs = (1.0001, 3e3)
+    pairs = [((df, m), [matrices[0], matrix(50, 60, 0.1)]) for df in dfs for m in matrices[:2]]
+    yield Family("wishart", "df scale", pairs, wishart)
+    yield Family(
+        "inv_wishart",
+        "df scale",
+        pairs,
+        lambda df, scale, x: wishart(df, mp.inverse(scale), mp.inverse(x)) / mp.det(x) ** 3,
+    )
+    yield Family(
+        "lkj",
+        "size eta",
+        [((2, eta), [matrix(1, 1, r) for r in (1e-3, -0.9999)]) for eta in (1e-9, 3, 1e5)],
+        lambda _, eta, x: mp.det(x) ** (eta - 1) / mp.beta(0.5, eta),
+        held="size x",
+    )
+    shares = [[0.125, 0.375, 0.5], [1e-90, 0.5, 0.5]]
+    alphas = ([1e-12, 1e-9, 1e-6], [1e-3, 900, 2])
+    yield Family("dirichlet", "alpha", [((alpha,), shares) for alpha in alphas], dirichlet, held="x")
+    yield Family("dirichlet", "alpha", [(([1e7, 3e7, 4e7],), shares)], dirichlet, held="x", saddle=True)
+    tallies = [[0, 3, 2000], [1e12, 3e12, 4e12]]
+    yield Family("multinomial", "p", [((p,), tallies) for p in shares], multinomial, held="p x")
+    yield Family("categorical", "p", [((shares[1],), [1, 3])], lambda p, k: p[int(k) - 1], held="p x")
+
+
+def figures(family: Family, formula: Formula, point: Sequence[Any]) -> Iterator[str]:
+    def figure(y: Any) -> str:
+        return f"{float(y) if abs(y) > 1e-30 else 0:.13g}"
+
+    at = [mp.matrix(x) if isinstance(x, list) else mp.mpf(x) for x in point]
     value = mp.log(formula(*at))
-    yield value
+    yield figure(value)
     step = mp.mpf(10) ** -35
-    for i, name in enumerate([*family.parameters.split(), "x"]):
-        if name != "n" and not (name == "x" and family.discrete):
-            yield (mp.log(formula(*at[:i], at[i] * (1 + step), *at[i + 1 :])) - value) / step
+    for i, name in enumerate([*family.all_parameters(), "x"]):
+        if name in family.held.split():
+            yield "-"
+        else:
+            yield figure((mp.log(formula(*at[:i], at[i] * (1 + step), *at[i + 1 :])) - value) / step)
 
 
 def lines(family: Family) -> Iterator[str]:
     for arguments, outcomes in family.cases:
-        named = " ".join(
-            f"{name} {value!r}" for name, value in zip(family.parameters.split(), arguments, strict=True)
-        )
-        yield f"case {family.name} ( {named} )"
+        yield f"{'saddle' if family.saddle else 'case'} {family.text(iter(arguments))}"
         for x in outcomes:
             for name, formula in (("density", family.density), ("cdf", family.cdf), ("ccdf", family.ccdf)):
                 if formula:
-                    found = figures(family, formula, [*arguments, x])
-                    yield f"{name} {x!r} " + " ".join(
-                        f"{float(y) if abs(y) > 1e-30 else 0:.13g}" for y in found
-                    )
+                    yield f"{name} {written(x)} " + " ".join(figures(family, formula, [*arguments, x]))
 
 
 def main() -> None:
-    table = [line for family in (*on_the_line(), *positive(), *counts()) for line in lines(family)]
+    families = (*on_the_line(), *positive(), *counts(), *huge_shapes(), *composite(), *multivariate())
+    table = [line for family in families for line in lines(family)]
     Path(__file__).with_suffix(".txt").write_text("\n".join(table) + "\n")
 
 

@@ -19,7 +19,7 @@ struct Beta : Law {
   }
 
   Expr log_density(Expr x) const override {
-    if (needs_saddle(a + b, x) && (!(a + b)->varies || largest(x) < 1))
+    if (needs_saddle(args, a + b, x) && (!(a + b)->varies || x->varies || largest(x) < 1))
       return log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
     return xlogy(a - 1, x) + xlog1m(b - 1, x) - lbeta(a, b);
   }

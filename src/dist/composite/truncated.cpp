@@ -84,8 +84,24 @@ struct Truncated : LimitedLaw {
     if (!from) return to ? guarded_log_cdf(part, to) : args.graph.constant(0);
     if (!to) return guarded_log_ccdf(part, from);
     const Expr before = guarded_log_cdf(part, from);
-    return select(before < -ln2, log_diff_exp(guarded_log_cdf(part, to), before),
-                  log_diff_exp(guarded_log_ccdf(part, from), guarded_log_ccdf(part, to)));
+    const Expr is_low = before < -ln2;
+    const Expr wider = select(is_low, guarded_log_cdf(part, to), guarded_log_ccdf(part, from));
+    const Expr narrower = select(is_low, before, guarded_log_ccdf(part, to));
+    const Expr mass = log_diff_exp(wider, narrower);
+    const Expr of_sliver = log_mass_of_sliver(from, to);
+    constexpr double sliver = 1e-5;
+    return of_sliver ? select(logical_and(wider - narrower < sliver, from < to), of_sliver, mass) : mass;
+  }
+
+  /// Between ends whose tails all but cancel, the density is as good as straight: on the line, or for a
+  /// positive part in the logarithm. Empty for a part that may bend even there.
+  Expr log_mass_of_sliver(Expr from, Expr to) const {
+    const Support own = part.support();
+    if (!part.parts.empty() || own.kind != Support::Kind::real || own.upper->range.lower < infinity)
+      return {};
+    if (own.lower->range.lower < 0) return part.log_density(from + (to - from) / 2) + log(to - from);
+    const Expr middle = sqrt(from) * sqrt(to);
+    return part.log_density(middle) + log(middle) + log(log1p((to - from) / from));
   }
 };
 

@@ -1,5 +1,5 @@
 #include "dist/batch.hpp"
-#include "dist/law.hpp"
+#include "dist/huge_shape.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -12,6 +12,13 @@ struct Dirichlet : LawWithoutCdf {
   Requirements outcome_requirements(Expr x) const override { return in_support_off_zero(x, alpha); }
 
   Expr log_density(Expr x) const override {
+    if (needs_saddle(args, alpha, x)) {
+      const auto [shapes, shares] = aligned(alpha, x);
+      const Expr total = sum_last(shapes);
+      const Expr means = for_elements(total, event_shape()) * shares;
+      return sum_last(log_poisson_saddle(shapes, means) + (log(shapes) - log(shares))) +
+             (log_factorial_excess(total) - log(total));
+    }
     const auto [power, share] = aligned(alpha - 1, x);
     return sum_last(xlogy(power, share)) + (lgamma(sum_last(alpha)) - sum_last(lgamma(alpha)));
   }

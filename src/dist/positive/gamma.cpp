@@ -16,7 +16,7 @@ struct Gamma : Law {
   Requirements outcome_requirements(Expr x) const override { return in_support_off_zero(x, shape); }
 
   Expr log_density(Expr x) const override {
-    if (needs_saddle(shape, x)) return log_poisson_saddle(shape, rate * x) - log(x) + log(shape);
+    if (needs_saddle(args, shape, x)) return log_poisson_saddle(shape, rate * x) - log(x) + log(shape);
     return xlogy(shape - 1, x) - rate * x + (shape * log_rate - lgamma(shape));
   }
 

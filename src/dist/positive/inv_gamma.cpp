@@ -15,7 +15,7 @@ struct InvGamma : Law {
   Requirements outcome_requirements(Expr x) const override { return in_support_off_zero(x); }
 
   Expr log_density(Expr x) const override {
-    if (needs_saddle(shape, x)) return log_poisson_saddle(shape, scale / x) - log(x) + log(shape);
+    if (needs_saddle(args, shape, x)) return log_poisson_saddle(shape, scale / x) - log(x) + log(shape);
     return -(shape + 1) * log(x) - over(scale, x) + (shape * log(scale) - lgamma(shape));
   }
 

@@ -42,6 +42,7 @@ bmi_layer(model
     lowering/piecewise.cpp
     lowering/ranked.cpp
     lowering/requirements.cpp
+    lowering/resized.cpp
     lowering/row_order.cpp
     lowering/running.cpp
     lowering/selection.cpp

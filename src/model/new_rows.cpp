@@ -21,16 +21,14 @@ namespace {
 
 const Axes& axes_of(const Symbol& symbol) { return symbol.array ? symbol.array->axes() : symbol.value.axes; }
 
-/// An axis of positions is one of rows if its length follows theirs. Where that is the same in both, it is
-/// if it comes first, unless the model spells the length out.
+/// An axis of positions is one of rows if its length follows theirs.
+bool follows_rows(std::size_t old_size, const Axis& axis, const NewColumns& columns) {
+  if (axis.kind == Axis::Kind::rows) return columns.is_new(axis.column);
+  return axis.is_plain() && old_size != axis.size && columns.changes_length(old_size, axis.size);
+}
+
 std::set<std::string> per_row_parameters(const Context& before, const Context& after,
                                          const NewColumns& columns) {
-  const auto follows_rows = [&](const Axis& old, const Axis& axis, bool is_first) {
-    if (axis.kind == Axis::Kind::rows) return columns.is_new(axis.column);
-    return axis.is_plain() && columns.changes_length(old.size, axis.size) &&
-           (old.size != axis.size ||
-            (is_first && after.program.source->text.find(format("..{}", axis.size)) == std::string::npos));
-  };
   std::set<std::string> names;
   for (const auto& [name, symbol] : after.symbols) {
     const auto fitted = before.symbols.find(name);
@@ -38,7 +36,7 @@ std::set<std::string> per_row_parameters(const Context& before, const Context& a
     const Axes& old = axes_of(fitted->second);
     const Axes& axes = axes_of(symbol);
     for (std::size_t i = 0; i < std::min(old.size(), axes.size()); ++i) {
-      if (follows_rows(old[i], axes[i], i == 0)) names.insert(name);
+      if (follows_rows(old[i].size, axes[i], columns)) names.insert(name);
     }
   }
   return names;
@@ -63,15 +61,66 @@ void refuse_ties(const RowOrder::Ties& before, const RowOrder::Ties& after, cons
       const Axis& axis = ties[i].axis;
       const bool was_there = fitted != before.end() && i < fitted->second.size();
       const std::size_t old_size = was_there ? fitted->second[i].axis.size : axis.size;
-      const bool is_of_rows = axis.kind == Axis::Kind::rows ? columns.is_new(axis.column)
-                                                            : axis.is_plain() && old_size != axis.size &&
-                                                                  columns.changes_length(old_size, axis.size);
-      if (is_of_rows)
+      if (follows_rows(old_size, axis, columns))
         fail(ties[i].where,
              "this ties the rows together, so it cannot predict rows apart from the fitted ones",
              "append the new rows to the data with NA for their outcomes, and predict without --on");
     }
   }
+}
+
+void lower_on(Context& context, Fitted& memory, const NewColumns& columns) {
+  context.draws_outcomes = true;
+  context.fitted = &memory;
+  context.bind = [&](Requests) { return columns.bindings(); };
+  lower_statements(context);
+}
+
+/// An axis of positions that is as long as both the fitted rows and the new ones.
+std::optional<RowOrder::Tie> ambiguous_axis(const Context& fitted, const NewColumns& columns) {
+  std::vector<RowOrder::Tie> all;
+  for (const auto& [name, symbol] : fitted.symbols) {
+    if (!symbol.is_parameter) continue;
+    for (const Axis& axis : axes_of(symbol)) all.push_back({axis, symbol.where});
+  }
+  for (const auto& [place, ties] : fitted.row_order.ties()) all.insert(all.end(), ties.begin(), ties.end());
+  for (const auto& [axis, where] : all) {
+    if (axis.is_plain() && axis.size > 0 && columns.changes_length(axis.size, axis.size))
+      return RowOrder::Tie{axis, where};
+  }
+  return {};
+}
+
+std::size_t count_outcomes(const Model& model) {
+  std::size_t count = 0;
+  for (const Site& site : model.sites) count += site.role == Site::Role::observed ? size_of(site.batch) : 0;
+  return count;
+}
+
+/// Where lengths do not show which axes follow the rows, a lowering on one row more does. Gives the
+/// parameters that have such an axis, and refuses any ties along one. The fit had so many `outcomes`.
+std::set<std::string> per_row_by_trial(const Context& before, std::size_t outcomes, const Fitted& memory,
+                                       const NewColumns& columns) {
+  const std::optional<RowOrder::Tie> doubtful = ambiguous_axis(before, columns);
+  if (!doubtful) return {};
+  for (const NewColumns& longer : columns.lengthened(doubtful->axis.size)) {
+    Fitted own_memory = memory;
+    Context trial{before.program, before.catalogue, {std::make_shared<graph::Graph>()}};
+    try {
+      lower_on(trial, own_memory, longer);
+    } catch (const Error&) {
+      continue;  // Some length in the model has stayed behind.
+    }
+    if (count_outcomes(trial.model) == outcomes) continue;
+    refuse_ties(before.row_order.ties(), trial.row_order.ties(), longer);
+    return per_row_parameters(before, trial, longer);
+  }
+  fail(doubtful->where,
+       format(
+           "the model fixes the number of rows at {}, so nothing tells whether this has an element for each "
+           "row, which new rows would not share",
+           doubtful->axis.size),
+       "take the number of rows from the data, as in 1..length(y)");
 }
 
 }  // namespace
@@ -90,17 +139,17 @@ NewRows lower_for_new_rows(const syntax::Program& program, const data::Catalogue
   };
   lower_statements(before);
   const std::shared_ptr<graph::Graph> fitted_graph = before.model.graph;  // The symbols point into it.
+  const std::size_t outcomes = count_outcomes(before.model);
   refuse_lags(before, columns.value());
 
   memory.start_recalling();
+  std::set<std::string> per_row = per_row_by_trial(before, outcomes, memory, *columns);
   Context after{program, fitted, {std::make_shared<graph::Graph>()}};
-  after.draws_outcomes = true;
-  after.fitted = &memory;
-  after.bind = [&](Requests) { return columns->bindings(); };
-  lower_statements(after);
+  lower_on(after, memory, *columns);
   refuse_ties(before.row_order.ties(), after.row_order.ties(), *columns);
+  per_row.merge(per_row_parameters(before, after, *columns));
 
-  NewRows rows{.per_row = per_row_parameters(before, after, *columns), .notes = memory.notes()};
+  NewRows rows{.per_row = std::move(per_row), .notes = memory.notes()};
   if (before.row_order.has_sequence() && !rows.per_row.empty())
     fail_lags(after.symbols.at(*rows.per_row.begin()).where);
   rows.generative = draw_outcomes(after, Feedback::missing);

@@ -111,6 +111,26 @@ class NewRowsTest(PredictionTest):
             model = f"data x, y\ne[{axis}] ~ normal(0, 1)\ny ~ normal(x + e, 1)"
             self.assert_moments(self.predict(model, "x,y\n0,9\n0,9\n", "x\n1\n1\n"), "y[1]", 1, math.sqrt(2))
 
+    def test_as_many_coefficients_as_rows_keep_their_posterior(self) -> None:
+        for size in ("2", "K", "max(g)"):
+            model = f"data g, y\nK = 2\nb[1..{size}] ~ normal(0, 1)\ny ~ normal(b[g], 1)"
+            self.assert_moments(
+                self.predict(model, "g,y\n1,4\n2,0\n", "g\n1\n2\n"), "y[1]", 2, math.sqrt(1.5)
+            )
+
+    def test_a_count_of_rows_is_told_from_one_that_equals_it(self) -> None:
+        self.write("d.json", '{"K": 2, "n": 2, "g": [1, 2], "y": [6, 0]}')
+        self.write("new.json", '{"K": 2, "n": 2, "g": [1, 2]}')
+        model = (
+            "data K, n, g, y\nb[1..K] ~ normal(0, 1)\ne[1..{0}] ~ normal(0, 1)\n"
+            "for i in 1..{0} {{ y[i] ~ normal(b[g[i]] + e[i], 1) }}"
+        )
+        command = "bmi predict m.bm d.json --on new.json"
+        self.write("m.bm", model.format("n"))
+        self.assert_moments(self.result(command), "y[1]", 2, math.sqrt(2 + 2 / 3))
+        self.write("m.bm", model.format("2"))
+        self.assert_fails(command, 1, "fixes the number of rows at 2", "1..length(y)")
+
     def test_groups_in_json_keep_their_parameters(self) -> None:
         self.write("m.bm", "data J, u, g, y\na[1..J] ~ normal(u, 1)\ny ~ normal(a[g], 1)")
         self.write("d.json", '{"J": 2, "u": [0, 0], "g": [1, 2, 2], "y": [4, 0, 0]}')
@@ -177,8 +197,9 @@ class NewRowsTest(PredictionTest):
             "m.bm", "data x, y\nb ~ normal(0, 1)\nfor t in 1..length(x) { y[t] ~ normal(b * t + x[t], 1) }"
         )
         self.write("d.json", '{"x": [1, 2, 3], "y": [1, 2, 2]}')
-        self.write("new.json", '{"x": [4, 5]}')
-        self.assert_fails("bmi predict m.bm d.json --on new.json", 1, "append")
+        for rows in ("[4, 5]", "[4, 5, 6]"):
+            self.write("new.json", f'{{"x": {rows}}}')
+            self.assert_fails("bmi predict m.bm d.json --on new.json", 1, "append")
 
     def test_a_condition_on_a_missing_outcome_is_not_observed(self) -> None:
         model = "data x, y\n(y > 1) ~ bernoulli(inv_logit(x))"

@@ -5,6 +5,7 @@
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
 #include "model/lowering/absent.hpp"
+#include "model/lowering/resized.hpp"
 
 namespace bmi::model {
 namespace {
@@ -126,6 +127,21 @@ bool NewColumns::changes_length(std::size_t from, std::size_t to) const {
     return slot.is_outcome && slot.fresh && length_of(slot.fresh) == to &&
            (slot.fitted ? length_of(slot.fitted) == from : from != to);
   });
+}
+
+std::vector<NewColumns> NewColumns::lengthened(std::size_t rows) const {
+  NewColumns arrays = *this;
+  for (Slot& slot : arrays.slots_) {
+    if (slot.fresh && length_of(slot.fresh) == rows) slot.fresh = resized_column(slot.fresh, rows + 1);
+  }
+  std::vector<NewColumns> versions{arrays};
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    const data::ColumnPtr column = slots_[i].fresh ? slots_[i].fresh : slots_[i].fitted;
+    const Values numbers = column && column->shape().empty() ? column->numbers() : nullptr;
+    if (numbers && numbers->front() == static_cast<double>(rows))
+      versions.emplace_back(arrays).slots_[i].fresh = resized_column(column, rows + 1);
+  }
+  return versions;
 }
 
 }  // namespace bmi::model

@@ -21,6 +21,10 @@ class NewColumns {
   /// Whether a fitted outcome of the one length has given way to a new one of the other.
   bool changes_length(std::size_t from, std::size_t to) const;
 
+  /// These columns with one row more than `rows`. A single value may count the rows or only equal their
+  /// number, so after the first version comes one for each such value, in which it grows too.
+  std::vector<NewColumns> lengthened(std::size_t rows) const;
+
  private:
   /// One column of one name.
   struct Slot {

@@ -117,7 +117,7 @@ struct Lowerer {
   Value operator()(const syntax::Range& range) const { return lower_range(at, range, where); }
   Value operator()(const syntax::Call& call) const { return lower_call(at, call, where); }
   Value operator()(const syntax::Index& index) const { return lower_index(at, index, where); }
-  Value operator()(const syntax::WholeAxis&) const { fail(where, "':' can only be an index"); }
+  Value operator()(const syntax::WholeAxis&) const { fail_internal("':' is only ever an index"); }
 
   Value operator()(const syntax::Comprehension& comprehension) const {
     return lower_comprehension(at, *comprehension.item, comprehension.iterators);

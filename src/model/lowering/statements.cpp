@@ -22,17 +22,16 @@ namespace {
 void assign(const Scope& at, const syntax::Expr& left, const syntax::Expr& right) {
   if (const auto* name = std::get_if<syntax::Name>(&left.node))
     return define(at, name->text, lower(at, right), left.span);
-  const auto* index = std::get_if<syntax::Index>(&left.node);
-  if (!index) fail(left.span, "the left of '=' must be a name, or elements of one");
 
-  Target piece(at, *index, left.span);
+  const auto& index = std::get<syntax::Index>(left.node);
+  Target piece(at, index, left.span);
   const Scope inner = piece.scope();
   const Value written = lower(inner, right);
   const Value value = numeric(inner, written, right.span);
   if (value.is_total && piece.has_level_axis()) {
     fail(right.span, "this is one total over everything, so every level would get the same value",
          format("for a total within each level, write {0} = [sum(x[{1} == level]) for level in levels({1})]",
-                index->array->span.text(), index->indices[0].span.text()));
+                index.array->span.text(), index.indices[0].span.text()));
   }
   const Layout layout = piece.layout(layout_of(value));
   Expr values = spread_fully(inner, value, layout, right.span, left.span);
@@ -81,9 +80,8 @@ struct Lowerer {
 
   void operator()(const syntax::Report& report) const {
     const std::string* name = syntax::target_name(report.target);
+    ensure(name != nullptr, "a report has a name");
     const bool is_plain = std::holds_alternative<syntax::Name>(report.target.node);
-    if (!name || (!report.value && !is_plain))
-      fail(report.target.span, "a report needs a name of its own", "write report name = …");
     if (at.locals && is_plain) {
       fail(where, format("'{}' would be reported again in every pass of the loop", *name),
            format("report one element a pass, as in report {}[i] = …", *name));

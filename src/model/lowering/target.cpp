@@ -12,10 +12,6 @@ namespace bmi::model {
 
 Target::Target(const Scope& at, const syntax::Index& index, Span where)
     : at_(at), name_(index.array->span.text()), where_(where) {
-  if (!std::holds_alternative<syntax::Name>(index.array->node)) {
-    fail(where, "the left side must be a name, or a name with one pair of brackets",
-         "write x[i, j] for x[i][j]");
-  }
   for (const syntax::Expr& written : index.indices) add_index(written);
   while (!selectors_.empty() && !selectors_.back()) {
     selectors_.pop_back();

@@ -7,7 +7,8 @@
 namespace bmi::target {
 
 /// Follows the parameters with improper priors outwards from `point`, a random place with a density: one at a
-/// time, in pairs, and in any linear combination that the density does not resist.
+/// time, in pairs along straight or curved ridges, and in any linear combination that the density does not
+/// resist.
 void require_proper_tails(Target& target, const Point& point, bool has_gradient);
 
 /// Looks for the tails that rewrites and centring hide: where a likelihood's noise or a hierarchy's layer

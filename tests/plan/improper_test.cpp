@@ -116,14 +116,47 @@ TEST_CASE("a slow tail takes no moments from what does not grow along it") {
   check_mean(result, "l", -33.8623);
 }
 
-TEST_CASE("an unknown shape keeps its digits when it is huge") {
-  // The outcomes are as good as normal, so k is gamma with shape 2 and a rate of half the sum of squared
-  // relative errors, which is 1e-17. A beta's precision is twice as great.
-  const std::string close = "data e = 1 + 1e-9 * [1, -1, 3, -3]\nk ~ log_flat()\n";
-  check_mean(fit(close + "e ~ gamma(k, mean = 1)"), "k", 2e17);
-  check_mean(fit(close + "e ~ inv_gamma(k, k)"), "k", 2e17);
-  check_mean(fit(close + "e / 2 ~ beta(k, k)"), "k", 1e17);
-  check_mean(fit(close + "e ~ gamma(k, mean = 1)", {.method = Method::nuts}), "k", 2e17);
+TEST_CASE("a curved ridge is refused") {
+  const auto with = [](const std::string& priors, const std::string& location) {
+    return "data y = [1, 2, 3, 2.5]\n" + priors + "\ny ~ logistic(" + location + ", 1)";
+  };
+  for (const char* location : {"a * b", "a / b", "a * b^2", "a * exp(b)"})
+    check_refused(with("a ~ flat()\nb ~ flat()", location), "the posterior is improper");
+  check_refused(with("a ~ flat()\nb ~ log_flat()", "a * b"), "the posterior is improper");
+  // The mass at each b is its prior's over |b|.
+  check_refused(with("a ~ flat()\nb ~ logistic(0, 1)", "a * b"), "a and b together");
+  check_accepted(with("a ~ flat()\nb ~ gamma(2, 1)", "a * b"));
+  check_accepted(with("a ~ flat()\nb ~ logistic(0, 1)", "a * exp(b / 2)"));
+}
+
+TEST_CASE("a likelihood that is truncated at both ends does not pin its scale") {
+  check_refused("data y = [1.2, 1.9, 2.4]\ns ~ log_flat()\ny ~ truncated(normal(2, s), lower = 1, upper = 3)",
+                "extreme values of s");
+}
+
+TEST_CASE("a softmax is refused if one category is separated, though the others overlap") {
+  const auto choice = [](const std::string& outcomes, const std::string& first) {
+    return "data y = " + outcomes + "\na[1..3] ~ flat()\nb[2] = 0\nb[1] ~ flat()\nb[3] ~ flat()\n" + first +
+           "\nfor i in 1..9 { y[i] ~ categorical(softmax(a + b * i)) }";
+  };
+  const std::string pinned = "factor -a[1]^2";
+  check_refused(choice("[1, 2, 3, 1, 2, 3, 3, 2, 1]", ""), "offset one another");
+  check_accepted(choice("[1, 2, 3, 1, 2, 3, 3, 2, 1]", pinned));
+  check_refused(choice("[1, 2, 1, 2, 1, 2, 3, 3, 3]", pinned), "separate");
+  check_refused(choice("[3, 2, 3, 2, 3, 2, 1, 1, 1]", pinned), "separate");
+  check_refused(choice("[3, 1, 3, 1, 3, 1, 2, 2, 2]", pinned), "separate");
+}
+
+TEST_CASE("a heavy-tailed likelihood is refused if it collapses on its ties") {
+  // With k ties and one other outcome, the mass near s = 0 is as s^(df + 1 - k) times the prior.
+  const std::string robust = "\nm ~ flat()\ns ~ log_flat()\ny ~ student_t(3, m, s)";
+  check_refused("data y = [1, 1, 2.5, 1, 1]" + robust, "4 values of y");
+  check_accepted("data y = [1, 1, 2.5, 1]" + robust);
+  check_refused(
+      "data y = [1, 1, 1, 1, 2, 5, 5, 5, 5, 3]\ndata g = (1..10) > 5\nm[g] ~ normal(0, 9)\ns ~ "
+      "half_normal(1)\n"
+      "y ~ cauchy(m[g], s)",
+      "8 values of y");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
@@ -83,6 +84,28 @@ struct Regression {
     }
     return basis.size();
   }
+
+  /// Those of the `chosen` rows that have the commonest outcome: of them all, or of those with the same
+  /// predictors.
+  std::vector<bool> ties(std::vector<bool> chosen, bool by_predictors) const {
+    std::vector<Point> predictors(outcomes.size());
+    for (const Design::Row row : by_predictors ? design.rows : std::vector<Design::Row>()) {
+      for (std::size_t k = row.first; k < row.end; ++k)
+        predictors[row.number].insert(predictors[row.number].end(),
+                                      {1.0 * design.columns[k], design.values[k]});
+    }
+    std::map<Point, std::map<double, std::vector<std::size_t>>> groups;
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      if (chosen[i]) groups[predictors[i]][outcomes[i]].push_back(i);
+    }
+    chosen.assign(chosen.size(), false);
+    for (const auto& [predictor, rows] : groups) {
+      const auto commonest =
+          std::ranges::max_element(rows, {}, [](const auto& tie) { return tie.second.size(); });
+      for (const std::size_t i : commonest->second) chosen[i] = true;
+    }
+    return chosen;
+  }
 };
 
 std::optional<Regression> regression_of(const model::Model& model, const Site& site,
@@ -120,6 +143,11 @@ bool bends_down(Point near, const Point& middle, const Point& far) {
        {{likelihood.where.locate(), "this is the likelihood"}});
 }
 
+/// Under such a likelihood, the rows that are not fitted cost only a power of the scale.
+bool has_power_tails(const Site& site) {
+  return site.distribution.family->name == "cauchy" || site.distribution.family->name == "student_t";
+}
+
 /// `first_term` is where the site's density starts among the terms of the model's.
 void check(const model::Model& model, const Site& site, const dist::LocationScale& form, const Point& values,
            std::size_t first_term) {
@@ -131,6 +159,7 @@ void check(const model::Model& model, const Site& site, const dist::LocationScal
   std::erase_if(elements, [](const Element& element) { return element.site->value->range.lower < 0; });
   elements.resize(std::min(elements.size(), most_scales));
 
+  std::optional<Terms> terms;
   for (const Element& element : elements) {
     for (const double step : {-stride, stride}) {
       const auto moved = [&](Point point, int steps) {
@@ -146,25 +175,31 @@ void check(const model::Model& model, const Site& site, const dist::LocationScal
         shrinks[i] = near_scales[i] - far_scales[i] > 1;
         if (shrinks[i]) shrinkage = std::max(shrinkage, near_scales[i] - far_scales[i]);
       }
-      Point fitted = values;
-      const auto rank = shrinkage > 0 ? regression->fit(shrinks, fitted) : std::nullopt;
-      if (!rank) continue;
+      if (shrinkage == 0) continue;
 
-      Terms terms(model);
-      const auto terms_after = [&](int steps) {
-        Point all = terms.at(moved(fitted, steps));
-        const Point scales = log_scales.at(moved(values, steps));
-        // The residuals that rounding leaves would swamp these rows' densities.
-        for (std::size_t i = 0; i < shrinks.size(); ++i) {
-          if (shrinks[i]) all[first_term + i] = -scales[i];
-        }
-        return all;
+      const auto fit_exactly = [&](const std::vector<bool>& chosen) {
+        Point fitted = values;
+        const auto rank = regression->fit(chosen, fitted);
+        if (!rank) return;
+        if (!terms) terms.emplace(model);
+        const auto terms_after = [&](int steps) {
+          Point all = terms->at(moved(fitted, steps));
+          const Point scales = log_scales.at(moved(values, steps));
+          // The residuals that rounding leaves would swamp these rows' densities.
+          for (std::size_t i = 0; i < chosen.size(); ++i) {
+            if (chosen[i]) all[first_term + i] = -scales[i];
+          }
+          return all;
+        };
+        const Point near = terms_after(1);
+        const Point far = terms_after(2);
+        if (holds_up(near, far, step - static_cast<double>(*rank) * shrinkage) &&
+            !bends_down(near, far, terms_after(3)))
+          fail_exact_fit(*element.site, site, std::ranges::count(chosen, true));
       };
-      const Point near = terms_after(1);
-      const Point far = terms_after(2);
-      if (holds_up(near, far, step - static_cast<double>(*rank) * shrinkage) &&
-          !bends_down(near, far, terms_after(3)))
-        fail_exact_fit(*element.site, site, std::ranges::count(shrinks, true));
+      fit_exactly(shrinks);
+      if (!has_power_tails(site)) continue;
+      for (const bool by_predictors : {false, true}) fit_exactly(regression->ties(shrinks, by_predictors));
     }
   }
 }

@@ -5,8 +5,8 @@
 #include <unordered_set>
 
 #include "base/diagnostic.hpp"
+#include "graph/build.hpp"
 #include "graph/differentiate.hpp"
-#include "graph/ops.hpp"
 #include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "target/tails/cone.hpp"
@@ -71,23 +71,63 @@ std::vector<Expr> combinations_of(const model::Model& model, std::span<const Exp
   return combinations;
 }
 
-/// Which ways each element of the combinations seems free to go, by the density's slope far out.
-std::vector<Leeway> leeway_of(const model::Model& model, std::span<const Expr> combinations,
-                              const Point& values) {
-  graph::Substitution freed;
-  std::vector<Expr> stand_ins;
-  for (const Expr combination : combinations)
-    freed.replace(combination, stand_ins.emplace_back(model.graph->input(combination->shape)));
-  std::vector<Expr> totals;
-  for (const Site& site : model.sites) totals.push_back(sum(freed(site.log_density)));
-  std::vector<Expr> inputs = model.unknowns();
-  inputs.insert(inputs.end(), stand_ins.begin(), stand_ins.end());
-  Terms slopes(inputs, graph::gradient(graph::concat(totals), stand_ins));
+/// The density's slopes in the elements of some combinations, as if each could be set at will.
+class Slopes {
+ public:
+  Slopes(const model::Model& model, std::span<const Expr> combinations, Point values)
+      : terms_(compile(model, combinations)), values_(std::move(values)) {}
 
+  Point at(const Point& levels) {
+    Point point = values_;
+    point.insert(point.end(), levels.begin(), levels.end());
+    return terms_.at(point);
+  }
+
+ private:
+  static Terms compile(const model::Model& model, std::span<const Expr> combinations) {
+    graph::Substitution freed;
+    std::vector<Expr> stand_ins;
+    for (const Expr combination : combinations)
+      freed.replace(combination, stand_ins.emplace_back(model.graph->input(combination->shape)));
+    std::vector<Expr> totals;
+    for (const Site& site : model.sites) totals.push_back(sum(freed(site.log_density)));
+    std::vector<Expr> inputs = model.unknowns();
+    inputs.insert(inputs.end(), stand_ins.begin(), stand_ins.end());
+    return {inputs, graph::gradient(graph::concat(totals), stand_ins)};
+  }
+
+  Terms terms_;
+  Point values_;
+};
+
+/// A softmax sees only the differences within a row. So for each element of the combinations, this gives the
+/// one to measure it from, which is that of the category observed in its row; or -1 if it is in no softmax.
+Positions baselines_of(const model::Model& model, std::span<const Expr> combinations, Slopes& slopes) {
+  const std::vector<Expr> nodes = graph::topological_order(Terms::log_densities_of(model));
+  Positions baselines;
+  Point pulls;
+  for (const Expr combination : combinations) {
+    const std::size_t end = baselines.size() + combination->size;
+    const auto shifts = [&](Expr x) { return x->op == graph::Op::max_last && x->args[0] == combination; };
+    if (std::ranges::none_of(nodes, shifts)) baselines.resize(end, -1);
+    while (baselines.size() < end) {
+      if (pulls.empty()) pulls = slopes.at(Point(total_size(combinations)));
+      const auto row = std::span(pulls).subspan(baselines.size(), combination->shape.back());
+      const auto observed = std::to_address(std::ranges::max_element(row)) - pulls.data();
+      baselines.resize(baselines.size() + row.size(), static_cast<std::int32_t>(observed));
+    }
+  }
+  return baselines;
+}
+
+/// Which ways each element of the combinations seems free to go from its baseline, by the slope far out.
+std::vector<Leeway> leeway_of(Slopes& slopes, const Positions& baselines) {
   const auto slopes_at = [&](double level) {
-    Point point = values;
-    point.resize(values.size() + total_size(stand_ins), level);
-    return slopes.at(point);
+    Point levels(baselines.size(), level);
+    for (const std::int32_t baseline : baselines) {
+      if (baseline >= 0) levels[graph::index(baseline)] = 0;
+    }
+    return slopes.at(levels);
   };
   constexpr double far = 500;  // Its exponential is finite.
   const Point above = slopes_at(far);
@@ -95,6 +135,12 @@ std::vector<Leeway> leeway_of(const model::Model& model, std::span<const Expr> c
   std::vector<Leeway> leeway;
   for (std::size_t i = 0; i < above.size(); ++i) leeway.push_back({above[i] >= 0, below[i] <= 0});
   return leeway;
+}
+
+std::optional<Design> design_of(Expr combinations, const Flats& flats) {
+  const auto form = graph::affine_form(combinations, flats.unknowns, Design::most_entries);
+  if (!form || form->coefficients->varies) return {};
+  return Design(*form, exec::evaluate(form->coefficients)->copy(), flats.places.size());
 }
 
 /// The proof, for which the leeway was only a guide.
@@ -107,6 +153,14 @@ bool never_falls(const model::Model& model, const Flats& flats, const Point& dir
   return holds_up(terms_at(1e3), terms_at(1e7), 1);
 }
 
+[[noreturn]] void fail_ridge(std::span<const Site* const> sites) {
+  fail(sites.back()->where,
+       format("the posterior is improper: {}{} have flat priors, and can offset one another without "
+              "changing the density",
+              sites.front()->name == sites.back()->name ? "elements of " : "", names_of(sites)),
+       "drop one of them, or give them proper priors such as normal(…)");
+}
+
 }  // namespace
 
 void require_flat_priors_pinned(const model::Model& model, Point values) {
@@ -115,20 +169,24 @@ void require_flat_priors_pinned(const model::Model& model, Point values) {
   if (width < 2 || width > Design::most_columns) return;
   const std::vector<Expr> combinations = combinations_of(model, flats.unknowns);
   if (combinations.empty()) return;
-  const auto form = graph::affine_form(graph::concat(combinations), flats.unknowns, Design::most_entries);
-  if (!form || form->coefficients->varies) return;
-  const Design design(*form, exec::evaluate(form->coefficients)->copy(), width);
+  const Expr all = graph::concat(combinations);
+  std::optional<Design> design = design_of(all, flats);
+  if (!design) return;
+  if (const Point ridge = null_vector(*design); !ridge.empty()) fail_ridge(flats.moved_by(ridge));
 
-  if (const Point ridge = null_vector(design); !ridge.empty()) {
-    const std::vector<const Site*> sites = flats.moved_by(ridge);
-    fail(sites.back()->where,
-         format("the posterior is improper: {}{} have flat priors, and can offset one another without "
-                "changing the density",
-                sites.front()->name == sites.back()->name ? "elements of " : "", names_of(sites)),
-         "drop one of them, or give them proper priors such as normal(…)");
+  Slopes slopes(model, combinations, values);
+  const Positions baselines = baselines_of(model, combinations, slopes);
+  if (std::ranges::max(baselines) >= 0) {
+    const std::vector<Expr> padded{model.graph->constant(0), all};
+    const auto place = [&](std::size_t i) { return graph::index(baselines[i] + 1); };
+    design =
+        design_of(all - gather(graph::concat(padded), graph::tabulate(all->size, place), all->shape), flats);
+    if (!design) return;
+    if (const Point ridge = null_vector(*design); !ridge.empty() && never_falls(model, flats, ridge, values))
+      fail_ridge(flats.moved_by(ridge));
   }
 
-  const Point direction = direction_within(design, leeway_of(model, combinations, values));
+  const Point direction = direction_within(*design, leeway_of(slopes, baselines));
   if (direction.empty() || !never_falls(model, flats, direction, std::move(values))) return;
   const std::vector<const Site*> sites = flats.moved_by(direction);
   fail(sites.back()->where,

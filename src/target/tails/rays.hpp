@@ -38,4 +38,8 @@ std::vector<Ray> axis_rays(const Target& target, const Point& start, const Point
 /// or product, and all the flat locations in step with a scale.
 std::vector<Ray> joint_rays(const Target& target, const Point& start, const Point& widths);
 
+/// Rays along which a parameter with an improper prior can trade with another, as in a * b, a / b, a * b^2 or
+/// a * exp(b), where one at least is unbounded.
+std::vector<Ray> curved_rays(const Target& target);
+
 }  // namespace bmi::target

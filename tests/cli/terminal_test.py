@@ -112,6 +112,17 @@ class LongRunTest(ProgramTest):
         for name in ("draws.csv", "draws.partial.csv", "fit.html"):
             self.assertEqual(self.read(name), "earlier")
 
+    def test_a_second_ctrl_c_ends_a_run_that_cannot_finish(self) -> None:
+        os.mkfifo(self.directory / "full")
+        pipe = os.open(self.directory / "full", os.O_RDWR | os.O_NONBLOCK)
+        self.addCleanup(os.close, pipe)
+        os.write(pipe, bytes(fcntl.fcntl(pipe, fcntl.F_GETPIPE_SZ)))
+        run = Terminal(self, f"{SLOW_RUN} --draws 200000 > full")
+        run.read(until="sampling")
+        os.write(run.keyboard, CTRL_C)
+        run.interrupt_at("A second Ctrl-C ends it")
+        self.assertEqual(run.process.returncode, -signal.SIGINT)
+
     def test_ctrl_c_with_nothing_to_show_is_an_error(self) -> None:
         run = Terminal(self, f"{SLOW_RUN} --warmup 1000000 --out draws.csv")
         self.assertIn("stopped before there was anything to show", run.interrupt_at("warming up"))

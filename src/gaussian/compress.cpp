@@ -19,7 +19,8 @@ using graph::index;
 using graph::position;
 using math::Fn;
 
-/// Fewer rows than this cost next to nothing as they are.
+/// Fewer rows than this cost next to nothing as they are. They are compressed only if they fit exactly, since
+/// their scale may then shrink until it is smaller than the residuals that rounding leaves.
 constexpr std::size_t fewest_rows = 16;
 
 /// A matrix is stored whole if at least one entry in so many is not 0.
@@ -134,11 +135,12 @@ Expr means_of(const Rows& rows, Expr elements) {
 
 /// A likelihood with fewer rows, and factors for the rest of the site's density. Empty if there is none.
 std::vector<Site> compressed(const Site& site) {
-  if (site.role != Site::Role::observed || site.value->varies || size_of(site.batch) < fewest_rows) return {};
+  if (site.role != Site::Role::observed || site.value->varies) return {};
   const std::optional<NormalSite> normal = as_normal(site);
   if (!normal || normal->is_vector || !site.log_density->varies || has_whole_input(site.log_density))
     return {};
   const std::size_t count = normal->mean->size;
+  if (count < fewest_rows && (count < 2 || !normal->scale->varies)) return {};
   const Scale scale = split_scale(normal->scale);
   const Expr unknown_scale = broadcast(scale.unknown, site.batch);
   const std::optional<Partition> alike = likeness_of(unknown_scale, count / 2);
@@ -147,6 +149,8 @@ std::vector<Site> compressed(const Site& site) {
   const std::vector<Expr> terms = terms_of(*mean);
   const std::optional<Rows> fewer = fewer_rows(normal->outcome, *mean, terms, scale.weights, *alike);
   if (!fewer) return {};
+  const auto residuals = std::span(fewer->targets).last(alike->examples.size());
+  if (count < fewest_rows && std::ranges::count(residuals, 0.0) == 0) return {};
 
   graph::Graph& graph = *site.value->graph;
   const Shape kinds{alike->examples.size()};

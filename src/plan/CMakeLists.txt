@@ -22,6 +22,7 @@ bmi_layer(plan
     draws/moments.cpp
     draws/posterior_draws.cpp
     draws/readout.cpp
+    draws/rounding.cpp
     evaluate.cpp
     evidence/evidence.cpp
     evidence/overreach.cpp
@@ -49,6 +50,7 @@ bmi_layer(plan
     modes/dispersal.cpp
     modes/leads.cpp
     modes/modes.cpp
+    modes/needles.cpp
     modes/spikes.cpp
     options.cpp
     prediction/fresh_reports.cpp
@@ -60,8 +62,10 @@ bmi_layer(plan
     prediction/reports.cpp
     prediction/stored.cpp
     prior/drawable.cpp
+    prior/power_tails.cpp
     prior/prior.cpp
     prior/proper_priors.cpp
+    prior/roots.cpp
     prior/simulate.cpp
     prior/simulate_data.cpp
     prior/synthesiser.cpp

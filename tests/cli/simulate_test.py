@@ -21,7 +21,7 @@ class SimulateTest(ProgramTest):
         return quantities
 
     def assert_moments(self, found: dict[str, float], mean: float, sd: float) -> None:
-        self.assertAlmostEqual(found["mean"], mean, delta=4 * found["mcse"])
+        self.assertAlmostEqual(found["mean"], mean, delta=4 * found["mcse"] + 1e-9)
         self.assertAlmostEqual(found["sd"], sd, delta=0.03 * sd)
 
     def rows(self, name: str) -> list[dict[str, str]]:
@@ -34,6 +34,21 @@ class SimulateTest(ProgramTest):
         self.assertEqual(
             list(self.rows("draws.csv")[19])[3:], ["mu", "y[1]", "y[2]", "y[3]", "fingerprint__"]
         )
+
+    def test_a_closed_form_gives_the_moments_that_draws_cannot(self) -> None:
+        found = self.simulated("data y\nt ~ gamma(0.001, 0.001)\nw ~ lognormal(0, 3)\ny ~ normal(t, w)\n")
+        self.assert_moments(found["t"], 1, math.sqrt(1000))
+        self.assert_moments(found["w"], math.exp(4.5), math.exp(4.5) * math.sqrt(math.expm1(9)))
+
+    def test_an_outcome_lacks_the_moments_that_its_distribution_does(self) -> None:
+        for df, has_mean, has_sd in (("2", True, False), ("5", True, True), ("4 * p", False, False)):
+            model = f"data y\nm ~ normal(0, 1)\np ~ uniform(0.2, 1)\ny ~ student_t({df}, m, 1)\n"
+            last = self.simulated(model, "--rows 300")["y[300]"]
+            self.assertEqual((last["mean"] is not None, last["sd"] is not None), (has_mean, has_sd), df)
+
+    def test_a_data_set_needs_a_column_that_says_which_values_are_censored(self) -> None:
+        self.write("m.bm", "data y\ny ~ censored(exponential(1), upper = if(y > 2, y, inf))\n")
+        self.assert_fails("bmi simulate m.bm d.csv --data-out new.csv", 1, "m.bm:2", "no one column says")
 
     def test_an_autoregression_uses_its_own_past(self) -> None:
         found = self.simulated("data y\nfor t in 2..3 { y[t] ~ normal(2 * y[t-1], 1) }\n")
@@ -76,7 +91,7 @@ class SimulateTest(ProgramTest):
         self.assertEqual(
             list(self.simulated("data y\nlog(y) ~ normal(0, 1)\n", "--rows 2")), ["y[1]", "y[2]"]
         )
-        self.assert_fails("bmi simulate m.bm", 1, "m.bm:1", "--rows")
+        self.assert_fails("bmi simulate m.bm", 1, "m.bm:1", "nothing says how many", "--rows")
         self.assert_fails("bmi simulate m.bm d.csv --rows 2", 2, "already say")
 
     def test_what_cannot_be_drawn_is_refused_at_its_place(self) -> None:

@@ -16,6 +16,7 @@ bmi_test(plan
     quadrature_test.cpp
     remedies_test.cpp
     rewrites_test.cpp
+    rounding_test.cpp
     simulation_test.cpp
     stopping_test.cpp
   USES plan)

@@ -98,5 +98,15 @@ TEST_CASE("too few independent draws are not trusted") {
   CHECK_FALSE(result.trusted);
 }
 
+TEST_CASE("a needle that nothing points to gets its mass") {
+  // A needle at 0.7 that adds a mass m gives a mean of 0.7 m / (1 + m). The masses are from scipy's quad.
+  const std::string prior = "x ~ normal(0, 1)\n";
+  check_mean(fit(prior + "factor 12 * exp(-((x - 0.7) / 1e-4)^2)"), "x", 0.510468);
+  check_mean(fit_by_chains(prior + "factor 12 * exp(-((x - 0.7) / 1e-4)^2)"), "x", 0.510468);
+  check_mean(fit(prior + "factor 8 * (abs(x - 0.7) < 5e-4)"), "x", 0.337400);
+  check_mean(fit(prior + "z ~ normal(0, 1)\nfactor 12 * exp(-((x - 0.7)^2 + (z + 0.3)^2) / 1e-4)"), "x",
+             0.251158);
+}
+
 }  // namespace
 }  // namespace bmi::test

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "exact/reasons.hpp"
 #include "plan/draws/moments.hpp"
+#include "plan/draws/rounding.hpp"
 #include "plan/evidence/evidence.hpp"
 #include "plan/explain/outlook.hpp"
 #include "plan/given.hpp"
@@ -12,6 +13,7 @@
 #include "plan/modes/dispersal.hpp"
 #include "plan/modes/leads.hpp"
 #include "plan/modes/modes.hpp"
+#include "plan/modes/needles.hpp"
 #include "plan/options.hpp"
 #include "sample/quadrature/integrate.hpp"
 #include "target/improper.hpp"
@@ -65,6 +67,8 @@ std::variant<Integral, quadrature::Doubt> integrate(const Problem& problem, targ
     if (!std::exchange(has_leads, true)) {
       std::ranges::transform(leads_to_modes(target, centre, options.seed), std::back_inserter(places),
                              as_place);
+      std::ranges::transform(leads_to_needles(problem, target, centre, false), std::back_inserter(places),
+                             as_place);
       places.erase(places.begin(), places.end() - static_cast<std::ptrdiff_t>(count));
     }
     return places;
@@ -108,8 +112,19 @@ DrawTable tabulate(const Problem& problem, const Readout& readout, const Integra
   return table;
 }
 
+std::vector<Point> some_points(const Integral& integral, std::size_t dimension) {
+  constexpr std::size_t most = 16;
+  const std::span<const quadrature::Spot> draws = integral.draws.front();
+  std::vector<Point> points;
+  for (const quadrature::Spot& spot : draws.first(std::min(most, draws.size())))
+    points.emplace_back(spot.place.begin(), spot.place.begin() + dimension);
+  return points;
+}
+
 void report(const Problem& problem, target::Target& target, const Reduction& reduction,
             const Integral& integral, Fit& fit) {
+  const Rounding rounding = rounding_at(target, some_points(integral, target.dimension()), false);
+  if (rounding != Rounding::slight && refit_with_saddles(problem, fit)) return;
   reduction.add_notes(fit.notes);
   fit.notes.insert(fit.notes.end(), target.notes().begin(), target.notes().end());
   if (integral.modes > 1) {
@@ -134,6 +149,10 @@ void report(const Problem& problem, target::Target& target, const Reduction& red
         fit.warnings.begin(),
         format("The effective sample size is below {}, since there are only {}; ask for more draws.", min_ess,
                count_of(count, "draw")));
+  }
+  if (rounding == Rounding::ruinous) {
+    fit.trusted = false;
+    fit.warnings.emplace(fit.warnings.begin(), ruinous_rounding);
   }
   if (!find_unnormalised_prior(problem.model)) {
     fit.log_evidence = integral.log_mass;

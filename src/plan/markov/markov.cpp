@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "plan/draws/moments.hpp"
+#include "plan/draws/rounding.hpp"
 #include "plan/evidence/sampled_evidence.hpp"
 #include "plan/explain/outlook.hpp"
 #include "plan/markov/chains.hpp"
@@ -77,7 +78,13 @@ class Run {
     for (bool is_first = true;; is_first = false) {
       const Mixing mixing = check();
       if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
-      if (is_first && has_broken_down(mixing)) target::require_proper_limits(problem_.model);
+      const Rounding rounding = rounding_at(target_, chains_->typical(), method_ == Method::nuts);
+      if (rounding == Rounding::ruinous || (is_first && has_broken_down(mixing)))
+        target::require_proper_limits(problem_.model);
+      if (rounding != Rounding::slight && !problem_.deadline.has_passed() &&
+          refit_with_saddles(problem_, fit_))
+        return;
+      if (rounding == Rounding::ruinous) return conclude(mixing, std::string(ruinous_rounding));
       if (independence_ && !mixing.passes()) {
         return_to_nuts("their draws failed the checks");
         continue;

@@ -8,6 +8,7 @@
 #include "plan/markov/carrying.hpp"
 #include "plan/modes/dispersal.hpp"
 #include "plan/modes/leads.hpp"
+#include "plan/modes/needles.hpp"
 #include "plan/modes/spikes.hpp"
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
@@ -153,9 +154,12 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
   const Options& options = problem_.options;
   ++searches_;
   density_ = target_.density();
-  terrain_.emplace(terrain_of(*density_, chains.typical().front()));
-  if (pilot_.needs() == sample::Needs::gradient)
-    terrain_->leads = leads_to_modes(target_, chains.typical().front(), options.seed);
+  const Point typical = chains.typical().front();
+  terrain_.emplace(terrain_of(*density_, typical));
+  const bool has_gradient = pilot_.needs() == sample::Needs::gradient;
+  if (has_gradient) terrain_->leads = leads_to_modes(target_, typical, options.seed);
+  std::ranges::move(leads_to_needles(problem_, target_, typical, has_gradient),
+                    std::back_inserter(terrain_->leads));
   survey_ = sample::survey_modes(*terrain_, chains.sampler(), chains.recent().front(),
                                  mixing.worst_rhat() <= max_rhat);
   // A peak too low to be a rival can still hold a chain.

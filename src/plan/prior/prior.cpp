@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/traverse.hpp"
+#include "plan/prior/roots.hpp"
 #include "plan/prior/tails.hpp"
 #include "target/flat.hpp"
 
@@ -119,9 +120,13 @@ void Prior::remark_on_dropped(Fit& fit) const {
 void Prior::report(const Problem& problem, Fit& fit) {
   const DrawSource draws = source();
   fit.quantities = named_quantities(problem.kept);
-  fill_from_draws(problem, draws, std::vector(fit.quantities.size(), true), fit);
+  // Where a child can rule its parents out, they do not keep their own distributions.
+  const bool may_solve = !problem.draws_only && std::ranges::none_of(model_.sites, can_be_ruled_out);
+  fill_from_draws(problem, draws,
+                  may_solve ? solve_roots(problem, fit.quantities) : std::vector(fit.quantities.size(), true),
+                  fit);
   if (has_dropped_any()) remark_on_dropped(fit);
-  clear_infinite_prior_moments(problem, fit.quantities);
+  clear_infinite_prior_moments(problem, simulator_, fit.quantities);
   keep_draws(problem, draws, fit);
 }
 

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/diagnostic.hpp"
-#include "graph/build.hpp"
-#include "model/sites.hpp"
 #include "plan/draws/moments.hpp"
+#include "plan/prior/power_tails.hpp"
+#include "plan/prior/roots.hpp"
 #include "predict/simulator.hpp"
 
 namespace bmi::plan {
@@ -21,14 +20,6 @@ using target::Point;
 // Tails are followed from the best of a few draws, in a model that is not so wide as to make that dear.
 constexpr std::size_t typical_draws = 32;
 constexpr std::size_t widest = 10'000;
-
-/// Whether a site is continuous, and has no parents.
-bool is_root(Site site) {
-  bool has_parents = false;
-  model::for_each_argument(site.distribution, [&](Expr& arg, std::size_t) { has_parents |= arg->varies; });
-  return !has_parents && !site.value->range.whole &&
-         !dist::support(*site.value->graph, site.distribution).has_atoms;
-}
 
 std::optional<Simulator> simulator_of(const model::Model& model, const auto& is_drawn) {
   std::vector<const Site*> sites;
@@ -80,17 +71,21 @@ void follow(const Problem& problem, const model::Model& parents, const std::opti
     table.record(0, 0, 1, machine, [&](std::size_t) { return std::span(values); });
     return table.release();
   };
-  std::vector<std::size_t> all(quantities.size());
-  std::iota(all.begin(), all.end(), 0);
-  clear_infinite_moments(*target, typical, false, read, quantities, all);
+  std::vector<std::size_t> estimated;
+  for (std::size_t i = 0; i < quantities.size(); ++i) {
+    if (quantities[i].mcse != 0) estimated.push_back(i);
+  }
+  clear_infinite_moments(*target, typical, false, read, quantities, estimated);
 }
 
 }  // namespace
 
-void clear_infinite_prior_moments(const Problem& problem, std::span<Quantity> quantities) {
+void clear_infinite_prior_moments(const Problem& problem, const Simulator& simulator,
+                                  std::span<Quantity> quantities) {
   const model::Model& model = problem.model;
-  if (problem.draws_only || problem.deadline.is_cancelled() || target::total_size(model.unknowns()) > widest)
-    return;
+  if (problem.draws_only || problem.deadline.is_cancelled()) return;
+  clear_moments_of_power_tails(problem, simulator, quantities);
+  if (target::total_size(model.unknowns()) > widest) return;
   // A model that was lowered only to be simulated has no densities.
   if (std::ranges::all_of(model.sites, [](const Site& site) { return bool(site.log_density); }))
     follow(problem, model, {}, quantities);
@@ -98,8 +93,7 @@ void clear_infinite_prior_moments(const Problem& problem, std::span<Quantity> qu
   // Children that stay put would hold their parents back.
   model::Model roots{.graph = model.graph};
   std::ranges::copy_if(model.sites, std::back_inserter(roots.sites), is_root);
-  for (Site& root : roots.sites)
-    root.log_density = graph::broadcast(dist::log_density(root.distribution, root.value), root.batch);
+  std::ranges::transform(roots.sites, roots.sites.begin(), with_density);
   const auto children = simulator_of(model, std::not_fn(is_root));
   if (!roots.sites.empty() && (children || roots.sites.size() == model.sites.size()))
     follow(problem, roots, children, quantities);

@@ -30,6 +30,9 @@ constexpr std::size_t most_climbs = 6000;
 /// So many of the nearest peaks are tried as the one that a climb has reached.
 constexpr std::size_t neighbours_tried = 3;
 
+/// A lower one must be wide to hold any mass, and then the chains meet it.
+constexpr double needle_height = 4;
+
 /// A density that is blind to some coordinates, but for a spring that draws each to where it is held.
 class Held final : public math::LogDensity {
  public:
@@ -99,7 +102,9 @@ class Search {
 
   std::vector<Peak> finish() && {
     for (const Point& lead : terrain_.leads) {
-      if (Peak* peak = record(climb_from(lead, metric_, evaluators_.front()))) ++peak->climbs;
+      End end = climb_from(lead, metric_, evaluators_.front());
+      end.was_led = true;
+      if (Peak* peak = record(std::move(end))) ++peak->climbs;
     }
     allowance_ += static_cast<double>(evaluators_.front().count());
     while (climbs_ == 0 || may_go_on()) climb_batch();
@@ -111,6 +116,7 @@ class Search {
     State state;
     bool summit = false;
     bool home = false;  ///< It came within the bulk of the first chain.
+    bool was_led = false;
   };
 
   bool may_go_on() const {
@@ -186,6 +192,12 @@ class Search {
     return std::isfinite(beside.log_density) && std::abs(beside.log_density - state.log_density) > 0.1;
   }
 
+  /// A needle on the shoulder of a broad peak has no valley beside it, and yet the chains pass it by.
+  static bool is_needle_on(const Peak& peak, const End& end) {
+    return end.was_led && end.state.position.size() <= few_dimensions &&
+           end.state.log_density > peak.top.log_density + needle_height;
+  }
+
   /// The peak that a climb has reached, which may be new; null if it got nowhere.
   Peak* record(End end) {
     if (end.home) return &peaks_.front();
@@ -203,7 +215,7 @@ class Search {
     std::ranges::stable_sort(nearest, {}, &std::pair<double, Peak*>::first);
     nearest.resize(std::min(nearest.size(), neighbours_tried));
     for (const auto& [distance, peak] : nearest) {
-      if (has_valley(evaluators_.front(), state, peak->top)) continue;
+      if (has_valley(evaluators_.front(), state, peak->top) || is_needle_on(*peak, end)) continue;
       if (state.log_density > peak->top.log_density + shallow) raise(*peak, std::move(state));
       return peak;
     }

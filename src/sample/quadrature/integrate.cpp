@@ -22,6 +22,9 @@ constexpr double work_for_threads = 2e6;
 constexpr double mode_depth = 5;
 constexpr double mode_spacing = 8;
 
+/// A surface that keeps springing surprises has more peaks than will be found.
+constexpr int most_searches = 2;
+
 /// One chain's proposals. The *weight* of each is the density over the roof.
 struct Run {
   std::vector<Spot> draws;
@@ -98,9 +101,9 @@ std::size_t count_modes(const std::vector<Peak>& peaks) {
   return modes.size();
 }
 
-Integral integrate_or_throw(math::LogDensity& density, const Request& request) {
-  Surface surface(density, request.is_logarithm, request.allowance, request.deadline);
-  const Findings found = search(surface, request.start, request.scatter);
+Integral integrate_or_throw(math::LogDensity& density, Surface& surface, const Place& start,
+                            const Request& request) {
+  const Findings found = search(surface, start, request.scatter);
   Mesh mesh(surface, found);
   std::vector<Run> runs = draw_all(density, surface, mesh, request);
 
@@ -124,10 +127,15 @@ Integral integrate_or_throw(math::LogDensity& density, const Request& request) {
 }  // namespace
 
 std::variant<Integral, Doubt> integrate(math::LogDensity& density, const Request& request) {
-  try {
-    return integrate_or_throw(density, request);
-  } catch (const Doubt& doubt) {
-    return doubt;
+  Surface surface(density, request.is_logarithm, request.allowance, request.deadline);
+  Place start = request.start;
+  for (int searches = 1;; ++searches) {
+    try {
+      return integrate_or_throw(density, surface, start, request);
+    } catch (const Doubt& doubt) {
+      if (!doubt.lead || searches == most_searches) return doubt;
+      start = *doubt.lead;
+    }
   }
 }
 

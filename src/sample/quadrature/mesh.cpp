@@ -22,10 +22,10 @@ constexpr double negligible_tail = 1e-6;
 constexpr double finest_cut = 1e-13;
 constexpr std::size_t nowhere = SIZE_MAX;
 
-void require_no_surprise(double height, const Peak& tallest) {
+void require_no_surprise(const Spot& spot, const Peak& tallest) {
   constexpr double most_surprise = 3;
-  if (height > tallest.top.height + most_surprise)
-    throw Doubt{"the density is higher in places than at any peak that was found"};
+  if (spot.height > tallest.top.height + most_surprise)
+    throw Doubt{"the density is higher in places than at any peak that was found", spot.place};
 }
 
 }  // namespace
@@ -49,7 +49,7 @@ Spot Mesh::unfolded(const Place& place) const {
 }
 
 void Mesh::witness(const Spot& spot) {
-  require_no_surprise(spot.height, peak_);
+  require_no_surprise(spot, peak_);
   Place place = peak_.standardised(spot.place);
   for (double& x : place) x = core * std::asinh(x / core);
   if (std::max(std::abs(place[0]), std::abs(place[1])) <= reach) {
@@ -71,7 +71,7 @@ void Mesh::measure(std::size_t leaf) {
     const Place node = cell.node(i);
     const auto [place, gain] = unfolded(node);
     const double height = surface_.height(place);
-    require_no_surprise(height, peak_);
+    require_no_surprise({place, height}, peak_);
     cell.set_height(i, height + gain);
     if (std::max(std::abs(node[0]), std::abs(node[1])) == reach || surface_.is_remote(place))
       remote_height_ = std::max(remote_height_, height + gain);

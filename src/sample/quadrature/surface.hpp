@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 
 #include "base/deadline.hpp"
@@ -19,6 +20,7 @@ struct Spot {
 /// Why the integral cannot be vouched for.
 struct Doubt {
   std::string reason;
+  std::optional<Place> lead;  ///< From here, another search would find a peak that this one missed.
 };
 
 /// The log density at `place`, with -inf for NaN.

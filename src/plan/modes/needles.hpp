@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "plan/backend.hpp"
+#include "target/target.hpp"
+
+namespace bmi::plan {
+
+/// Points in peaks that nothing leads up to: the highest of many that are spread as the priors are. A narrow
+/// peak that matters is tall, so any point in it stands out. There are none unless the model has a `factor`,
+/// or puts a parameter through a function that turns, such as a sine or a square.
+std::vector<target::Point> leads_to_needles(const Problem& problem, target::Target& target,
+                                            const target::Point& typical, bool has_gradient);
+
+}  // namespace bmi::plan

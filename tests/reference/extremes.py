@@ -347,8 +347,8 @@ def zero_inflated(name: str, *cases: tuple[Sequence[float], Sequence[float]]) ->
     def above(p: Any, *a: Any) -> Any:
         return (1 - p) * part.ccdf(*a)
 
-    tails = (lambda p, *a: p + (1 - p) * part.cdf(*a), above) if part.held else (None, None)
-    return Family("zero_inflated", "p_zero", cases, density, *tails, held="n x", parts=[part])
+    cdf, ccdf = (lambda p, *a: p + (1 - p) * part.cdf(*a), above) if part.held else (None, None)
+    return Family("zero_inflated", "p_zero", cases, density, cdf, ccdf, held="n x", parts=[part])
 
 
 def mixture(first: str, second: str, *cases: tuple[Sequence[Any], Sequence[float]]) -> Family:

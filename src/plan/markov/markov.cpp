@@ -74,16 +74,16 @@ class Run {
 
  private:
   void draw_until_sound() {
-    start_first(pilot_.launch());
+    std::unique_ptr<sample::Sampler> sampler = pilot_.launch();
+    if (answer_rounding(rounding_at(target_, sampler->positions(), method_ == Method::nuts))) return;
+    start_first(std::move(sampler));
     for (bool is_first = true;; is_first = false) {
       const Mixing mixing = check();
       if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
       const Rounding rounding = rounding_at(target_, chains_->typical(), method_ == Method::nuts);
       if (rounding == Rounding::ruinous || (is_first && has_broken_down(mixing)))
         target::require_proper_limits(problem_.model);
-      if (rounding != Rounding::slight && !problem_.deadline.has_passed() &&
-          refit_with_saddles(problem_, fit_))
-        return;
+      if (answer_rounding(rounding)) return;
       if (rounding == Rounding::ruinous) return conclude(mixing, std::string(ruinous_rounding));
       if (independence_ && !mixing.passes()) {
         return_to_nuts("their draws failed the checks");
@@ -169,6 +169,12 @@ class Run {
         " NUTS kept meeting the edge of the support and mixed badly, so a random walk drew afresh.";
     chains_.reset();
     Run(problem_, target_, reduction_, Method::mh, fit_).finish();
+  }
+
+  /// If true, the fit has been made afresh.
+  bool answer_rounding(Rounding rounding) {
+    return rounding != Rounding::slight && !problem_.deadline.has_passed() &&
+           refit_with_saddles(problem_, fit_);
   }
 
   bool answer_modes(const Mixing& mixing) {

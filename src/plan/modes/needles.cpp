@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/build.hpp"
+#include "graph/traits.hpp"
 #include "model/sites.hpp"
 #include "plan/modes/dispersal.hpp"
 
@@ -24,21 +25,35 @@ constexpr double largest_batch = 4096;
 constexpr double smallest_batch = 32;
 constexpr double budget = 3e7;
 
-bool can_turn(Expr node) {
-  if (!node->varies || node->op != graph::Op::elementwise) return false;
-  if (node->fn == Fn::sin || node->fn == Fn::cos || node->fn == Fn::tan) return true;
+bool is_any_of(Expr node, std::initializer_list<Fn> functions) {
+  return node->varies && std::ranges::any_of(functions, [&](Fn fn) { return is_call(node, fn); });
+}
+
+bool turns(Expr node) {
+  if (!is_any_of(node, {Fn::square, Fn::abs, Fn::pow})) return false;
   const Expr base = node->args[0];
-  return (node->fn == Fn::square || node->fn == Fn::abs || node->fn == Fn::pow) && base->varies &&
-         base->range.lower < 0 && base->range.upper > 0;
+  return base->varies && base->range.lower < 0 && base->range.upper > 0;
+}
+
+/// A polynomial does not, and so leads up to its peaks from afar.
+bool can_level_off(Expr node) {
+  if (node->op != graph::Op::elementwise || is_known_combination(node)) return false;
+  if (is_call(node, Fn::pow)) return node->args[1]->range.lower < 0;
+  return !is_any_of(node, {Fn::multiply, Fn::square, Fn::sqrt, Fn::abs});
 }
 
 bool may_have_needles(const model::Model& model) {
-  std::vector<Expr> arguments;
+  std::vector<Expr> written;
   for (model::Site site : model.sites) {
-    if (site.role == model::Site::Role::factor && site.log_density->varies) return true;
-    model::for_each_argument(site.distribution, [&](Expr& arg, std::size_t) { arguments.push_back(arg); });
+    if (site.role == model::Site::Role::factor) written.push_back(site.log_density);
+    model::for_each_argument(site.distribution, [&](Expr& arg, std::size_t) { written.push_back(arg); });
   }
-  return std::ranges::any_of(graph::topological_order(arguments), can_turn);
+  std::vector<Expr> turning;
+  for (const Expr node : graph::topological_order(written)) {
+    if (is_any_of(node, {Fn::sin, Fn::cos, Fn::tan, Fn::logical_and})) return true;
+    if (turns(node)) turning.push_back(node);
+  }
+  return !turning.empty() && std::ranges::any_of(graph::dependents(written, turning), can_level_off);
 }
 
 }  // namespace

@@ -8,8 +8,8 @@
 namespace bmi::plan {
 
 /// Points in peaks that nothing leads up to: the highest of many that are spread as the priors are. A narrow
-/// peak that matters is tall, so any point in it stands out. There are none unless the model has a `factor`,
-/// or puts a parameter through a function that turns, such as a sine or a square.
+/// peak that matters is tall, so any point in it stands out. There are none unless the model has a wave or a
+/// bump in it: a sine, or a function that turns and then one that levels off, as in exp(-x^2).
 std::vector<target::Point> leads_to_needles(const Problem& problem, target::Target& target,
                                             const target::Point& typical, bool has_gradient);
 

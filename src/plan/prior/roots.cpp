@@ -18,6 +18,7 @@ constexpr std::size_t most_elements = 10'000;
 /// Gives `take` the figures of each element of `value`, which depends on `root` alone, if it has a solution.
 void solve(const model::Model& model, Site root, Expr value, exact::IntervalChoice interval,
            const exact::Posterior::Take& take) {
+  if (!root.distribution.parts.empty()) return;         // Its quantiles would take a search for each element.
   if (root.distribution.family->name == "lognormal") {  // Closed forms know it by its logarithm.
     const Expr logarithm = model.graph->input(root.value->shape);
     graph::Substitution substitution;

@@ -8,6 +8,7 @@
 #include "bmi/explain.hpp"
 #include "bmi/fit.hpp"
 #include "bmi/infer.hpp"
+#include "bmi/layout.hpp"
 #include "bmi/log_likelihood.hpp"
 #include "bmi/many.hpp"
 #include "bmi/model.hpp"
@@ -17,4 +18,5 @@
 #include "bmi/quantity.hpp"
 #include "bmi/report.hpp"
 #include "bmi/simulate.hpp"
+#include "bmi/sketch.hpp"
 #include "bmi/stored.hpp"

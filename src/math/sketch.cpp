@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "bmi/sketch.hpp"
+
 namespace bmi::math {
 namespace {
 
@@ -35,6 +37,8 @@ class Sketch final : public Cdf {
     const double x = std::lerp(x_[i], x_[i + 1], (below - p_[i]) / (p_[i + 1] - p_[i]));
     return traits.is_whole ? std::round(x) : x;
   }
+
+  const SketchPoints& points() const { return x_; }
 
  private:
   /// The slope where two cells meet, over the mean slope of the first. It is their harmonic mean.
@@ -75,3 +79,19 @@ std::shared_ptr<const Cdf> sketch(const std::function<double(double)>& quantile,
 }
 
 }  // namespace bmi::math
+
+namespace bmi {
+
+std::vector<double> sketch_points(const Cdf& cdf) {
+  const auto* sketch = dynamic_cast<const math::Sketch*>(&cdf);
+  return sketch ? std::vector(sketch->points().begin(), sketch->points().end()) : std::vector<double>();
+}
+
+std::shared_ptr<const Cdf> cdf_through(std::span<const double> points, Cdf::Traits traits) {
+  math::SketchPoints quantiles;
+  if (points.size() != quantiles.size()) return nullptr;
+  std::ranges::copy(points, quantiles.begin());
+  return math::sketch(quantiles, traits);
+}
+
+}  // namespace bmi

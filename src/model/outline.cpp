@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "model/lowering/data_statements.hpp"
 #include "model/lowering/stages.hpp"
 #include "syntax/influences.hpp"
 
@@ -18,7 +19,20 @@ std::string in_words(const Axis& axis) {
                 axis.levels->source());
 }
 
-syntax::Names data_names(const Context& context) {
+std::vector<NamedAxes> axes_in(const Context& context) {
+  std::vector<NamedAxes> all;
+  for (const auto& [name, symbol] : context.symbols) {
+    std::vector<std::string>& names = all.emplace_back(NamedAxes{name}).axes;
+    for (const Axis& axis : symbol.array ? symbol.array->axes() : symbol.value.axes) {
+      names.emplace_back(axis.kind == Axis::Kind::levels ? axis.levels->source()
+                         : axis.kind == Axis::Kind::rows ? "row"
+                                                         : "");
+    }
+  }
+  return all;
+}
+
+syntax::Names bound_names(const Context& context) {
   syntax::Names names;
   for (const auto& [statement, binding] : context.bindings) {
     for (const syntax::DataStatement::Item& item : statement->items) names.insert(item.name.text);
@@ -37,7 +51,7 @@ void describe_data(Context& context, const Value& value, Node& node) {
 
 std::vector<Node> nodes_of(Context& context) {
   syntax::Influences influences = syntax::influences_in(context.program.statements);
-  const syntax::Names data = data_names(context);
+  const syntax::Names data = bound_names(context);
   const auto known = [&](const syntax::Names& names) {
     std::vector<std::string> parents(names.begin(), names.end());
     std::erase_if(parents, [&](const std::string& name) { return !context.symbols.contains(name); });
@@ -78,7 +92,20 @@ Outline outline(const syntax::Program& program, const data::Catalogue& catalogue
   lower_statements(context);
   complete_posterior(context);
   std::vector<Node> nodes = nodes_of(context);
-  return {std::move(context.model), std::move(nodes)};
+  return {std::move(context.model), std::move(nodes), axes_in(context)};
+}
+
+std::vector<DataName> data_names(const syntax::Program& program) {
+  std::vector<DataName> names;
+  for (const syntax::Statement& statement : program.statements) {
+    const auto* data = std::get_if<syntax::DataStatement>(&statement.node);
+    if (!data) continue;
+    for (const syntax::DataStatement::Item& item : data->items) {
+      const data::Request request = request_of(item);
+      names.push_back({request.name, request.headers, request.kind == data::Request::Kind::optional});
+    }
+  }
+  return names;
 }
 
 }  // namespace bmi::model

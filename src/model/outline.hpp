@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "bmi/explain.hpp"
+#include "bmi/layout.hpp"
 #include "model/lower.hpp"
 
 namespace bmi::model {
@@ -11,9 +12,12 @@ namespace bmi::model {
 struct Outline {
   Model model;
   std::vector<Explanation::Variable> variables;
+  std::vector<NamedAxes> axes;
 };
 
 /// Throws as `lower` does.
 Outline outline(const syntax::Program& program, const data::Catalogue& catalogue);
+
+std::vector<DataName> data_names(const syntax::Program& program);
 
 }  // namespace bmi::model

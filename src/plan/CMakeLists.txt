@@ -38,6 +38,7 @@ bmi_layer(plan
     independent/quadrature.cpp
     independent/simulation.cpp
     infer.cpp
+    layout.cpp
     many.cpp
     markov/carrying.cpp
     markov/chains.cpp

@@ -34,6 +34,9 @@ class LayersTest(unittest.TestCase):
     def test_the_c_api_uses_only_the_public_api(self) -> None:
         self.assertEqual(folders_included_by("src/capi"), {"bmi", "capi"})
 
+    def test_the_python_extension_uses_only_the_public_api(self) -> None:
+        self.assertEqual(folders_included_by("src/python"), {"bmi", "python"})
+
 
 if __name__ == "__main__":
     unittest.main()

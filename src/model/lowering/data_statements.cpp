@@ -63,30 +63,6 @@ void refuse_unread(const Context& context, std::span<const std::vector<data::Req
   }
 }
 
-data::Request request_of(const Item& item) {
-  using Kind = data::Request::Kind;
-  data::Request request{
-      item.value ? Kind::optional : Kind::column, item.name.text, {item.name.text}, false, item.name.span};
-  const auto* call = item.value ? std::get_if<syntax::Call>(&item.value->node) : nullptr;
-  if (!call || (call->callee.text != "column" && call->callee.text != "columns")) return request;
-
-  request.kind = call->callee.text == "column" ? Kind::column : Kind::columns;
-  request.headers.clear();
-  request.where = item.value->span;
-  for (const syntax::Argument& argument : call->arguments) {
-    if (argument.value.get() == listed_levels(item)) continue;
-    const auto* header = std::get_if<syntax::Text>(&argument.value->node);
-    if (!header)
-      fail(argument.value->span, "a header goes in double quotes",
-           format("write \"{}\"", argument.value->span.text()));
-    request.headers.push_back(header->value);
-  }
-  if (request.headers.empty() || (request.kind == Kind::column && request.headers.size() > 1)) {
-    fail(request.where, "column takes one header, and columns takes one or more");
-  }
-  return request;
-}
-
 Axes axes_of(const data::ColumnPtr& column) {
   if (column->table()) return {{Axis::Kind::rows, column->shape()[0], nullptr, column}};
   Axes axes;
@@ -146,6 +122,30 @@ Value bind_inline(const Scope& at, const Item& item) {
 }
 
 }  // namespace
+
+data::Request request_of(const Item& item) {
+  using Kind = data::Request::Kind;
+  data::Request request{
+      item.value ? Kind::optional : Kind::column, item.name.text, {item.name.text}, false, item.name.span};
+  const auto* call = item.value ? std::get_if<syntax::Call>(&item.value->node) : nullptr;
+  if (!call || (call->callee.text != "column" && call->callee.text != "columns")) return request;
+
+  request.kind = call->callee.text == "column" ? Kind::column : Kind::columns;
+  request.headers.clear();
+  request.where = item.value->span;
+  for (const syntax::Argument& argument : call->arguments) {
+    if (argument.value.get() == listed_levels(item)) continue;
+    const auto* header = std::get_if<syntax::Text>(&argument.value->node);
+    if (!header)
+      fail(argument.value->span, "a header goes in double quotes",
+           format("write \"{}\"", argument.value->span.text()));
+    request.headers.push_back(header->value);
+  }
+  if (request.headers.empty() || (request.kind == Kind::column && request.headers.size() > 1)) {
+    fail(request.where, "column takes one header, and columns takes one or more");
+  }
+  return request;
+}
 
 void bind_columns(Context& context) {
   context.first_observed = outcomes_of(context.program.statements);

@@ -111,13 +111,6 @@ class Assembly {
     result_.outcomes.push_back(std::move(predicted));
   }
 
-  /// A categorical outcome is drawn as a place among its labels, and shown as the number that the label is.
-  static double shown(const model::OutcomeNames& names, double value) {
-    return names.has_numbered_labels() && value >= 1
-               ? names.category_numbers[static_cast<std::size_t>(value) - 1]
-               : value;
-  }
-
   static void name(Quantity& quantity, const Member& member) {
     const model::OutcomeNames& names = member.outcome->names;
     const auto place = static_cast<std::size_t>(names.place_of[member.element]);
@@ -177,6 +170,12 @@ class Assembly {
 };
 
 }  // namespace
+
+double shown(const model::OutcomeNames& names, double value) {
+  return names.has_numbered_labels() && value >= 1
+             ? names.category_numbers[static_cast<std::size_t>(value) - 1]
+             : value;
+}
 
 void add_outcomes(const Predictor& predictor, const model::Model& model,
                   std::span<const model::Outcome* const> outcomes, const PredictOptions& what,

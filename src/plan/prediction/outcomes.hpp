@@ -7,6 +7,9 @@
 
 namespace bmi::plan {
 
+/// A categorical outcome is drawn as a place among its labels, and shown as the number that the label is.
+double shown(const model::OutcomeNames& names, double value);
+
 /// Fills an empty prediction with some outcomes of a generative `model`: their summaries, replicates and
 /// checks.
 void add_outcomes(const Predictor& predictor, const model::Model& model,

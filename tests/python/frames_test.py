@@ -1,0 +1,203 @@
+"""Data from memory give what the same data give in a file."""
+
+import datetime
+import decimal
+import tracemalloc
+import unittest
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from fixtures import MEAN, figures
+from program import ProgramTest
+
+import bmi
+
+BY_GROUP = bmi.Model("data g, y\nm[g] ~ normal(0, 10)\ny ~ normal(m[g], 1)")
+Y = [1.0, 2.0, 4.0]
+
+
+class SameAsFileTest(ProgramTest):
+    def assert_same(self, model: bmi.Model, text: str, *forms: Any) -> None:
+        self.write("data", text)
+        expected = figures(model.run(self.directory / "data"))
+        for data in forms:
+            with self.subTest(repr(data)):
+                self.assertEqual(figures(model.run(data)), expected)
+
+    def assert_labels(self, cells: str, *columns: Any) -> None:
+        rows = "".join(f"{cell},{y}\n" for cell, y in zip(cells.split(","), Y, strict=True))
+        frames = [(pl if isinstance(g, pl.Series) else pd).DataFrame({"g": g, "y": Y}) for g in columns]
+        self.assert_same(BY_GROUP, f"g,y\n{rows}", *({"g": g, "y": Y} for g in columns), *frames)
+
+    def test_numbers(self) -> None:
+        columns = [
+            *(np.array([1, 2, 4], kind) for kind in ("f8", "f4", "f2", ">f8", "i1", "u8", "O", "U")),
+            np.array([4.0, 0, 2, 0, 1])[::-2],
+            (1, 2.0, decimal.Decimal(4)),
+            *(
+                pd.Series([1, 2, 4], [7, 5, 3], kind)
+                for kind in ("Int8", "Float64", "category", "Sparse[int]")
+            ),
+            pd.Index([1, 2, 4]),
+            pl.Series([1, 2, 4]),
+        ]
+        self.assert_same(
+            MEAN, "y\n1\n2\n4\n", *({"y": y} for y in columns), np.array([(y,) for y in Y], [("y", float)])
+        )
+
+    def test_missing_numbers(self) -> None:
+        columns = [
+            *([1, gap, 4] for gap in (None, np.nan, pd.NA)),
+            *(np.ma.array([1, 99, 4], kind, mask=[False, True, False]) for kind in ("f8", "i8", "U2")),
+            *(pd.Series([1, None, 4], dtype=kind) for kind in ("Int64", "Float32", "category", "object")),
+            *(pl.Series([1, None, 4], dtype=kind) for kind in (pl.Int32, pl.Float64, pl.Decimal(5, 1))),
+        ]
+        self.assert_same(MEAN, "y\n1\nNA\n4\n", *({"y": y} for y in columns))
+
+    def test_text(self) -> None:
+        cells = ["é", "007", "7"]
+        self.assert_labels(
+            "é,007,7",
+            cells,
+            ["e\u0301", "007", 7],
+            np.array(cells),
+            np.char.encode(cells, "utf-8"),
+            pd.Series(cells, dtype="string"),
+            pd.Categorical(cells, ["unseen", *cells]),
+            pl.Series(cells),
+            pl.Series(cells, dtype=pl.Categorical),
+        )
+
+    def test_missing_labels_are_refused_as_an_index(self) -> None:
+        for g in (
+            ["a", np.nan, "b"],
+            pd.Series(["a", None, "b"]),
+            pl.Series(["a", None, "b"]),
+            ["a", "", "b"],
+        ):
+            with self.subTest(repr(g)), self.assertRaisesRegex(bmi.InputError, "missing"):
+                BY_GROUP.run({"g": g, "y": Y})
+
+    def test_long_ids_stay_apart(self) -> None:
+        ids = [2**60, 2**60 + 1, 5]
+        self.assert_labels(
+            ",".join(map(str, ids)), ids, np.array(ids), pd.array(ids, "Int64"), pl.Series(ids)
+        )
+
+    def test_true_and_false(self) -> None:
+        cells = [True, False, True]
+        self.assert_labels(
+            "True,False,True", cells, np.array(cells), pd.array(cells, "boolean"), pl.Series(cells)
+        )
+        coin = bmi.Model("data y\np ~ beta(1, 1)\ny ~ bernoulli(p)")
+        gappy = [True, None, False]
+        self.assert_same(
+            coin, "y\n1\nNA\n0\n", *({"y": y} for y in (gappy, pd.array(gappy), pl.Series(gappy)))
+        )
+
+    def test_dates_and_times(self) -> None:
+        days = [datetime.date(2024, month, 1) for month in (11, 2, 11)]
+        stamps = np.array(days, "datetime64[ns]")
+        text = "2024-11-01,2024-02-01,2024-11-01"
+        self.assert_labels(text, days, stamps, pd.to_datetime(days), pl.Series(days), pl.Series(stamps))
+        later = stamps + np.timedelta64(90, "m")
+        self.assert_labels(text.replace("-01", "-01 01:30:00"), later, pd.Series(later), pl.Series(later))
+
+    def test_matrices_and_scalars(self) -> None:
+        model = bmi.Model(
+            'data X, y, s, arm\nb[cols(X)] ~ normal(0, 1)\ny ~ normal(X @ b + (arm == "a b"), s)'
+        )
+        rows = [[1, 2], [3, 5], [0, 1]]
+        self.assert_same(
+            model,
+            f'{{"X": {rows}, "y": {Y}, "s": 2, "arm": "a b"}}',
+            *(
+                {"X": X, "y": Y, "s": s, "arm": "a b"}
+                for X, s in [
+                    (rows, 2),
+                    (np.asfortranarray(rows, float), np.int8(2)),
+                    (pd.DataFrame(rows), np.array(2.0)),
+                ]
+            ),
+        )
+
+    def test_headers_patterns_and_unused_columns(self) -> None:
+        model = bmi.Model(
+            'data y = column("Yield (t)"), X = columns("pc*")\n'
+            "b[cols(X)] ~ normal(0, 1)\ny ~ normal(X @ b, 1)"
+        )
+        used: dict[Any, Any] = {"pc2": [1, 0, 2], "Yield (t)": Y, "pc1": [3, 1, 1]}
+        every = used | {"notes": [[1], [2, 3], []], "wait": [datetime.timedelta(1)] * 3}
+        loose = pd.DataFrame(every | {7: [1j] * 3}).rename(columns={"Yield (t)": " YIELD (T)"})
+        text = pd.DataFrame(used).to_csv(index=False)
+        self.assert_same(model, text, every, pd.DataFrame(every), pl.DataFrame(every), loose)
+
+    def test_a_named_index_is_a_column(self) -> None:
+        frame = pd.DataFrame({"g": list("aba"), "y": Y}).set_index("g")
+        self.assert_same(BY_GROUP, frame.to_csv(), frame)
+
+    def test_sources_combine_and_a_dict_wins(self) -> None:
+        self.write("latin.csv", "g;y\né;1\nb;-9\né;4\n", "latin-1")
+        latin = bmi.Data(self.directory / "latin.csv", encoding="latin-1", missing=["-9"])
+        self.assert_same(BY_GROUP, "g,y\né,1\nb,NA\né,4\n", latin)
+        self.assert_same(BY_GROUP, "g,y\né,1\nb,2\né,4\n", [{"y": Y}, latin])
+
+
+class DataTest(unittest.TestCase):
+    def test_ordered_categories_keep_their_order(self) -> None:
+        order, cells = ["low", "mid", "high"], ["high", "low", "mid"]
+        for g in (pd.Categorical(cells, order, ordered=True), pl.Series(cells, dtype=pl.Enum(order))):
+            self.assertEqual(BY_GROUP.run({"g": g, "y": Y}).labels("m"), [order])
+
+    def test_what_cannot_be_data_is_named(self) -> None:
+        for y, says in [
+            ([[1], [2, 3]], "unequal length"),
+            ([1j], "complex"),
+            (pd.to_timedelta([1, 2], "D"), "durations"),
+            (pd.Series([[1], [2]]), "lists"),
+            ({1, 2}, "lists"),
+            ((x for x in Y), "generator"),
+        ]:
+            with self.subTest(says), self.assertRaisesRegex(bmi.InputError, f"'y' holds .*{says}"):
+                MEAN.run({"y": y})
+        with self.assertRaisesRegex(TypeError, "not ndarray"):
+            MEAN.run(np.array(Y))
+        with self.assertRaisesRegex(bmi.InputError, "more than one dict"):
+            MEAN.run([{"y": 1}, {"y": 2}])
+
+    def test_a_misspelt_column_is_suggested(self) -> None:
+        model = bmi.Model(MEAN.text.replace("y", "weight"))
+        for data in ({"wieght": Y}, pd.DataFrame({"wieght": Y})):
+            with self.assertRaisesRegex(bmi.InputError, "did you mean 'wieght'"):
+                model.run(data)
+
+    def test_a_bad_cell_is_placed_by_its_row(self) -> None:
+        with self.assertRaises(bmi.InputError) as caught:
+            MEAN.run(pd.DataFrame({"y": [1, "two", 3]}))
+        places = [caught.exception.where, *(note.where for note in caught.exception.notes)]
+        self.assertIn(("the data frame", 2), [(place.file, place.line) for place in places])
+
+    def test_a_large_array_is_borrowed_and_watched(self) -> None:
+        y = np.ones(200_000)
+        frame = pd.DataFrame({"y": y}, copy=False)
+        tracemalloc.start()
+        fits = [MEAN.run({"y": y}), MEAN.run(frame)]
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        self.assertLess(peak, y.nbytes / 4)
+        y[5] = 2
+        for fit in fits:
+            with self.assertRaisesRegex(bmi.InputError, "'y' has changed"):
+                fit.draws["mu"]
+
+    def test_a_small_array_may_be_reused(self) -> None:
+        y = np.array(Y)
+        fit = MEAN.run({"y": y})
+        y += 100
+        np.testing.assert_array_equal(fit.draws["mu"], MEAN.run({"y": Y}).draws["mu"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,5 +1,6 @@
 bmi_layer(sample
   SOURCES
+    bend.cpp
     chain.cpp
     climb.cpp
     ensemble.cpp

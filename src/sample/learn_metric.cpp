@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sample/spectrum.hpp"
+#include "stats/vectors.hpp"
 
 namespace bmi::sample {
 namespace {
@@ -114,9 +115,9 @@ void keep_worthwhile(std::vector<Axis>& axes, std::size_t dimension, double nois
   axes.resize(best);
 }
 
-}  // namespace
-
-Metric learn_metric(std::span<const Window* const> windows, const Metric& previous, const Budget& budget) {
+/// `windows` are on the straight coordinates of `bends`.
+Metric learn_linear(std::span<const Window* const> windows, const Metric& previous, const Budget& budget,
+                    std::vector<Bend> bends) {
   std::size_t count = 0;
   for (const Window* window : windows) count += window->states.size() < 2 ? 0 : window->states.size();
   if (count < fewest_states) return previous;
@@ -125,34 +126,35 @@ Metric learn_metric(std::span<const Window* const> windows, const Metric& previo
 
   const std::size_t dimension = scales.size();
   const std::size_t rank = affordable_rank(dimension, count, has_gradients, budget.learning);
-  if (rank < 2) return Metric(std::move(scales));
+  if (rank < 2) return Metric(std::move(scales), {}, std::move(bends));
 
   const auto draws = deviations(windows, &State::position, reciprocals(scales));
   const auto gradients = has_gradients ? deviations(windows, &State::gradient, scales) : Point();
   std::vector<Axis> axes = principal_axes(dimension, draws, gradients, rank);
   const double crowding = std::sqrt(static_cast<double>(dimension) / static_cast<double>(count));
   keep_worthwhile(axes, dimension, has_gradients ? std::min(0.7 * crowding, 0.7) : 2 * crowding, budget.step);
-  return Metric(std::move(scales), std::move(axes));
+  return Metric(std::move(scales), std::move(axes), std::move(bends));
 }
 
-// In round coordinates, position + gradient is constant for a standard normal. Its variance is the Fisher
-// divergence, which is v + 1/v - 2 for a normal of variance v.
-bool is_nearly_normal(std::span<const Window> windows, const Metric& metric) {
-  constexpr double mean_limit = 0.1;
-  constexpr double worst_limit = 0.3;
-  const State& origin = windows.front().states.front();
-  if (origin.gradient.empty()) return false;
-  const std::size_t size = origin.position.size();
+/// The Fisher divergence from a standard normal along each round coordinate, which is v + 1/v - 2 for a
+/// normal of variance v. It is the variance of position + gradient.
+Point divergences(std::span<const Window* const> windows, const Metric& metric) {
+  const std::size_t size = metric.scales().size();
+  State straight;
   Point scratch(size);
   Point position(size);
   Point gradient(size);
   Point sums(size);
   Point squares(size);
+  Point first;  // Keeps the digits of a narrow posterior far from 0.
   double count = 0;
-  for (const Window& window : windows) {
-    for (const State& state : window.states) {
-      metric.pull_back(state.gradient, gradient, scratch);
-      for (std::size_t i = 0; i < size; ++i) scratch[i] = state.position[i] - origin.position[i];
+  for (const Window* window : windows) {
+    for (const State& state : window->states) {
+      straight = state;
+      straighten(straight, metric.bends());
+      if (first.empty()) first = straight.position;
+      metric.pull_back(straight.gradient, gradient, scratch);
+      for (std::size_t i = 0; i < size; ++i) scratch[i] = straight.position[i] - first[i];
       metric.shrink(scratch, position);
       for (std::size_t i = 0; i < size; ++i) {
         const double residual = position[i] + gradient[i];
@@ -162,13 +164,42 @@ bool is_nearly_normal(std::span<const Window> windows, const Metric& metric) {
       ++count;
     }
   }
-  double total = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    const double variance = (squares[i] - sums[i] * sums[i] / count) / (count - 1);
-    if (!(variance < worst_limit)) return false;
-    total += variance;
+  for (std::size_t i = 0; i < size; ++i) squares[i] = (squares[i] - sums[i] * sums[i] / count) / (count - 1);
+  return squares;
+}
+
+std::vector<const Window*> addresses_of(std::span<const Window> windows) {
+  std::vector<const Window*> addresses;
+  for (const Window& window : windows) addresses.push_back(&window);
+  return addresses;
+}
+
+}  // namespace
+
+Metric learn_metric(std::span<const Window* const> windows, const Metric& previous, const Budget& budget) {
+  Metric linear = learn_linear(windows, previous, budget, {});
+  std::vector<Bend> bends = budget.may_bend ? learn_bends(windows) : std::vector<Bend>();
+  if (bends.empty()) return linear;
+
+  std::vector<Window> straight;
+  for (const Window* window : windows) {
+    for (State& state : straight.emplace_back(*window).states) straighten(state, bends);
   }
-  return count >= 30 && total < mean_limit * static_cast<double>(size);
+  Metric bent = learn_linear(addresses_of(straight), previous, budget, std::move(bends));
+  // A bend that suits one coordinate can curve a ridge that was straight.
+  if (linear.axes().empty() && bent.axes().empty()) return bent;
+  return stats::sum(divergences(windows, bent)) < stats::sum(divergences(windows, linear)) ? bent : linear;
+}
+
+bool is_nearly_normal(std::span<const Window> windows, const Metric& metric) {
+  constexpr double mean_limit = 0.1;
+  constexpr double worst_limit = 0.3;
+  std::size_t count = 0;
+  for (const Window& window : windows) count += window.states.size();
+  if (count < 30 || windows.front().states.front().gradient.empty()) return false;
+  const Point found = divergences(addresses_of(windows), metric);
+  return std::ranges::all_of(found, [](double divergence) { return divergence < worst_limit; }) &&
+         stats::sum(found) < mean_limit * static_cast<double>(found.size());
 }
 
 }  // namespace bmi::sample

@@ -9,8 +9,9 @@ namespace bmi::sample {
 
 /// What a metric's costs are weighed against, in arithmetic operations.
 struct Budget {
-  double step = 0;      ///< One step of the sampler under a diagonal metric.
-  double learning = 0;  ///< The most to spend on finding correlations.
+  double step = 0;        ///< One step of the sampler under a diagonal metric.
+  double learning = 0;    ///< The most to spend on finding correlations.
+  bool may_bend = false;  ///< The windows are at equilibrium, so their skew is the posterior's.
 };
 
 /// The metric that fits the states of `windows` and makes a draw cheapest. Each window is taken about its own

@@ -90,7 +90,8 @@ BMI_WIDE void scale(std::span<const double> scales, std::span<const double> in, 
 
 }  // namespace
 
-Metric::Metric(Point scales, std::vector<Axis> axes) : scales_(std::move(scales)), axes_(std::move(axes)) {
+Metric::Metric(Point scales, std::vector<Axis> axes, std::vector<Bend> bends)
+    : scales_(std::move(scales)), axes_(std::move(axes)), bends_(std::move(bends)) {
   const std::size_t size = scales_.size();
   const std::size_t width = padded(size);
   directions_.resize(padded(axes_.size()) * width);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "sample/bend.hpp"
 #include "sample/sampler.hpp"
 
 namespace bmi::sample {
@@ -16,10 +17,11 @@ struct Axis {
 
 /// The shape of the posterior, as a map L from round coordinates to the sampler's: its covariance is near
 /// LL'. L = diag(scales) (I + Σ (√variance - 1) direction direction'), which is diagonal with no axes,
-/// low-rank with a few, and stored as a dense matrix with many.
+/// low-rank with a few, and stored as a dense matrix with many. Trajectories pass through any bends after L;
+/// all else may ignore those.
 class Metric {
  public:
-  explicit Metric(Point scales, std::vector<Axis> axes = {});
+  explicit Metric(Point scales, std::vector<Axis> axes = {}, std::vector<Bend> bends = {});
 
   /// Arithmetic operations in one `stretch` and one `pull_back`, beyond those of a diagonal metric.
   static double cost(std::size_t dimension, std::size_t axes);
@@ -41,12 +43,14 @@ class Metric {
 
   std::span<const double> scales() const { return scales_; }
   std::span<const Axis> axes() const { return axes_; }
+  std::span<const Bend> bends() const { return bends_; }
 
  private:
   void correlate(std::span<const double> in, std::span<double> out) const;
 
   Point scales_;
   std::vector<Axis> axes_;
+  std::vector<Bend> bends_;
 
   // These are padded with zeros to whole vectors, both ways.
   std::vector<double> directions_;  ///< A row for each axis.

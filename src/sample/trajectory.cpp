@@ -63,7 +63,7 @@ bool breaks_off(const Particle& end, double rise, Transition& transition) {
 
 }  // namespace
 
-double Particle::energy() const { return squared_length(momentum) / 2 - state.log_density; }
+double Particle::energy() const { return squared_length(momentum) / 2 - state.log_density - log_jacobian; }
 
 Trajectory::Trajectory(Evaluator& evaluate, std::size_t dimension, bool split_steps)
     : evaluate_(evaluate), split_steps_(split_steps), scratch_(dimension) {}
@@ -73,16 +73,47 @@ void Trajectory::launch(Particle& particle, const State& state, const Metric& me
   particle.momentum.resize(scratch_.size());
   particle.force.resize(scratch_.size());
   for (double& momentum : particle.momentum) momentum = rng.normal();
-  metric.pull_back(state.gradient, particle.force, scratch_);
+  particle.straight.clear();
+  for (const Bend& bend : metric.bends())
+    particle.straight.push_back(bend.straighten(state.position[bend.coordinate]));
+  follow_bends(particle, metric.bends());
+  find_force(particle, metric);
 }
 
 void Trajectory::leapfrog(Particle& particle, const Metric& metric, double step_size) {
   push(particle.momentum, step_size / 2, particle.force);
   metric.stretch(particle.momentum, scratch_);
   push(particle.state.position, step_size, scratch_);
+  if (const std::span<const Bend> bends = metric.bends(); !bends.empty()) {
+    for (std::size_t k = 0; k < bends.size(); ++k)
+      particle.straight[k] += step_size * scratch_[bends[k].coordinate];
+    follow_bends(particle, bends);
+  }
   evaluate_(particle.state);
-  metric.pull_back(particle.state.gradient, particle.force, scratch_);
+  find_force(particle, metric);
   push(particle.momentum, step_size / 2, particle.force);
+}
+
+void Trajectory::follow_bends(Particle& particle, std::span<const Bend> bends) {
+  images_.resize(bends.size());
+  double jacobian = 1;
+  for (std::size_t k = 0; k < bends.size(); ++k) {
+    images_[k] = bends[k].image_of(particle.straight[k]);
+    particle.state.position[bends[k].coordinate] = images_[k].position;
+    jacobian *= images_[k].slope;
+  }
+  particle.log_jacobian = std::log(jacobian);
+}
+
+void Trajectory::find_force(Particle& particle, const Metric& metric) {
+  const std::span<const Bend> bends = metric.bends();
+  if (bends.empty()) return metric.pull_back(particle.state.gradient, particle.force, scratch_);
+  straight_gradient_ = particle.state.gradient;
+  for (std::size_t k = 0; k < bends.size(); ++k) {
+    double& gradient = straight_gradient_[bends[k].coordinate];
+    gradient = images_[k].gradient(gradient);
+  }
+  metric.pull_back(straight_gradient_, particle.force, scratch_);
 }
 
 void Trajectory::begin_run(std::size_t level, const Particle& particle) {

@@ -14,6 +14,8 @@ struct Particle {
   State state;
   Point momentum;
   Point force;
+  Point straight;           ///< Its place on the straight coordinate of each of the metric's bends.
+  double log_jacobian = 0;  ///< Of those bends.
 
   double energy() const;
 };
@@ -56,6 +58,10 @@ class Trajectory {
     Transition transition;
   };
 
+  /// Puts `particle` where its straight coordinates say, and keeps the images for `find_force`.
+  void follow_bends(Particle& particle, std::span<const Bend> bends);
+  void find_force(Particle& particle, const Metric& metric);
+
   /// Moves `particle` by 2^halvings leapfrogs that add up to `step_size`, and returns the energy's change.
   double cross(Particle& particle, const Metric& metric, double step_size, int halvings, Tally& tally);
   bool take_split_step(Particle& end, const Metric& metric, double step_size, Tally& tally);
@@ -71,6 +77,8 @@ class Trajectory {
   Particle forward_;
   State candidate_;  ///< The choice among the states of the latest extension.
   Point scratch_;
+  Point straight_gradient_;
+  std::vector<Bend::Image> images_;
   std::vector<Run> runs_;  ///< A stack: the trajectory so far, then the unjoined parts of its extension.
 };
 

@@ -160,7 +160,8 @@ class Schedule {
     }
     const double draws = static_cast<double>(end - first) * (level_rounds_ == 0 ? 10 : learning_in_draws);
     const Budget budget{.step = chains_.step_cost(),
-                        .learning = draws * steps_per_draw_ * chains_.step_cost()};
+                        .learning = draws * steps_per_draw_ * chains_.step_cost(),
+                        .may_bend = level_rounds_ >= 2};
     const auto metric =
         std::make_shared<const Metric>(learn_metric(evidence, *chains_[first].metric, budget));
     movement_ = std::max(movement_, distance(*chains_[first].metric, *metric));

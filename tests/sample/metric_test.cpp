@@ -81,6 +81,39 @@ TEST_CASE("the rank of a metric follows what it would save and what can be affor
   CHECK(learn_from(scattered(standard_normals(size), Metric(Point(size, 1)), 150), ample).axes().empty());
 }
 
+TEST_CASE("a bend has the inverse and the slopes that it claims") {
+  const Bend bend{.centre = -2, .width = 0.7, .lean = 0.9, .unit = 3};
+  constexpr double h = 1e-5;
+  for (const double straight : {-40.0, -1.0, 0.0, 2.5, 300.0}) {
+    const Bend::Image image = bend.image_of(straight);
+    const Bend::Image before = bend.image_of(straight - h);
+    const Bend::Image after = bend.image_of(straight + h);
+    CHECK(bend.straighten(image.position) == doctest::Approx(straight).epsilon(1e-12));
+    CHECK(image.slope == doctest::Approx((after.position - before.position) / (2 * h)));
+    CHECK(image.log_slope_slope == doctest::Approx(std::log(after.slope / before.slope) / (2 * h)));
+  }
+}
+
+TEST_CASE("a skewed coordinate is bent, and a normal one is not") {
+  const auto bends_of = [](const Target& target, double (*draw)(Rng&)) {
+    Evaluator evaluate(target);
+    Rng rng(1);
+    Window window;
+    for (int i = 0; i < 200; ++i) {
+      State state{{draw(rng)}, {0}};
+      evaluate(state);
+      window.add(state, {});
+    }
+    const Window* windows[] = {&window};
+    return learn_bends(windows);
+  };
+  CHECK(bends_of(standard_normals(1), [](Rng& rng) { return rng.normal(); }).empty());
+  const auto bends =
+      bends_of(log_gammas(1, 0.5), [](Rng& rng) { return std::log(std::pow(rng.normal(), 2) / 2); });
+  REQUIRE(bends.size() == 1);
+  CHECK(bends[0].lean > 0);
+}
+
 TEST_CASE("only a normal with the metric's covariance is judged nearly normal") {
   const Metric unit(Point(4, 1));
   const auto judge = [&](const Target& target) {

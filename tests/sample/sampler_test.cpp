@@ -88,6 +88,15 @@ TEST_CASE("correlated normals") {
   });
 }
 
+TEST_CASE("a long tail beside a wall keeps its moments through the bends") {
+  // The log of a gamma variable has mean ψ(shape) and variance ψ'(shape).
+  const Run run(make_nuts, log_gammas(3, 0.5));
+  for (std::size_t i = 0; i < 3; ++i) {
+    run.expect_moments(-std::numbers::egamma - std::log(4), std::numbers::pi / std::sqrt(2), coordinate(i));
+    run.expect_mean(0.5, [i](Values x) { return std::exp(x[i]); });
+  }
+}
+
 TEST_CASE("scales and offsets far from 1") {
   for_both_samplers([](Make make) {
     const Point means = {4e9, 3e-12, 0, -5};

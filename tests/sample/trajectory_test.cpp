@@ -22,7 +22,7 @@ struct Bench {
   Rng rng{1};
 };
 
-const Metric tilted({2, 0.5, 1}, {{{0.6, 0.8, 0}, 3}});
+const Metric tilted({2, 0.5, 1}, {{{0.6, 0.8, 0}, 3}}, {{.coordinate = 1, .lean = 0.6}});
 
 TEST_CASE("a leapfrog step on a normal matches its closed form") {
   Bench bench(independent_normals({0}, {2}), {2});

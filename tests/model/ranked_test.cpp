@@ -27,8 +27,7 @@ TEST_CASE("listed levels are the categories of an ordinal outcome, in their orde
 
 TEST_CASE("listed levels make an axis in their order, whether they are seen or not") {
   const Lowered model(ranked + "b[answer] ~ normal(0, 1)\nreport r = b[answer]", {answers});
-  CHECK(Names(model.model.variables[0].axes[0].labels->begin(),
-              model.model.variables[0].axes[0].labels->end()) == Names{"never", "no", "maybe", "yes"});
+  CHECK(*model.model.variables[0].axes[0].labels == Names{"never", "no", "maybe", "yes"});
   CHECK(model.last({1, 2, 3, 4}) == Numbers{4, 2, 3, 4});
 }
 
@@ -37,6 +36,17 @@ TEST_CASE("listed levels compare by their order, and another name for the column
   CHECK(Lowered(ranked + R"(report r = "no" < answer < "yes")", {answers}).last() == Numbers{0, 0, 1, 0});
   CHECK(Lowered(ranked + "data plain = column(\"answer\")\nb[plain] ~ normal(0, 1)", {answers}).names() ==
         Names{"b[maybe]", "b[no]", "b[yes]"});
+}
+
+TEST_CASE("a host's ordered categories are listed levels") {
+  bmi::Data data;
+  data.add(
+      bmi::DataFrame("survey").add("answer", bmi::Categorical{{"low", "middle", "high"}, {2, 0, 1}, true}));
+  const auto program = bmi::syntax::parse(
+      {"m.bm", "data answer\nb[answer] ~ normal(0, 1)\nanswer ~ ordered_logistic(0, [0, 1])"});
+  const bmi::model::Model model = bmi::model::lower(program, data.catalogue());
+  CHECK(*model.variables[0].axes[0].labels == Names{"low", "middle", "high"});
+  CHECK(value_at(model, model.sites[1].value, {0, 0, 0}) == Numbers{3, 1, 2});
 }
 
 TEST_CASE("the order of the levels is part of the fingerprint") {

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "data/cell_column.hpp"
+
 namespace bmi::model {
 namespace {
 
@@ -22,6 +24,8 @@ class AbsentColumn final : public data::Column {
   Diagnostic why_not_numbers() const override { return like_->why_not_numbers(); }
   Location locate(std::size_t) const override { return {.file = origin()}; }
   std::optional<Location> gap() const override { return beside_->gap(); }
+
+  const data::ColumnPtr& like() const { return like_; }
 
   Values numbers() const override {
     if (like_ && !like_->numbers()) return nullptr;
@@ -49,5 +53,12 @@ data::ColumnPtr absent_column(std::string header, const data::ColumnPtr& beside,
 }
 
 bool is_absent(const data::Column& column) { return dynamic_cast<const AbsentColumn*>(&column) != nullptr; }
+
+bool has_ordered_levels(const data::Column& column) {
+  if (const auto* absent = dynamic_cast<const AbsentColumn*>(&column))
+    return absent->like() && has_ordered_levels(*absent->like());
+  const auto* cells = dynamic_cast<const data::CellColumn*>(&column);
+  return cells && cells->is_ordered();
+}
 
 }  // namespace bmi::model

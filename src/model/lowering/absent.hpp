@@ -13,4 +13,7 @@ data::ColumnPtr absent_column(std::string header, const data::ColumnPtr& beside,
 
 bool is_absent(const data::Column& column);
 
+/// Whether a host gave the column, or the one that it stands for, its levels in order.
+bool has_ordered_levels(const data::Column& column);
+
 }  // namespace bmi::model

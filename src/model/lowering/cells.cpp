@@ -91,9 +91,10 @@ const Cells::Written& Cells::written(const data::ColumnPtr& column, const std::s
   const auto [entry, is_new] = written_.try_emplace({column.get(), name});
   if (is_new) {
     data::Labels labels = column->labels();
-    entry->second = {
-        std::make_shared<const Levels>(std::move(labels.levels), std::move(labels.numbers), name),
-        std::move(labels.codes)};
+    entry->second = {std::make_shared<const Levels>(
+                         std::move(labels.levels), std::move(labels.numbers), name,
+                         has_ordered_levels(*column) ? Levels::Kind::ranked : Levels::Kind::cells),
+                     std::move(labels.codes)};
   }
   return entry->second;
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
@@ -93,12 +92,6 @@ Value recode(const Scope& at, Value value, const Coded& labels, const Levels& le
 }
 
 }  // namespace
-
-Expr sequence(graph::Graph& graph, double first, std::size_t count) {
-  std::vector<double> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return graph.constant({count}, std::move(values));
-}
 
 void require_array(const Value& value, Span where) {
   if (!value.distribution) return;
@@ -193,10 +186,10 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
   const auto is_ranked_alike = [&](const Value& value) {
     return is_ranked(value) && value.levels->names() == values[0].levels->names();
   };
-  if (std::ranges::all_of(values, is_ranked_alike)) return values[0].levels;
   const auto with_fitted = [&](LevelsPtr found) {
     return at.context.fitted ? at.context.fitted->levels(at, where, std::move(found)) : found;
   };
+  if (std::ranges::all_of(values, is_ranked_alike)) return with_fitted(values[0].levels);
   std::vector<std::pair<std::string, double>> labels;
   std::vector<std::string> sources;
   for (const Value& value : values) {
@@ -206,7 +199,8 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
     for (const std::int32_t code : codes) {
       if (code >= 0) occurs[code] = true;
     }
-    if (values.size() == 1 && std::ranges::count(occurs, false) == 0) return with_fitted(levels);
+    if (values.size() == 1 && (levels->are_ranked() || std::ranges::count(occurs, false) == 0))
+      return with_fitted(levels);
     for (std::size_t code = 0; code < occurs.size(); ++code) {
       if (occurs[code]) labels.emplace_back(levels->names()[code], levels->numbers()[code]);
     }

@@ -53,7 +53,4 @@ std::pair<Value, Value> comparable_labels(const Scope& at, Value a, Value b, Spa
 /// Whether `==` must compare these as labels.
 bool compare_as_labels(const Value& a, const Value& b);
 
-/// The first `count` whole numbers from `first`, as a constant vector.
-Expr sequence(graph::Graph& graph, double first, std::size_t count);
-
 }  // namespace bmi::model

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/diagnostic.hpp"
+#include "dist/batch.hpp"
 #include "graph/ops.hpp"
 #include "graph/traits.hpp"
 #include "graph/traverse.hpp"
@@ -94,7 +95,7 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
     return graph::lookup(at.graph().constant({labels->size()}, std::move(places)), index);
   }
   if (axis.kind != Axis::Kind::levels || !axis.levels->are_numbers() || is_category(at, subscript)) {
-    check_reach(at, subscript, *sequence(at.graph(), 1, axis.size)->values);
+    check_reach(at, subscript, *dist::sequence(at.graph(), 1, axis.size)->values);
     return graph::select(graph::logical_and(index >= 1.0, index <= static_cast<double>(axis.size)), index - 1,
                          nowhere);
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "dist/batch.hpp"
 #include "graph/ops.hpp"
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 /// The elements of an axis as a value: its labels, or else its positions.
 Value listing(const Arguments& arguments, const Axis& axis) {
-  return {.expr = sequence(arguments.at.graph(), axis.levels ? 0 : 1, axis.size),
+  return {.expr = dist::sequence(arguments.at.graph(), axis.levels ? 0 : 1, axis.size),
           .axes = {axis},
           .levels = axis.levels,
           .is_axis = true,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "exact/monotone.hpp"
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 
 namespace bmi::exact {
@@ -13,8 +14,6 @@ using math::Fn;
 
 /// For more elements than this, draws are quicker.
 constexpr std::size_t max_quadratures = 2000;
-
-bool is_call(Expr x, Fn fn) { return x->op == graph::Op::elementwise && x->fn == fn; }
 
 /// lower < subject < upper, where the bounds are known. There are no ties: the subject is continuous,
 /// or else it is whole and the bounds lie halfway between its values.

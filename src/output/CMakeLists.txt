@@ -3,12 +3,9 @@ bmi_layer(output
     calibration.cpp
     comparison.cpp
     csv.cpp
-    decimals.cpp
     dot.cpp
     error_text.cpp
     explanation.cpp
-    figures.cpp
-    grid.cpp
     groups.cpp
     histogram.cpp
     html/chart.cpp
@@ -24,12 +21,15 @@ bmi_layer(output
     html/subject.cpp
     json.cpp
     json_writer.cpp
-    layout.cpp
     names.cpp
     prediction.cpp
     simulated_data.cpp
     table.cpp
-    unicode.cpp
+    text/decimals.cpp
+    text/figures.cpp
+    text/grid.cpp
+    text/layout.cpp
+    text/unicode.cpp
   USES base
   LIBRARIES  ${BMI_UTF8PROC_LIBRARY})
 target_include_directories(bmi_output SYSTEM PRIVATE ${BMI_UTF8PROC_INCLUDE_DIR})

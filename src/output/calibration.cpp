@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "bmi/calibrate.hpp"
-#include "output/figures.hpp"
 #include "output/json_writer.hpp"
-#include "output/layout.hpp"
 #include "output/names.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {

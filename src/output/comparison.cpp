@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "output/figures.hpp"
 #include "output/json_writer.hpp"
-#include "output/layout.hpp"
 #include "output/names.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {
@@ -53,10 +53,6 @@ std::string prediction_verdict(const Comparison& comparison) {
   if (-next.elpd_diff < std::max(least_elpd_difference, least_standard_errors * next.elpd_diff_se))
     return format("Cross-validation cannot tell {} from {}.", order[0]->name, order[1]->name);
   return format("In cross-validation, {} predicts better than {}.", order[0]->name, order[1]->name);
-}
-
-std::string text_or_null(const std::string& text) {
-  return text.empty() ? "null" : output::json::quote(text);
 }
 
 std::string entry_json(const Entry& entry) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bmi/compare.hpp"
-#include "output/grid.hpp"
+#include "output/text/grid.hpp"
 
 // The parts of a comparison's table, which its report shows too.
 

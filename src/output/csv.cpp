@@ -11,8 +11,8 @@
 #include "base/diagnostic.hpp"
 #include "base/parallel.hpp"
 #include "bmi/output.hpp"
-#include "output/figures.hpp"
 #include "output/groups.hpp"
+#include "output/text/figures.hpp"
 
 namespace bmi {
 namespace {

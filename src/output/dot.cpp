@@ -3,7 +3,7 @@
 
 #include "base/format.hpp"
 #include "bmi/explain.hpp"
-#include "output/unicode.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi {
 namespace {

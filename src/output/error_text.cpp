@@ -3,8 +3,8 @@
 
 #include "base/format.hpp"
 #include "bmi/output.hpp"
-#include "output/ink.hpp"
-#include "output/unicode.hpp"
+#include "output/text/ink.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi {
 namespace {

@@ -1,7 +1,7 @@
 #include "bmi/explain.hpp"
 #include "output/json_writer.hpp"
-#include "output/layout.hpp"
 #include "output/names.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {
@@ -87,8 +87,6 @@ std::string_view key_of(Variable::Kind kind) {
   }
   return "factor";
 }
-
-std::string text_or_null(const std::string& text) { return text.empty() ? "null" : quote(text); }
 
 std::string variable_json(const Variable& variable) {
   Object object;

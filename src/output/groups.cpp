@@ -6,10 +6,10 @@
 
 #include "base/diagnostic.hpp"
 #include "output/json_writer.hpp"
-#include "output/layout.hpp"
 #include "output/names.hpp"
 #include "output/table.hpp"
-#include "output/unicode.hpp"
+#include "output/text/layout.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi {
 namespace {

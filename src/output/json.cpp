@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "bmi/output.hpp"
-#include "output/figures.hpp"
 #include "output/fit_json.hpp"
 #include "output/names.hpp"
+#include "output/text/figures.hpp"
 
 namespace bmi {
 namespace {
@@ -25,7 +25,7 @@ std::string quantity_json(const Quantity& quantity, bool is_estimate) {
         .add("upper", number(quantity.upper))
         .close();
   }
-  object.add("distribution", quantity.distribution.empty() ? "null" : quote(quantity.distribution))
+  object.add("distribution", text_or_null(quantity.distribution))
       .add("mean", number(quantity.mean))
       .add("sd", number(quantity.sd))
       .add("mode", number(quantity.mode))

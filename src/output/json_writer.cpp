@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "bmi/output.hpp"
-#include "output/figures.hpp"
-#include "output/unicode.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi::output::json {
 

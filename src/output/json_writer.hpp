@@ -15,6 +15,7 @@ namespace bmi::output::json {
 std::string number(double value);
 std::string boolean(bool value);
 std::string quote(std::string_view text);
+inline std::string text_or_null(std::string_view text) { return text.empty() ? "null" : quote(text); }
 
 /// The punctuation of an object or an array.
 struct Layout {

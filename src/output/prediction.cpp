@@ -4,9 +4,10 @@
 #include <cmath>
 
 #include "base/format.hpp"
-#include "output/figures.hpp"
+#include "base/heading.hpp"
 #include "output/fit_json.hpp"
-#include "output/layout.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {
@@ -78,7 +79,7 @@ std::string check_json(const Fit& fit, const ModelCheck& check) {
   const auto surprise = [&](const ModelCheck::Surprise& row) {
     return Object()
         .add("name", quote(fit.quantities[row.quantity].name))
-        .add("file", row.where.file.empty() ? "null" : quote(row.where.file))
+        .add("file", text_or_null(row.where.file))
         .add("line", row.where.line == 0 ? "null" : std::to_string(row.where.line))
         .add("observed", number(row.observed))
         .add("tail", number(row.tail))
@@ -98,17 +99,10 @@ std::string check_json(const Fit& fit, const ModelCheck& check) {
 Fit output::fit_to_show(const Prediction& prediction, const TableOptions& options,
                         std::vector<std::string>& notes) {
   const Fit& fit = prediction.fit;
-  Fit brief{.method = fit.method,
-            .reason = fit.reason,
-            .prior_only = fit.prior_only,
-            .trusted = fit.trusted,
-            .draws = {fit.draws.chains, fit.draws.per_chain},
-            .seed = fit.seed,
-            .interval = fit.interval,
-            .hdi = fit.hdi,
-            .warmup = fit.warmup,
-            .divergences = fit.divergences};
-  if (!fit.trusted) brief.warnings = fit.warnings;
+  Fit brief = heading_of(fit);
+  // Remarks come after the checks, unless they are reasons not to read on.
+  brief.notes.clear();
+  if (fit.trusted) brief.warnings.clear();
   auto next = fit.quantities.begin();
   for (const PredictedOutcome& outcome : prediction.outcomes) {
     const std::size_t size = outcome.observed.size();

@@ -6,9 +6,9 @@
 #include "base/diagnostic.hpp"
 #include "base/shape.hpp"
 #include "bmi/simulate.hpp"
-#include "output/figures.hpp"
 #include "output/json_writer.hpp"
-#include "output/layout.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {
@@ -77,7 +77,7 @@ std::vector<std::string> write_as_csv(const std::vector<Column>& all, const Sink
 std::string json_array(const Column& column, std::span<const std::size_t> shape, std::size_t& next) {
   if (shape.empty() && column.numbers.empty()) {
     const std::string& label = column.labels[next++];
-    return label.empty() ? "null" : quote(label);
+    return text_or_null(label);
   }
   if (shape.empty()) {
     const double value = column.numbers[next++];

@@ -9,11 +9,11 @@
 
 #include "base/format.hpp"
 #include "bmi/output.hpp"
-#include "output/figures.hpp"
-#include "output/grid.hpp"
 #include "output/histogram.hpp"
-#include "output/layout.hpp"
 #include "output/names.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/grid.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bmi/output.hpp"
-#include "output/grid.hpp"
+#include "output/text/grid.hpp"
 
 // The parts of a fit's table, which its report shows too.
 

@@ -48,6 +48,12 @@ std::string as_sentence(std::string text) {
   return text + ".";
 }
 
+plan::Plan choose_if_proper(const plan::Problem& problem) {
+  plan::Plan chosen = plan::choose(problem);
+  plan::screen_improper_priors(problem.model, chosen.method);
+  return chosen;
+}
+
 Fit carry_out(const plan::Problem& problem, const plan::Plan& chosen, std::vector<Input> inputs) {
   const Options& options = problem.options;
   Fit fit{.method = chosen.method,
@@ -113,8 +119,7 @@ Fit infer(const Model& model, Data data, const Options& options) {
   const Options& fitting = fresh.fitting_options();
   std::vector<Input> inputs = plan::inputs_of(model, std::exchange(data, {}));
   const plan::Problem problem{lowered, fitting, plan::kept_variables(lowered, fitting), deadline};
-  const plan::Plan chosen = plan::choose(problem);
-  plan::screen_improper_priors(lowered, chosen.method);
+  const plan::Plan chosen = choose_if_proper(problem);
   if (plan::wants_evidence(options)) plan::require_evidence(lowered, chosen.method);
 
   fresh.expect(chosen.method);
@@ -130,9 +135,7 @@ Fit plan::draw_parameters(const model::Model& model, Options options, Figures fi
   for (const model::Variable& variable : model.variables) {
     if (!variable.is_report) problem.kept.push_back(&variable);
   }
-  const Plan chosen = choose(problem);
-  screen_improper_priors(model, chosen.method);
-  return carry_out(problem, chosen, {});
+  return carry_out(problem, choose_if_proper(problem), {});
 }
 
 }  // namespace bmi

@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "base/rng.hpp"
-#include "output/figures.hpp"
+#include "output/text/figures.hpp"
 
 namespace {
 

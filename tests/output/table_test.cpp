@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bmi/output.hpp"
-#include "output/figures.hpp"
+#include "output/text/figures.hpp"
 #include "tests/output/examples.hpp"
 
 namespace bmi {

@@ -4,6 +4,7 @@
 
 #include "exact/algebra/forms.hpp"
 #include "exact/algebra/obstacle.hpp"
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 
 namespace bmi::exact {
@@ -11,8 +12,6 @@ namespace {
 
 using graph::Op;
 using math::Fn;
-
-bool is_call(Expr x, Fn fn) { return x->op == Op::elementwise && x->fn == fn; }
 
 /// c, if `condition` says that the number of times that c fails is 0.
 Expr counted_condition(Expr condition) {

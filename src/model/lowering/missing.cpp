@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
+#include "model/label_key.hpp"
 #include "model/lowering/draws.hpp"
 #include "model/lowering/outcome_names.hpp"
 #include "model/positions.hpp"
@@ -239,17 +240,10 @@ class Imputation {
                                           name() + (count == 1 ? " is" : " are"), key_to_labels()));
   }
 
-  /// The results give a label of text by its place.
   std::string key_to_labels() const {
-    constexpr std::size_t most_listed = 12;
     const auto labels = context_.category_labels.find(array_);
-    if (labels == context_.category_labels.end() || labels->second->are_numbers() ||
-        labels->second->size() > most_listed)
-      return {};
-    std::vector<std::string> items;
-    for (const std::string& label : labels->second->names())
-      items.push_back(format("{} is {}", items.size() + 1, label));
-    return ": " + join(items);
+    const bool is_text = labels != context_.category_labels.end() && !labels->second->are_numbers();
+    return is_text ? ": " + key_to(labels->second->names()) : "";
   }
 
   Context& context_;

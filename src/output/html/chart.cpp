@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/format.hpp"
-#include "output/figures.hpp"
-#include "output/unicode.hpp"
+#include "output/text/figures.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi::output::html {
 namespace {

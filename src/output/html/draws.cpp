@@ -4,9 +4,9 @@
 
 #include "base/format.hpp"
 #include "base/hash.hpp"
-#include "output/figures.hpp"
 #include "output/html/chart.hpp"
 #include "output/html/plots.hpp"
+#include "output/text/figures.hpp"
 
 // Plots of the draws themselves: along each chain, and two quantities at a time.
 

@@ -3,12 +3,12 @@
 
 #include "base/format.hpp"
 #include "bmi/report.hpp"
-#include "output/figures.hpp"
 #include "output/html/page.hpp"
 #include "output/html/plots.hpp"
 #include "output/names.hpp"
 #include "output/prediction.hpp"
 #include "output/table.hpp"
+#include "output/text/figures.hpp"
 
 // The reports of a fit and of a prediction.
 

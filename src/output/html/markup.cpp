@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/format.hpp"
-#include "output/unicode.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi::output::html {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "output/grid.hpp"
+#include "output/text/grid.hpp"
 
 namespace bmi::output::html {
 

@@ -6,7 +6,7 @@
 #include "base/format.hpp"
 #include "bmi/output.hpp"
 #include "output/html/style.hpp"
-#include "output/unicode.hpp"
+#include "output/text/unicode.hpp"
 #include "syntax/tree.hpp"
 
 namespace bmi::output::html {

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/format.hpp"
-#include "output/figures.hpp"
 #include "output/html/chart.hpp"
 #include "output/html/plots.hpp"
+#include "output/text/figures.hpp"
 
 namespace bmi::output::html {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/format.hpp"
-#include "output/figures.hpp"
+#include "output/text/figures.hpp"
 
 namespace bmi::output::html {
 namespace {

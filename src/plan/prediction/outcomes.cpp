@@ -6,6 +6,7 @@
 
 #include "base/deadline.hpp"
 #include "base/format.hpp"
+#include "model/label_key.hpp"
 #include "plan/prediction/model_check.hpp"
 #include "plan/prediction/reports.hpp"
 
@@ -102,12 +103,8 @@ class Assembly {
     checkers_.emplace_back(
         ModelChecker::Kind{predicted.name, family, predicted.is_discrete, family == "categorical"}, draws_,
         options_.interval);
-    if (!predicted.categories.empty()) {
-      std::vector<std::string> codes;
-      for (const std::string& label : predicted.categories)
-        codes.push_back(format("{} is {}", codes.size() + 1, label));
-      result_.fit.notes.push_back(format("Of {}, {}.", predicted.name, join(codes)));
-    }
+    if (!predicted.categories.empty())
+      result_.fit.notes.push_back(format("Of {}, {}.", predicted.name, model::key_to(predicted.categories)));
     result_.outcomes.push_back(std::move(predicted));
   }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/diagnostic.hpp"
-
 #include "base/allowance.hpp"
+#include "base/diagnostic.hpp"
+#include "base/heading.hpp"
 #include "model/new_rows.hpp"
 #include "plan/backend.hpp"
 #include "plan/options.hpp"
@@ -81,19 +81,10 @@ class Question {
   }
 
   Fit without_figures(const Fit& posterior) const {
-    Fit fit{.method = posterior.method,
-            .reason = posterior.reason,
-            .prior_only = posterior.prior_only,
-            .trusted = posterior.trusted,
-            .warnings = posterior.warnings,
-            .notes = posterior.notes,
-            .draws = {posterior.draws.chains, posterior.draws.per_chain},
-            .seed = options_.seed,
-            .interval = options_.interval,
-            .hdi = options_.hdi,
-            .warmup = posterior.warmup,
-            .divergences = posterior.divergences,
-            .inputs = posterior.inputs};
+    Fit fit = heading_of(posterior);
+    fit.seed = options_.seed;
+    fit.interval = options_.interval;
+    fit.hdi = options_.hdi;
     if (what_.on) std::ranges::copy(what_.on->catalogue().inputs(), std::back_inserter(fit.inputs));
     std::ranges::copy(notes_, std::back_inserter(fit.notes));
     return fit;

@@ -3,6 +3,7 @@
 #include "base/allowance.hpp"
 #include "base/format.hpp"
 #include "graph/ops.hpp"
+#include "model/label_key.hpp"
 #include "plan/options.hpp"
 #include "plan/prior/drawable.hpp"
 
@@ -11,16 +12,12 @@ namespace {
 
 /// Text is summarised by its place among the labels, from 1, and a note says which that is.
 model::Variable variable_of(const model::DataName& name, std::vector<std::string>& notes) {
-  constexpr std::size_t most_listed = 20;
   model::Variable variable = name.given;
   variable.value = name.drawn;
   if (name.drawn_labels.empty()) return variable;
   variable.value = name.drawn + 1;
-  std::vector<std::string> key;
-  for (std::size_t i = 0; i < std::min(name.drawn_labels.size(), most_listed); ++i)
-    key.push_back(format("{} is {}", i + 1, name.drawn_labels[i]));
-  notes.push_back(format("The values of {} stand for its labels: {}{}", variable.name, join(key),
-                         name.drawn_labels.size() > most_listed ? ", and so on." : "."));
+  notes.push_back(
+      format("The values of {} stand for its labels: {}.", variable.name, model::key_to(name.drawn_labels)));
   return variable;
 }
 

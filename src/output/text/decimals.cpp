@@ -1,4 +1,4 @@
-#include "output/decimals.hpp"
+#include "output/text/decimals.hpp"
 
 #include <array>
 #include <bit>

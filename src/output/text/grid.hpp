@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "output/ink.hpp"
+#include "output/text/ink.hpp"
 
 namespace bmi::output {
 

@@ -1,4 +1,4 @@
-#include "output/figures.hpp"
+#include "output/text/figures.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "base/format.hpp"
-#include "output/decimals.hpp"
+#include "output/text/decimals.hpp"
 
 namespace bmi::output {
 namespace {

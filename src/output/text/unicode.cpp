@@ -1,4 +1,4 @@
-#include "output/unicode.hpp"
+#include "output/text/unicode.hpp"
 
 #include <utf8proc.h>
 

@@ -1,9 +1,9 @@
-#include "output/grid.hpp"
+#include "output/text/grid.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "output/unicode.hpp"
+#include "output/text/unicode.hpp"
 
 namespace bmi::output {
 namespace {

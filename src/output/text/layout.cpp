@@ -1,4 +1,4 @@
-#include "output/layout.hpp"
+#include "output/text/layout.hpp"
 
 namespace bmi::output {
 

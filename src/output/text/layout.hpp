@@ -7,7 +7,7 @@
 
 #include "base/format.hpp"
 #include "bmi/output.hpp"
-#include "output/grid.hpp"
+#include "output/text/grid.hpp"
 
 // What the tables of every command share.
 

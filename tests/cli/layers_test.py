@@ -7,16 +7,27 @@ from program import ROOT
 
 LAYERS = re.findall(r"add_subdirectory\((\w+)\)", (ROOT / "src/CMakeLists.txt").read_text())
 PROJECT_FOLDERS = {"..", "bmi", "grammar", "include", "src", "tests", *LAYERS}
+SOURCES = {".cpp", ".hpp", ".h", ".inc"}
 
 
 def folders_included_by(folder: str) -> set[str]:
-    text = "".join(path.read_text("utf-8") for path in (ROOT / folder).rglob("*.[ch]pp"))
+    text = "".join(path.read_text("utf-8") for path in (ROOT / folder).rglob("*") if path.suffix in SOURCES)
     return set(re.findall(r'#\s*include\s*["<]([^/">]+)/', text)) & PROJECT_FOLDERS
 
 
 class LayersTest(unittest.TestCase):
     def test_every_folder_is_a_layer(self) -> None:
         self.assertEqual({path.name for path in (ROOT / "src").iterdir() if path.is_dir()}, set(LAYERS))
+
+    def test_the_architecture_lists_the_layers_in_order_and_names_their_folders(self) -> None:
+        page = (ROOT / "docs/architecture.md").read_text("utf-8")
+        self.assertEqual(re.findall(r"^\| `src/(\w+)/`", page, re.MULTILINE), LAYERS)
+        # Distributions are in a folder for each kind of support, and Python's folders follow its own rules.
+        layers = [layer for layer in LAYERS if layer not in ("dist", "python")]
+        folders = {
+            path.name for layer in layers for path in (ROOT / "src" / layer).iterdir() if path.is_dir()
+        }
+        self.assertEqual(folders - set(re.findall(r"`(\w+)/`", page)), set())
 
     def test_layers_include_only_those_before_them(self) -> None:
         for position, layer in enumerate(LAYERS):

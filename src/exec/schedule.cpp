@@ -8,6 +8,7 @@
 #include "exec/array_steps.hpp"
 #include "exec/program.hpp"
 #include "graph/build.hpp"
+#include "graph/structure.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -61,6 +62,7 @@ class TaskMaker {
     if (!is_known(node)) {
       for (const Expr arg : node->args) task.args.push_back(made_.at(arg));
       if (is_its_argument(task)) return task.args[0];
+      if (node->op == Op::solve_lower && is_identity_matrix(node->args[0])) return task.args[1];
       choose_method(task);
     }
     tasks.push_back(std::move(task));

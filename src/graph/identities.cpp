@@ -121,9 +121,9 @@ Expr of_select(Expr condition, Expr a, Expr b) {
 
 Expr of_xlogy(Expr a, Expr b) {
   if (is_number(a, 0)) return a;
-  // Take the logarithm of each distinct value once.
+  // Take the logarithm of each distinct value once, and that of data before the first run.
   const bool repeats = is_scalar(b) ? !is_scalar(a) : b->op == Op::gather && b->args[0]->size < b->size;
-  return repeats || uniform_value(a) ? chain(a, log(b)) : Expr();
+  return repeats || uniform_value(a) || (a->varies && !b->varies) ? chain(a, log(b)) : Expr();
 }
 
 /// x, if `y` is inverse(x) and x is proven to be in the domain of `inverse`.

@@ -3,7 +3,6 @@
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "graph/rules.hpp"
-#include "graph/structure.hpp"
 
 namespace bmi::graph {
 namespace {
@@ -46,7 +45,7 @@ Expr solution(Op op, Expr a, Expr b, bool transposed) {
   const Matrices left = square_matrices_of(a);
   const Matrices right = matrices_of(b);
   ensure(left.batch == right.batch && left.rows == right.rows, "the sides of a linear system agree");
-  if (b->size == 0 || is_identity_matrix(a)) return b;
+  if (b->size == 0) return b;
   if (const auto multiple = as_multiple(a)) {
     return solution(op, multiple->second, b, transposed) / multiple->first;
   }
@@ -104,7 +103,7 @@ Expr triangle(Expr like, double below, double on_diagonal) {
 }
 
 Expr cholesky(Expr a) {
-  if (square_matrices_of(a).rows == 0 || a->size == 0 || is_identity_matrix(a)) return a;
+  if (square_matrices_of(a).rows == 0 || a->size == 0) return a;
   if (const auto multiple = as_multiple(a)) {
     const Expr root = sqrt(multiple->first);
     return root * cholesky(multiple->second);

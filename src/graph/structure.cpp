@@ -102,6 +102,7 @@ bool is_lower_triangular(Expr x) {
 }
 
 bool is_identity_matrix(Expr x) {
+  while (x->op == Op::cholesky) x = x->args[0];
   const std::size_t order = x->shape.back();
   return is_diagonal(x, order) && is_number(x->args[0], 1) && x->positions->size() * order == x->size &&
          std::ranges::adjacent_find(*x->positions, std::greater_equal()) == x->positions->end();

@@ -19,7 +19,7 @@ struct Branch {
 std::vector<Branch> branches_of(graph::Expr x);
 
 /// The sum of `x`, if it is a costly function of scalars and of data with few distinct values, such as
-/// counts. Otherwise empty.
-graph::Expr sum_by_distinct_values(graph::Expr x);
+/// counts. Otherwise empty. Any `weights` are known, and have its shape.
+graph::Expr sum_by_distinct_values(graph::Expr x, graph::Expr weights = {});
 
 }  // namespace bmi::target

@@ -38,6 +38,17 @@ Split summed(const Split& x) {
   return {.outside = plus(x.elements ? sum(x.elements) : Expr(), x.outside), .failures = x.failures};
 }
 
+/// The sum of `x` with known weights, such as those of merged rows, if `sum_by_distinct_values` finds it once
+/// any known constant that it subtracts is set apart.
+Expr weighted_sum(Expr x, Expr weights) {
+  if (weights->varies) return {};
+  if (is_call(x, Fn::subtract) && !x->args[1]->varies) {
+    const Expr rest = sum_by_distinct_values(x->args[0], weights);
+    return rest ? rest - sum(weights * x->args[1]) : rest;
+  }
+  return sum_by_distinct_values(x, weights);
+}
+
 /// `x` has `count` elements, or is a scalar that stands for so many.
 Split split(Expr x, double count, int depth) {
   const auto operand = [&](std::size_t which) { return split(x->args[which], count, depth + 1); };
@@ -60,6 +71,9 @@ Split split(Expr x, double count, int depth) {
   if (x->size >= many_logs && (is_call(x, Fn::log) || is_call(x, Fn::log1p) || is_call(x, Fn::softplus)))
     return {.outside = sum(x)};
   if (const Expr whole = sum_by_distinct_values(x)) return {.outside = whole};
+  for (std::size_t side = 0; is_call(x, Fn::multiply) && side < 2; ++side) {
+    if (const Expr whole = weighted_sum(x->args[side], x->args[1 - side])) return {.outside = whole};
+  }
   Split parts;
   if (x->op == graph::Op::concat && x->args.size() * many_logs <= x->size && x->args.size() <= 3) {
     for (const Expr part : x->args)

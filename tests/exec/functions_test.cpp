@@ -9,6 +9,7 @@
 #include "exec/program.hpp"
 #include "exec/simd/kernels.hpp"
 #include "tests/exec/reference.hpp"
+#include "tests/math/references.hpp"
 
 namespace bmi::exec::testing {
 namespace {
@@ -121,6 +122,27 @@ void check_edges(Fn fn, double ulps, double floor = 0) {
   }
 }
 
+TEST_CASE("every kernel agrees with mpmath as closely as the scalar meanings must") {
+  const auto references = test::read_references();
+  for (std::size_t code = 0; code < math::functions().size(); ++code) {
+    const math::Function& function = math::functions()[code];
+    const std::vector<Array>& rows = references.at(std::string(function.name));
+    // Each row comes four times, since fewer would be left to scalar code.
+    std::vector<Array> columns(function.arity);
+    for (std::size_t i = 0; i < 4 * rows.size(); ++i) {
+      for (std::size_t k = 0; k < columns.size(); ++k) columns[k].push_back(rows[i / 4][k]);
+    }
+    for (const Kernels& kernels : supported_kernels()) {
+      const Array found = run(kernels, static_cast<Fn>(code), columns);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        CHECK_MESSAGE(std::abs(found[4 * i] - rows[i].back()) <= 2e-12 * std::abs(rows[i].back()),
+                      std::string(kernels.name), " ", std::string(function.name), " is ", found[4 * i],
+                      " in its row ", i);
+      }
+    }
+  }
+}
+
 TEST_CASE("arithmetic and conditions are exact, edges included") {
   for (auto code = static_cast<int>(Fn::add); code <= static_cast<int>(Fn::select); ++code) {
     if (static_cast<Fn>(code) != Fn::pow) check_edges(static_cast<Fn>(code), 0);
@@ -223,6 +245,11 @@ TEST_CASE("the gamma family is within a few ulps") {
       check_function(Fn::log_rising, {x, {step}}, 64, 1);
       check_function(Fn::polygamma_difference, {{0}, x, {step}}, 256);
     }
+    Array counts(x.size());
+    for (double& count : counts) count = static_cast<double>(rng() % 33);
+    check_function(Fn::log_rising, {x, counts}, 64, 1);
+    check_function(Fn::polygamma_difference, {{0}, x, counts}, 256);
+    check_function(Fn::polygamma_difference, {{1}, x, counts}, 0);
     check_function(Fn::log_rising, {{3.5}, x}, 64);
     check_function(Fn::polygamma_difference, {{0}, {3.5}, x}, 256);
   }
@@ -259,6 +286,18 @@ TEST_CASE("the incomplete beta function and its derivatives agree with their sca
     check_function(fn, {b, a, spread(rng, 1e-3, 1)}, tail_ulps);
     check_function(fn, {{2}, {3}, spread(rng, 0.01, 1)}, 200);
     check_function(fn, {{2.5}, {0.5}, {0, 0, 0, 0, 0, 0, 0, 0, 0.5, 0, 1}}, 200);
+  }
+}
+
+TEST_CASE("the von Mises distribution function and its slope agree with their scalar meanings") {
+  Rng rng(11);
+  Array angles = spread(rng, 1e-4, 3.2, true, 100);
+  for (const double gap : spread(rng, 1e-6, 1, false, 50)) angles.push_back(gap - std::numbers::pi);
+  for (const Fn fn : {Fn::von_mises_cdf, Fn::von_mises_cdf_db}) {
+    for (const double kappa : {0.0, 1e-3, 2.5, 40.0, 3000.0, 1e9, -1.0, double(NAN)}) {
+      check_function(fn, {angles, {kappa}}, tail_ulps);
+      check_function(fn, {edges(), {kappa}}, tail_ulps);
+    }
   }
 }
 

@@ -88,6 +88,8 @@ TEST_CASE_FIXTURE(Fixture, "triangles and symmetric products pass over nothing t
     if (n < 100)
       outputs.insert(outputs.end(), {matmul(inverse, inverse, false, true), solve_lower(a, cholesky(a)),
                                      solve_lower(a, inverse, true)});
+    const Expr identity = diagonal_matrix(filled(graph, 1, {batch, n}));
+    if (n < 100) outputs.push_back(solve_lower(cholesky(identity), tall, true));
     check_program(inputs, outputs, 1e-9);
   }
 }

@@ -4,9 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <fstream>
-#include <map>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -14,6 +11,7 @@
 #include "base/rng.hpp"
 #include "math/constants.hpp"
 #include "math/special.hpp"
+#include "tests/math/references.hpp"
 
 using namespace bmi;
 using math::Fn;
@@ -22,19 +20,6 @@ namespace {
 
 constexpr double inf = math::infinity;
 constexpr double undefined = math::not_a_number;
-
-/// The arguments and then the value, by the name of the function.
-std::map<std::string, std::vector<std::vector<double>>> read_references() {
-  std::map<std::string, std::vector<std::vector<double>>> references;
-  std::ifstream file("tests/reference/functions.txt");
-  for (std::string line, name; std::getline(file, line);) {
-    std::istringstream words(line);
-    words >> name;
-    std::vector<double>& row = references[name].emplace_back();
-    for (double number = 0; words >> number;) row.push_back(number);
-  }
-  return references;
-}
 
 void check_value(const math::Function& function, std::array<double, 3> at, double expected) {
   const double value = function.apply(at[0], at[1], at[2]);
@@ -53,7 +38,7 @@ TEST_CASE("polygamma far below zero") {
 }
 
 TEST_CASE("every function agrees with mpmath") {
-  auto references = read_references();
+  auto references = test::read_references();
   for (const math::Function& function : math::functions()) {
     const auto& rows = references[std::string(function.name)];
     CHECK_MESSAGE(!rows.empty(), format("{} has no reference values", function.name));

@@ -50,6 +50,9 @@ TEST_CASE("a function of scalars and counts is computed once for each count") {
   Graph g;
   const Expr s = g.input({});
   const Expr v = g.input({100});
-  CHECK(evaluations(math::Fn::log_rising, v - log_rising(s, counts(g, 100)), {s, v}) == 4);
+  CHECK(evaluations(math::Fn::log_rising, v - log_rising(s, 1000 * counts(g, 100)), {s, v}) == 4);
+  CHECK(evaluations(math::Fn::log, v - log_rising(s, 2 * counts(g, 100)), {s, v}) == 6);
+  const Expr k = counts(g, 100);
+  CHECK(evaluations(math::Fn::log, (k + 1) * (log_rising(s, k) - lgamma(k + 1)), {s}) == 3);
   CHECK(evaluations(math::Fn::log_rising, s + log_rising(v, counts(g, 100)), {s, v}) == 100);
 }

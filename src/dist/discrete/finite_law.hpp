@@ -15,9 +15,12 @@ class FiniteLaw : public Law {
   Expr log_ccdf(Expr x) const final;
   Squares information(const Differential& d) const final;
 
+ protected:
+  /// Each member's log mass at every one of a run of outcomes, from the least.
+  virtual Expr log_masses(Expr candidates) const;
+
  private:
   Expr candidates() const;
-  Expr log_masses(Expr candidates) const;
 };
 
 /// log P(X <= x) and log P(X > x), from a vector of outcomes and each member's log masses for them.

@@ -157,3 +157,23 @@ HWY_INLINE Vector polygamma_difference(Vector order, Vector x, Vector step) {
                                   log1p(step * from) + (digamma_error(from) - digamma_error(to)));
   return only_if(hn::And(is_zero(order), is_ordinary_rise(x, step)), value);
 }
+
+/// The log of x (x + 1) ... (x + step - 1), or its slope, for whole steps of at most `most`. Factors are
+/// taken two at a time, which halves the latency.
+template <bool slope>
+HWY_INLINE Vector short_rise(Vector x, Vector step, int most) {
+  Vector product = all(1);
+  Vector derivative = zeros();
+  Vector j = zeros();
+  for (int k = 0; k < most; k += 2, j += all(2)) {
+    const Mask has_first = j < step;
+    const Mask has_second = j + all(1) < step;
+    const Vector first = hn::IfThenElse(has_first, x + j, all(1));
+    const Vector second = hn::IfThenElse(has_second, x + (j + all(1)), all(1));
+    const Vector pair_slope = hn::IfThenElseZero(has_first, second) + hn::IfThenElseZero(has_second, first);
+    derivative = hn::MulAdd(derivative, first * second, product * pair_slope);
+    product *= first * second;
+  }
+  const Mask ordinary = hn::And(x >= all(1e-100), product < all(most_ordinary));
+  return only_if(ordinary, slope ? derivative / product : log(product));
+}

@@ -5,11 +5,13 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <optional>
 #include <span>
-#include <utility>
+#include <type_traits>
 
 #include "math/constants.hpp"
 #include "math/quadrature.hpp"
+#include "math/special.hpp"
 
 // Three targets on x86-64 and one elsewhere, all with vectors of a size known to the compiler.
 #if defined(__x86_64__)
@@ -41,6 +43,7 @@ namespace {
 #include "exec/simd/trigonometry.inc"
 #include "exec/simd/gamma.inc"
 #include "exec/simd/normal.inc"
+#include "exec/simd/von_mises.inc"
 #include "exec/simd/maps.inc"
 #include "exec/simd/reductions.inc"
 #include "exec/simd/dual.inc"

@@ -37,19 +37,69 @@ HWY_NOINLINE void map_scalar(double* out, const double* a, const double* b, cons
   }
 }
 
+/// Stores `at(i)` for each vector of rows, and then gives its NaNs their scalar meaning.
+HWY_INLINE void store_partial(auto at, double* out, const double* a, const double* b, const double* c,
+                              Rows rows, const Detail& detail) {
+  Vector witness = zeros();  // Any NaN ends up here.
+  for (std::size_t i = 0; i < rows.count; i += lanes) {
+    const Vector value = at(i);
+    store(value, out + i);
+    witness += value;
+  }
+  if (!hn::AllTrue(tag, witness == witness)) map_scalar<true>(out, a, b, c, rows, detail);
+}
+
 template <auto f, ScalarMask scalars>
 void map_partial(double* out, const double* a, const double* b, const double* c, Rows rows,
                  const Detail& detail) {
   const Operand<scalars, 0> x(a);
   const Operand<scalars, 1> y(b);
   const Operand<scalars, 2> z(c);
-  Vector witness = zeros();  // Any NaN ends up here.
-  for (std::size_t i = 0; i < rows.count; i += lanes) {
-    const Vector value = call<f>(x[i], y, z, i);
-    store(value, out + i);
-    witness += value;
+  store_partial([&](std::size_t i) HWY_ATTR { return call<f>(x[i], y, z, i); }, out, a, b, c, rows, detail);
+}
+
+/// The greatest of some steps, if all are small counts.
+std::optional<int> greatest_small_count(const double* steps, std::size_t count) {
+  constexpr double limit = 32;
+  Vector greatest = zeros();
+  for (std::size_t i = 0; i < count; i += lanes) {
+    const Vector step = first_lanes(load(steps + i), count - i);
+    if (!hn::AllTrue(tag, hn::And(between(step, 0, limit), hn::Floor(step) == step))) return std::nullopt;
+    greatest = hn::Max(greatest, step);
   }
-  if (!hn::AllTrue(tag, witness == witness)) map_scalar<true>(out, a, b, c, rows, detail);
+  return static_cast<int>(hn::GetLane(hn::MaxOfLanes(tag, greatest)));
+}
+
+/// `log_rising`, or its slope `polygamma_difference`, of a column. Where every step of the block is a small
+/// count, the product itself is the quickest way.
+template <bool slope, ScalarMask scalars>
+void map_rise(double* out, const double* a, const double* b, const double* c, Rows rows,
+              const Detail& detail) {
+  constexpr unsigned first = slope ? 1 : 0;
+  const double* step_values = slope ? c : b;
+  const bool is_shared = (scalars >> (first + 1) & 1) != 0;
+  const std::optional<int> most =
+      slope && *a != 0 ? std::nullopt : greatest_small_count(step_values, is_shared ? 1 : rows.count);
+  if (!most) {
+    if constexpr (slope)
+      return map_partial<polygamma_difference, scalars>(out, a, b, c, rows, detail);
+    else
+      return map_partial<log_rising<true>, scalars>(out, a, b, c, rows, detail);
+  }
+  const Operand<scalars, first> x(slope ? b : a);
+  const Operand<scalars, first + 1> steps(step_values);
+  store_partial([&](std::size_t i) HWY_ATTR { return short_rise<slope>(x[i], steps[i], *most); }, out, a, b,
+                c, rows, detail);
+}
+
+template <bool slope>
+void map_von_mises_cdf(double* out, const double* a, const double* kappa, const double* c, Rows rows,
+                       const Detail& detail) {
+  const double peak = std::exp(-math::log_bessel_i0e(*kappa)) / (2 * std::numbers::pi);
+  const double mean_versine = -math::log_bessel_i0e_dx(*kappa);
+  store_partial([&](std::size_t i)
+                    HWY_ATTR { return von_mises_cdf<slope>(load(a + i), *kappa, peak, mean_versine); },
+                out, a, kappa, c, rows, detail);
 }
 
 template <auto f>
@@ -120,13 +170,15 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::stirling_error: return map_partial<stirling_error, 0>;
     case Fn::lbeta: return partial_binary<lbeta>(scalars);
     case Fn::lgamma: return map_partial<lgamma, 0>;
-    case Fn::log_rising: return partial_binary<log_rising<true>>(scalars);
+    case Fn::log_rising:
+      return std::array{map_rise<false, 0>, map_rise<false, 1>, map_rise<false, 2>}[scalars];
     // These two are worth a kernel only at one order for all rows.
     case Fn::polygamma: return scalars == 1 ? map_partial<polygamma, 1> : map_scalar<false>;
     case Fn::polygamma_difference:
       if (scalars % 2 == 0) return map_scalar<false>;
-      return std::array{map_partial<polygamma_difference, 1>, map_partial<polygamma_difference, 3>,
-                        map_partial<polygamma_difference, 5>}[scalars >> 1];
+      return std::array{map_rise<true, 1>, map_rise<true, 3>, map_rise<true, 5>}[scalars >> 1];
+    case Fn::von_mises_cdf: return scalars == 2 ? map_von_mises_cdf<false> : map_scalar<false>;
+    case Fn::von_mises_cdf_db: return scalars == 2 ? map_von_mises_cdf<true> : map_scalar<false>;
     default: return map_scalar<false>;
   }
 }

@@ -29,6 +29,19 @@ HWY_INLINE Hazard hazard_of(Number numerator, Number denominator) {
           slope_of(numerator) / value_of(numerator) - slope_of(denominator) * inverse};
 }
 
+template <typename Number>
+struct Term {
+  Number numerator;
+  Number denominator;
+};
+
+template <typename Number>
+HWY_INLINE void advance(Number& latest, Number& earlier, const Term<Number>& term) {
+  const Number next = product_plus(term.denominator, latest, term.numerator * earlier);
+  earlier = latest;
+  latest = next;
+}
+
 /// first + a₁ / (b₁ + a₂ / (b₂ + ...)) in the `wanted` lanes, where `terms(n)` is the pair aₙ, bₙ. Wallis's
 /// recurrence needs no division, and the product of the aₙ gives the gap between its last two convergents.
 template <typename Number>
@@ -40,10 +53,10 @@ HWY_INLINE Hazard continued_fraction(Mask wanted, Number first, auto terms) {
   for (int n = 1; n < most_terms && !hn::AllFalse(tag, wanted);) {
 #pragma GCC unroll 1
     for (const int end = n + 4; n < end; ++n) {
-      const auto [a, b] = terms(all(n));
-      earlier_top = std::exchange(top, product_plus(b, top, a * earlier_top));
-      earlier_bottom = std::exchange(bottom, product_plus(b, bottom, a * earlier_bottom));
-      gap = gap * a;
+      const Term<Number> term = terms(all(n));
+      advance(top, earlier_top, term);
+      advance(bottom, earlier_bottom, term);
+      gap = gap * term.numerator;
     }
     const Mask ends = hn::And(wanted, is_negligible(gap, value_of(top) * value_of(earlier_bottom)));
     numerator = choose(ends, top, numerator);
@@ -79,9 +92,8 @@ HWY_INLINE Hazard gamma_series(Mask wanted, Number a, Vector x) {
 template <typename Number>
 HWY_INLINE Hazard gamma_fraction(Mask wanted, Number a, Vector x) {
   const Number first = number<Number>(x - value_of(a) + all(1), all(-1));
-  return continued_fraction(wanted, first, [&](Vector n) HWY_ATTR {
-    return std::pair<Number, Number>{(a + negate(n)) * n, first + (n + n)};
-  });
+  return continued_fraction(
+      wanted, first, [&](Vector n) HWY_ATTR { return Term<Number>{(a + negate(n)) * n, first + (n + n)}; });
 }
 
 /// What the gamma density needs of its shape alone.
@@ -145,12 +157,12 @@ HWY_INLINE Hazard beta_fraction(Mask wanted, Number a, Number b, Vector x, Vecto
   const Number gap = a * y + b * negate(x) + all(1);
   Number next_scale = reciprocal(a + all(1));
   return continued_fraction(wanted, a * next_scale * gap, [&](Vector n) HWY_ATTR {
-    const Number scale = std::exchange(next_scale, reciprocal(a + (n + n + all(1))));
+    const Number scale = next_scale;
+    next_scale = reciprocal(a + (n + n + all(1)));
     const Number shared = (b + negate(n)) * (n * x) * scale;
     const Number earlier = a + (n - all(1));
-    return std::pair<Number, Number>{
-        earlier * scale * ((earlier + b) * x) * shared,
-        product_plus((a + n) * next_scale, gap + hn::MulAdd(n, y, n), shared + n)};
+    return Term<Number>{earlier * scale * ((earlier + b) * x) * shared,
+                        product_plus((a + n) * next_scale, gap + hn::MulAdd(n, y, n), shared + n)};
   });
 }
 

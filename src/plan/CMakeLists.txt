@@ -45,6 +45,8 @@ bmi_layer(plan
     markov/checks.cpp
     markov/markov.cpp
     markov/pilot.cpp
+    markov/run.cpp
+    markov/spikes.cpp
     maximum/estimate.cpp
     maximum/laplace.cpp
     maximum/maximum.cpp
@@ -52,7 +54,6 @@ bmi_layer(plan
     modes/leads.cpp
     modes/modes.cpp
     modes/needles.cpp
-    modes/spikes.cpp
     options.cpp
     prediction/fresh_reports.cpp
     prediction/model_check.cpp

@@ -4,7 +4,7 @@
 
 #include "plan/given.hpp"
 #include "plan/markov/carrying.hpp"
-#include "plan/modes/spikes.hpp"
+#include "plan/markov/spikes.hpp"
 #include "plan/options.hpp"
 #include "target/improper.hpp"
 #include "target/start.hpp"
@@ -30,6 +30,7 @@ Pilot::Pilot(const Problem& problem, target::Target& target, Method method)
       target_(target),
       method_(method),
       conditionals_(target),
+      spikes_(spikes_of(problem.model, target)),
       target_accept_(problem.options.nuts.target_accept) {
   if (target.has_hierarchy()) learner_.emplace(target);
 }
@@ -103,7 +104,7 @@ std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& densi
                                   .target_accept = target_accept_,
                                   .max_depth = max_depth.value_or(problem_.options.nuts.max_depth),
                                   .split_steps = split_steps_,
-                                  .spikes = spikes_of(problem_.model, target_),
+                                  .spikes = spikes_,
                                   .may_glide = leaves_method_free(problem_.options) && !is_cautious,
                                   .whole = is_held ? math::WholeCoordinates() : conditionals_.current()};
   return (method_ == Method::nuts ? sample::make_nuts : sample::make_metropolis)(density, starts, settings);

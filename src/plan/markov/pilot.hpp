@@ -43,6 +43,8 @@ class Pilot {
     return method_ == Method::nuts ? sample::Needs::gradient : sample::Needs::value;
   }
 
+  bool hops_across_spikes() const { return method_ == Method::nuts && !spikes_.empty(); }
+
   /// Per chain, over all the samplers so far.
   std::size_t warmup_draws() const { return warmup_draws_; }
 
@@ -55,6 +57,7 @@ class Pilot {
   target::Target& target_;
   Method method_;
   target::WholeConditionals conditionals_;
+  std::vector<sample::Spike> spikes_;
   std::optional<target::CentringLearner> learner_;
   double target_accept_;
   bool split_steps_ = false;

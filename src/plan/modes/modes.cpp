@@ -9,7 +9,7 @@
 #include "plan/modes/dispersal.hpp"
 #include "plan/modes/leads.hpp"
 #include "plan/modes/needles.hpp"
-#include "plan/modes/spikes.hpp"
+
 #include "sample/gibbs.hpp"
 #include "sample/modes/jumping.hpp"
 #include "sample/modes/ladder.hpp"
@@ -187,7 +187,7 @@ std::unique_ptr<sample::Sampler> ModeWatch::search(Chains& chains, const Mixing&
 
 // Scouts hop in and out of spikes as the chains do, which spoils their estimates of mass.
 bool ModeWatch::hops_reach_all(const Chains& chains) const {
-  if (pilot_.needs() != sample::Needs::gradient || spikes_of(problem_.model, target_).empty()) return false;
+  if (!pilot_.hops_across_spikes()) return false;
   std::vector<std::size_t> places(target_.dimension());
   std::iota(places.begin(), places.end(), 0);
   return std::ranges::all_of(survey_.modes, [&](const sample::Mode& mode) {

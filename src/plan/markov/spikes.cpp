@@ -1,4 +1,4 @@
-#include "plan/modes/spikes.hpp"
+#include "plan/markov/spikes.hpp"
 
 #include <algorithm>
 

@@ -59,6 +59,7 @@ void require_proper_tails(Target& target, const Point& point, bool has_gradient)
   require_flat_priors_pinned(target.model(), target.values_at(point));
   follow(target, point, {joint, rays.end()}, has_gradient);
   follow(target, point, curved_rays(target), has_gradient);
+  require_none_absorbed(target.model(), target.values_at(point));
 }
 
 void require_proper_limits(const model::Model& model) {

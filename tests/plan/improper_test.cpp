@@ -120,11 +120,13 @@ TEST_CASE("a curved ridge is refused") {
   const auto with = [](const std::string& priors, const std::string& location) {
     return "data y = [1, 2, 3, 2.5]\n" + priors + "\ny ~ logistic(" + location + ", 1)";
   };
-  for (const char* location : {"a * b", "a / b", "a * b^2", "a * exp(b)"})
+  for (const char* location : {"a * b", "a / b", "a * b^2", "a * exp(b)", "a + b^3", "a + b * sin(b)"})
     check_refused(with("a ~ flat()\nb ~ flat()", location), "the posterior is improper");
   check_refused(with("a ~ flat()\nb ~ log_flat()", "a * b"), "the posterior is improper");
   // The mass at each b is its prior's over |b|.
   check_refused(with("a ~ flat()\nb ~ logistic(0, 1)", "a * b"), "a and b together");
+  check_accepted(with("a ~ flat()\nb ~ flat()", "a + b^3 * [1, 2, 3, 4]"));
+  check_accepted(with("a ~ flat()\nb ~ flat()\nfactor -b^2", "a + b^3"));
   check_accepted(with("a ~ flat()\nb ~ gamma(2, 1)", "a * b"));
   check_accepted(with("a ~ flat()\nb ~ logistic(0, 1)", "a * exp(b / 2)"));
 }

@@ -9,6 +9,7 @@
 #include "graph/differentiate.hpp"
 #include "graph/traits.hpp"
 #include "graph/traverse.hpp"
+#include "target/tails/basis.hpp"
 #include "target/tails/cone.hpp"
 #include "target/tails/ridge.hpp"
 #include "target/tails/terms.hpp"
@@ -19,14 +20,15 @@ namespace {
 using graph::Expr;
 using model::Site;
 
-/// The elements with flat priors on the whole line.
+/// The elements with flat priors on the whole line, but for those of one site.
 struct Flats {
-  explicit Flats(const model::Model& model) {
+  explicit Flats(const model::Model& model, const Site* except = nullptr) {
     std::size_t first = 0;
     for (const Site& site : model.sites) {
       if (site.role != Site::Role::latent) continue;
       const graph::Range& range = site.value->range;
-      if (!site.log_density->varies && std::isinf(range.lower) && std::isinf(range.upper)) {
+      if (&site != except && !site.log_density->varies && std::isinf(range.lower) &&
+          std::isinf(range.upper)) {
         unknowns.push_back(site.value);
         sites.resize(sites.size() + site.value->size, &site);
         for (std::size_t i = 0; i < site.value->size; ++i) places.push_back(first + i);
@@ -161,7 +163,76 @@ bool never_falls(const model::Model& model, const Flats& flats, const Point& dir
        "drop one of them, or give them proper priors such as normal(…)");
 }
 
+/// `design` with one more column.
+Design widened(const Design& design, const Point& column) {
+  graph::Affine form;
+  Point values;
+  auto next = design.rows.begin();
+  for (std::size_t i = 0; i < column.size(); ++i) {
+    const Design::Row row = next != design.rows.end() && next->number == i ? *next++ : Design::Row{};
+    for (std::size_t k = row.first; k <= row.end; ++k) {
+      form.rows.push_back(graph::position(i));
+      form.columns.push_back(k < row.end ? design.columns[k] : graph::position(design.width));
+      values.push_back(k < row.end ? design.values[k] : column[i]);
+    }
+  }
+  return {form, std::move(values), design.width + 1};
+}
+
+/// Throws if flat parameters can undo whatever is done to `site`, as a does to b in a + b^3. Once they are
+/// integrated over, its posterior is its improper prior. Its elements start at `first` among the `values`.
+void require_not_absorbed(const model::Model& model, const Site& site, std::size_t first,
+                          const Point& values) {
+  const Flats flats(model, &site);
+  if (flats.places.empty() || flats.places.size() > Design::most_columns) return;
+  // Where it only ever joins them linearly, the test of rank has spoken.
+  const auto is_apart = [&](Expr x) { return graph::dependents({&x, 1}, flats.unknowns).empty(); };
+  if (std::ranges::none_of(combinations_of(model, {&site.value, 1}), is_apart)) return;
+  const std::vector<Expr> combinations = combinations_of(model, flats.unknowns);
+  if (graph::dependents(combinations, {&site.value, 1}).empty()) return;
+  const Expr all = graph::concat(combinations);
+  const std::optional<Design> design = design_of(all, flats);
+  if (!design) return;
+
+  std::vector<Expr> densities = Terms::log_densities_of(model);
+  densities.erase(densities.begin() + (&site - model.sites.data()));
+  Terms terms(model.unknowns(), densities);
+  Terms levels(model.unknowns(), {&all, 1});
+  Point shift;
+  for (const double factor : {0.37, 3.1, 29.0}) {
+    Point moved = values;
+    for (double& x : std::span(moved).subspan(first, site.value->size)) {
+      x *= factor;
+      if (x < site.value->range.lower || x > site.value->range.upper) return;
+    }
+    Point change = levels.at(moved);
+    subtract(change, 1, levels.at(values));
+    shift = null_vector(widened(*design, change));
+    if (shift.empty() || shift.back() != 1) return;
+    for (std::size_t j = 0; j < flats.places.size(); ++j) moved[flats.places[j]] += shift[j];
+    const auto is_same = [](double a, double b) { return std::abs(a - b) <= 1e-8 * (1 + std::abs(a)); };
+    if (!std::ranges::equal(terms.at(values), terms.at(moved), is_same)) return;
+  }
+  std::vector<const Site*> sites = flats.moved_by(shift);
+  if (sites.empty()) return;
+  sites.push_back(&site);
+  fail_open_tail(sites);
+}
+
 }  // namespace
+
+void require_none_absorbed(const model::Model& model, const Point& values) {
+  constexpr std::size_t most_sites = 16;
+  std::size_t first = 0;
+  std::size_t checked = 0;
+  for (const Site& site : model.sites) {
+    if (site.role != Site::Role::latent) continue;
+    const std::string_view prior = site.distribution.family->name;
+    const bool is_ignorant = (prior == "flat" || prior == "log_flat") && !site.value->range.is_finite();
+    if (is_ignorant && checked++ < most_sites) require_not_absorbed(model, site, first, values);
+    first += site.value->size;
+  }
+}
 
 void require_flat_priors_pinned(const model::Model& model, Point values) {
   const Flats flats(model);

@@ -11,4 +11,8 @@ namespace bmi::target {
 /// The unknowns have a density at these `values`.
 void require_flat_priors_pinned(const model::Model& model, Point values);
 
+/// Throws if such parameters can make up for any change in another whose prior is improper, however that one
+/// enters their combinations.
+void require_none_absorbed(const model::Model& model, const Point& values);
+
 }  // namespace bmi::target

@@ -85,6 +85,16 @@ TEST_CASE("the evidence counts every labelling of a mixture") {
   check_evidence(sampled, six_points_evidence);
 }
 
+TEST_CASE("tempering takes over from a bridge that a few draws decide") {
+  // The tails are far heavier than the bridge's envelope. Only m has a likelihood; scipy's quad gives its
+  // mass.
+  const Fit result = fit("data y = 0\nx[1..8] ~ cauchy(0, 1)\nm ~ normal(0, 1)\ny ~ logistic(m, 1)",
+                         {.method = Method::mh, .chains = 2, .draws = 100, .evidence = true});
+  CHECK(mentions(result.notes, "Bridge sampling was tried"));
+  CHECK(mentions(result.notes, "from tempering"));
+  check_evidence(result, -1.576869);
+}
+
 TEST_CASE("asking for the evidence changes no draw, and threads change nothing") {
   const Fit plain = fit(robust_mean, {.method = Method::nuts});
   for (const EvidenceMethod method : estimators) {

@@ -30,6 +30,10 @@ using quadrature::Place;
 /// may spend as much before it starts on the draws that it keeps.
 constexpr double evaluations_per_sampled_draw = 6;
 
+/// Chains would have to temper between the many peaks of a wave, so it may have this many evaluations.
+constexpr double most_for_many_peaks = 1e6;
+constexpr double operations_for_many_peaks = 2e9;
+
 /// A 2 × 2 correlation matrix and a simplex have more elements than coordinates.
 constexpr std::size_t most_elements = 4 * quadrature::most_dimensions;
 
@@ -76,15 +80,20 @@ std::variant<Integral, quadrature::Doubt> integrate(const Problem& problem, targ
   const auto chains = static_cast<std::size_t>(options.chains);
   const std::size_t draws = options.draws ? static_cast<std::size_t>(*options.draws) : default_draws;
   const auto tested = static_cast<double>(std::max(chains * draws, quadrature::fewest_draws));
-  return quadrature::integrate(*target.density(), {.start = as_place(start),
-                                                   .is_logarithm = logarithms_of(target),
-                                                   .scatter = scatter,
-                                                   .chains = chains,
-                                                   .draws = draws,
-                                                   .allowance = evaluations_per_sampled_draw * tested,
-                                                   .seed = options.seed,
-                                                   .threads = options.threads,
-                                                   .deadline = problem.deadline});
+  const auto density = target.density();
+  double allowance = evaluations_per_sampled_draw * tested;
+  if (may_have_needles(problem.model))
+    allowance =
+        std::max(allowance, std::min(most_for_many_peaks, operations_for_many_peaks / density->cost()));
+  return quadrature::integrate(*density, {.start = as_place(start),
+                                          .is_logarithm = logarithms_of(target),
+                                          .scatter = scatter,
+                                          .chains = chains,
+                                          .draws = draws,
+                                          .allowance = allowance,
+                                          .seed = options.seed,
+                                          .threads = options.threads,
+                                          .deadline = problem.deadline});
 }
 
 /// The places of some spots, as a sampler would give them.

@@ -42,6 +42,8 @@ bool can_level_off(Expr node) {
   return !is_any_of(node, {Fn::multiply, Fn::square, Fn::sqrt, Fn::abs});
 }
 
+}  // namespace
+
 bool may_have_needles(const model::Model& model) {
   std::vector<Expr> written;
   for (model::Site site : model.sites) {
@@ -55,8 +57,6 @@ bool may_have_needles(const model::Model& model) {
   }
   return !turning.empty() && std::ranges::any_of(graph::dependents(written, turning), can_level_off);
 }
-
-}  // namespace
 
 std::vector<Point> leads_to_needles(const Problem& problem, target::Target& target, const Point& typical,
                                     bool has_gradient) {

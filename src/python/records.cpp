@@ -162,7 +162,7 @@ nb::object record_of(const T& value) {
 template <class T>
 T from_record(nb::handle record) {
   T value;
-  read(record, "a record", value);
+  read(record, "each value", value);
   return value;
 }
 

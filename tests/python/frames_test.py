@@ -173,6 +173,10 @@ class DataTest(unittest.TestCase):
             with self.assertRaisesRegex(bmi.InputError, "did you mean 'wieght'"):
                 model.run(data)
 
+    def test_a_misspelt_replacement_warns(self) -> None:
+        with self.assertWarnsRegex(UserWarning, "Did you mean 'prizes'"):
+            bmi.Model("data prizes = 1\np ~ beta(prizes, 1)").run({"prizse": 4})
+
     def test_a_bad_cell_is_placed_by_its_row(self) -> None:
         with self.assertRaises(bmi.InputError) as caught:
             MEAN.run(pd.DataFrame({"y": [1, "two", 3]}))

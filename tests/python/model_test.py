@@ -118,6 +118,8 @@ class FitTest(unittest.TestCase):
     def test_draws_lie_along_their_labels(self) -> None:
         model = bmi.Model("data a, b, y\nc[a, b] ~ normal(0, 100)\ny ~ normal(c[a, b], 0.01)")
         fit = model.run({"a": list("yyyxxx"), "b": [10, 2, 3] * 2, "y": [6, 4, 5, 3, 1, 2]})
+        with self.assertRaisesRegex(bmi.UsageError, r"such as 'c\[x,2\]'"):
+            fit["c"]
         self.assertEqual(fit.labels("c"), [["x", "y"], ["2", "3", "10"]])
         np.testing.assert_allclose(fit.draws["c"].mean((0, 1)), [[1, 2, 3], [4, 5, 6]], atol=0.01)
 

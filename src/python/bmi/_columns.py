@@ -172,7 +172,7 @@ def _labels(distinct: Sequence[Any], codes: NDArray[Any], is_ordered: bool = Fal
         present = [cell for cell in distinct if not _is_missing(cell)]
         are_dates = all(isinstance(cell, datetime.datetime) and _is_midnight(cell) for cell in present)
         spellings = [
-            "" if _is_missing(cell) else _spelt(cell.date() if are_dates else cell) for cell in distinct
+            "" if _is_missing(cell) else label_of(cell.date() if are_dates else cell) for cell in distinct
         ]
     levels: dict[str, int] = {}
     places = [levels.setdefault(spelling, len(levels)) if spelling else -1 for spelling in spellings]
@@ -183,7 +183,7 @@ def _is_midnight(time: datetime.datetime) -> bool:
     return str(time).endswith(" 00:00:00")
 
 
-def _spelt(cell: Any) -> str:
+def label_of(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bytes):

@@ -1,11 +1,14 @@
 """Files, dicts and frames, and the choice of the columns that a model reads."""
 
 import codecs
+import difflib
+import functools
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -23,9 +26,6 @@ class Frame(Protocol):
     @property
     def columns(self) -> Any: ...
 
-
-Source: TypeAlias = "FilePath | Mapping[str, Any] | Frame | np.ndarray[Any, Any] | Data"
-DataLike: TypeAlias = "Source | Sequence[Source] | None"
 
 _FRAME = "the data frame"
 
@@ -46,7 +46,7 @@ class Data(Stored):
     """
 
     def __init__(
-        self, *sources: DataLike, encoding: str = "UTF-8", missing: Iterable[str] | None = None
+        self, *sources: "DataLike", encoding: str = "UTF-8", missing: Iterable[str] | None = None
     ) -> None:
         reading: dict[str, Any] = {"encoding": _iconv_name(encoding)}
         if missing is not None:
@@ -99,6 +99,10 @@ class Data(Stored):
         self._sources = [restored(*each[1:]) if each[0] == "columns" else each for each in state["sources"]]
 
 
+Source: TypeAlias = FilePath | Mapping[str, Any] | Frame | np.ndarray[Any, Any] | Data
+DataLike: TypeAlias = Source | Sequence[Source] | None
+
+
 def _iconv_name(encoding: str) -> str:
     """Python has spellings of its own, such as latin-1 and utf-8-sig."""
     try:
@@ -139,6 +143,11 @@ def _loosely(header: str) -> str:
     return re.sub(r"[\s\u200b\u2060\ufeff]", "", unicodedata.normalize("NFC", header).lower())
 
 
+@functools.lru_cache
+def _are_alike(key: str, name: str) -> bool:
+    return difflib.SequenceMatcher(None, key.lower(), name.lower()).ratio() > 0.8
+
+
 class Reader:
     """Takes what some models read from any data, and leaves the other columns unconverted."""
 
@@ -152,6 +161,7 @@ class Reader:
             if not item["is_optional"]:
                 self._required.update(item["headers"])
         self._keys = self._names | self._headers
+        self._optional = self._headers - self._required
         self._loose_headers = set(map(_loosely, self._headers))
         self._loose_required = {_loosely(header) for header in self._required if "*" not in header}
         patterns = [header.split("*") for header in self._loose_headers if "*" in header]
@@ -167,6 +177,8 @@ class Reader:
                     column = column_of(value, name)
                     snapshot.watch(name, column)
                     parts.append(("value", name, column))
+                elif self._optional:
+                    self._warn_if_misspelt(str(name), data)
             return snapshot
 
         def take(source: _Columns, place: int) -> Column:
@@ -184,6 +196,12 @@ class Reader:
                 parts.append(self._from_frame(source, source.rows, take))
         _refuse_repeats([part[1] for part in parts if part[0] == "value" and part[1] in self._keys])
         return snapshot
+
+    def _warn_if_misspelt(self, key: str, keys: Collection[str]) -> None:
+        """The model would go on with its own value, so nothing else would show the slip."""
+        for name in self._optional:
+            if name not in keys and _are_alike(key, name):
+                warnings.warn(f"The model does not read {key!r}. Did you mean {name!r}?", stacklevel=2)
 
     def _fits_pattern(self, loose_header: str) -> bool:
         return any(pattern.fullmatch(loose_header) for pattern in self._patterns)
@@ -213,6 +231,7 @@ class Reader:
         for place, key in enumerate(source.headers):
             key = unicodedata.normalize("NFC", key)
             if key not in self._keys and not self._fits_pattern(_loosely(key)):
+                self._warn_if_misspelt(key, source.headers)
                 if shows_all:
                     parts.append(("value", key, np.nan))
                 continue

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._arrays import Grid, grids_of
+from ._errors import UsageError
 from ._files import FilePath, replacing
 from ._options import Keywords
 from ._results import Floats, Result, frame_of
@@ -127,7 +128,15 @@ class Figures(Result):
 
     def quantity(self, name: str) -> Quantity:
         """By a name such as "mu" or "theta[A]". `fit[name]` is the same."""
-        return _quantity_of(self._native.quantity(name))
+        try:
+            return _quantity_of(self._native.quantity(name))
+        except UsageError:
+            if name not in self._grids:
+                raise
+        first = self._records[self._grids[name].places[0]]["name"]
+        raise UsageError(
+            f"{name!r} is an array", f"name an element, such as {first!r}, or see summary() and draws"
+        )
 
     def __getitem__(self, name: str) -> Quantity:
         return self.quantity(name)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
+from ._columns import label_of
 from ._errors import Error
 from ._files import FilePath, replacing
 from ._fit import Fit
@@ -45,7 +46,7 @@ class Groups(Result, Mapping[Any, Fit | Error]):
         self._results = dict(zip(keys, results, strict=True))
 
     def __getitem__(self, key: Any) -> Fit | Error:
-        return self._results[tuple(map(str, key)) if isinstance(key, tuple) else str(key)]
+        return self._results[tuple(map(label_of, key)) if isinstance(key, tuple) else label_of(key)]
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._results)

@@ -1,5 +1,6 @@
 """The keywords of each call. They are the command's options, with `_` in place of `-`."""
 
+import difflib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
@@ -18,7 +19,7 @@ class Event(Protocol):
 class GeneralOptions(TypedDict, total=False):
     seed: int
     threads: int
-    max_memory: int
+    max_memory: float
     progress: Callable[[str, int, int], object] | None
     stop: Event | None
 
@@ -79,14 +80,16 @@ def keywords_of(options: Mapping[str, Any], allowed: Any) -> Keywords:
     """Checks the names against a TypedDict. The extension checks the values."""
     known = allowed.__optional_keys__
     for name in options.keys() - known:
-        import difflib
-
         guesses = difflib.get_close_matches(name, known, 1)
         advice = f"did you mean {guesses[0]!r}?" if guesses else f"choose from {', '.join(sorted(known))}"
         raise TypeError(f"this call has no option {name!r}; {advice}")
     keywords = {name: value for name, value in options.items() if value is not None}
     for name in keywords.keys() & {"keep", "no_rewrite"}:
         keywords[name] = [keywords[name]] if isinstance(keywords[name], str) else list(keywords[name])
+    if isinstance(keywords.get("max_memory"), float):
+        keywords["max_memory"] = int(keywords["max_memory"])
+    if "progress" in keywords and not callable(keywords["progress"]):
+        raise TypeError("progress must be a function of (stage, done, total), such as print")
     if "init" in keywords:
         keywords["init"] = point_of(keywords["init"])
     return keywords

@@ -3,8 +3,10 @@ project(bmi VERSION 0.3.0 DESCRIPTION "A Bayesian modelling language and interpr
 
 option(BMI_BUILD_PROGRAM "Build the program" ${PROJECT_IS_TOP_LEVEL})
 option(BMI_INSTALL "Make rules to install and package bmi" ${PROJECT_IS_TOP_LEVEL})
-option(BMI_BUILD_PYTHON "Build the Python package" ${SKBUILD})
-if(NOT SKBUILD)
+if(SKBUILD)  # pip is making a wheel.
+  set(BMI_BUILD_PYTHON ON)
+else()
+  option(BMI_BUILD_PYTHON "Build the Python package" OFF)
   option(BMI_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 endif()
 option(BMI_WARNINGS_ARE_ERRORS "Fail the build on a compiler warning" OFF)

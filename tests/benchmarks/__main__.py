@@ -8,11 +8,12 @@ from pathlib import Path
 
 from .case import OWN_CORPUS, model_folders
 from .machine import describe_machine
-from .sections import SECTIONS
-from .settings import ROOT, Settings
-from .tables import progress
+from .sections import SECTIONS, Section
+from .settings import FULL_ROWS, ROOT, Settings
+from .tables import Table, progress
 from .timing import RunFailed, stopwatch
 from .tools import PEERS
+from .wide.races import worst_gaps
 
 
 def names(text: str) -> list[str]:
@@ -29,11 +30,13 @@ def make_parser() -> argparse.ArgumentParser:
     add_list("--sections", f"of {', '.join(SECTIONS)} (default: all)")
     add_list("--peers", f"of {', '.join(PEERS)}; '' for none (default: all that are installed)")
     add_list("--models", "by their folders' names (default: all)")
+    add_list("--tasks", "the wide sections' rows, by parts of their names (default: all)")
     add_list("--skip", "runs to leave out, each as PEER:MODEL")
     add("--corpus", type=Path, action="append", metavar="DIR", help="a folder of models; may be repeated")
     add("--seeds", type=int, default=3, metavar="N", help="take the median of seeds 1 to N (default: 3)")
     add("--repeat-under", type=float, default=2, metavar="S", help="a longer run gets one seed (default: 2)")
-    add("--rows", type=int, default=10**6, metavar="N", help="rows of the largest files (default: 1000000)")
+    add("--rows", type=int, default=FULL_ROWS, metavar="N", help="scales every size (default: 1000000)")
+    add("--timeout", type=float, default=20, metavar="S", help="for a run in a wide section (default: 20)")
     add("--bmi", type=Path, default=ROOT / "build/bmi", metavar="FILE", help="the program to time")
     add("--json", type=Path, metavar="FILE", help="also write the tables here, unrounded")
     return parser
@@ -70,6 +73,8 @@ def read_settings(parser: argparse.ArgumentParser, arguments: argparse.Namespace
         seeds=arguments.seeds,
         repeat_under=arguments.repeat_under,
         rows=arguments.rows,
+        tasks=arguments.tasks or [],
+        timeout=arguments.timeout,
     )
 
 
@@ -77,20 +82,26 @@ def main() -> int:
     parser = make_parser()
     arguments = parser.parse_args()
     settings = read_settings(parser, arguments)
-    tables = []
+    tables: list[tuple[str, Table]] = []  # each with its section
+    sections: dict[str, Section] = {
+        "machine": describe_machine,
+        **{name: SECTIONS[name] for name in settings.sections},
+        "gaps": lambda _: worst_gaps([table for _, table in tables]),
+    }
     failed = False
-    for name, section in [("machine", describe_machine), *((s, SECTIONS[s]) for s in settings.sections)]:
+    for name, section in sections.items():
         try:
             with stopwatch() as cost:
                 for table in section(settings):
                     print(table.markdown(), flush=True)
-                    tables.append({"section": name, **asdict(table)})
+                    tables.append((name, table))
             progress(f"The section '{name}' took {cost.seconds:.0f} s")
         except RunFailed as fault:
             progress(f"The section '{name}' failed: {fault}")
             failed = True
         if arguments.json:
-            arguments.json.write_text(json.dumps({"arguments": sys.argv[1:], "tables": tables}, indent=1))
+            record = [{"section": source, **asdict(table)} for source, table in tables]
+            arguments.json.write_text(json.dumps({"arguments": sys.argv[1:], "tables": record}, indent=1))
     return int(failed)
 
 

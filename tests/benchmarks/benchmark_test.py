@@ -11,6 +11,7 @@ from typing import Any
 
 from .sections import SECTIONS
 from .settings import ROOT
+from .wide.races import GAP, Race, Rival, Scoreboard
 
 
 class BenchmarkTest(unittest.TestCase):
@@ -38,14 +39,47 @@ class BenchmarkTest(unittest.TestCase):
         (folder / "case.json").write_text(json.dumps(case))
 
     def test_every_section_gives_its_tables(self) -> None:
-        markdown, tables = self.bench("--rows=10000", "--models=survival,ordinal")
+        tasks = "crossed,chain,loop,gamma,exact,nuts,map,--out,--by,compare,eval,run_many"
+        markdown, tables = self.bench("--rows=10000", "--models=survival,ordinal", f"--tasks={tasks}")
         sections = {table["section"] for table in tables}
-        self.assertEqual(sections, {"machine", *SECTIONS})
+        self.assertEqual(sections - {"gaps"}, {"machine", *SECTIONS})
         for table in tables:
             self.assertIn(f"## {table['title']}\n\n| {next(iter(table['rows'][0]))} |", markdown)
-        runs = tables[-1]["rows"]
+        [*_, runs] = (table["rows"] for table in tables if table["section"] == "models")
         self.assertEqual([run["Model"] for run in runs], ["ordinal", "survival"])
         self.assertGreater(min(run["ESS"] for run in runs), 400)
+
+    def test_a_time_out_is_a_gap_and_no_failure(self) -> None:
+        markdown, tables = self.bench(
+            "--sections=commands", "--tasks=calibrate", "--rows=10000", "--timeout=0.001"
+        )
+        self.assertEqual(
+            [(row["Task"], row[GAP]) for row in tables[-1]["rows"]], [("`calibrate`", "timed out")]
+        )
+        self.assertIn("`calibrate`, 500 rows: it was stopped after 0.001 s.", markdown)
+
+    def test_a_command_that_fails_fails_the_run(self) -> None:
+        broken = self.scratch / "bmi"
+        broken.write_text(f'#!/bin/sh\n[ "$1" = eval ] && exit 1\nexec "{os.environ["BMI"]}" "$@"\n')
+        broken.chmod(0o755)
+        options = "--sections=commands", "--tasks=explain,eval", "--rows=10000"
+        _, [_, commands, *_] = self.bench(*options, "--bmi", broken, status=1)
+        failed = [row["Task"] for row in commands["rows"] if row[GAP] == "failed"]
+        self.assertEqual((failed, len(commands["rows"])), (["`eval`", "`eval`"], 4))
+
+    def test_the_worst_gap_comes_first(self) -> None:
+        board = Scoreboard("Races")
+        rivals = {
+            "easy": Rival("a peer", 9.0, 2.0),
+            "close": Rival("reading", 0.5, 1 / 3),
+            "lost": Rival("a peer", 0.5, 2.0),
+        }
+        for task, rival in rivals.items():
+            board.add(task, "1 row", Race(1.0, rival).cells)
+        [table] = board.tables()
+        self.assertEqual(
+            [(row["Task"], row[GAP]) for row in table.rows], [("lost", 4), ("close", None), ("easy", None)]
+        )
 
     def test_a_wrong_mean_gets_no_score(self) -> None:
         (self.scratch / "data").mkdir()

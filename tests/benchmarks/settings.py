@@ -11,6 +11,7 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "bmi-
 CORES = len(os.sched_getaffinity(0))
 CHAINS = 4
 DRAWS = 1000
+FULL_ROWS = 10**6
 
 
 @dataclass(frozen=True)
@@ -23,16 +24,26 @@ class Settings:
     seeds: int
     repeat_under: float  # seconds
     rows: int
+    tasks: list[str]  # parts of their names
+    timeout: float  # seconds
+
+    @property
+    def scale(self) -> float:
+        return self.rows / FULL_ROWS
+
+    def wants(self, task: str) -> bool:
+        return not self.tasks or any(part in task.lower() for part in self.tasks)
 
 
-def digest(*texts: str) -> str:
-    """A name in the cache for what these texts make."""
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+def digest(*parts: str | bytes) -> str:
+    """A name in the cache for what these parts make."""
+    contents = b"\0".join(part.encode() if isinstance(part, str) else part for part in parts)
+    return hashlib.sha256(contents).hexdigest()[:16]
 
 
-def cached_file(recipe: str, make_text: Callable[[], str]) -> Path:
-    """A file of data, made once for each recipe."""
-    path = CACHE / "data" / f"{digest(recipe)}.csv"
+def cached_file(recipe: str, make_text: Callable[[], str], suffix: str = ".csv") -> Path:
+    """An input file, made once for each recipe."""
+    path = CACHE / "data" / f"{digest(recipe)}{suffix}"
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(f".{os.getpid()}")

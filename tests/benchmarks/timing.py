@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,11 @@ Command = Sequence[str | Path]
 
 class RunFailed(Exception):
     """A tool gave no answer, or a wrong one."""
+
+
+class TimedOut(RunFailed):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"it was stopped after {seconds:g} s")
 
 
 @dataclass
@@ -42,10 +48,11 @@ def stopwatch() -> Iterator[Cost]:
     cost.cpu_seconds = cpu_clock() - cpu_start
 
 
-def least_cost(action: Callable[[], object], repeats: int) -> Cost:
-    """The cost of the quickest of several tries, which is the least disturbed."""
-    costs = []
-    for _ in range(repeats):
+def least_cost(action: Callable[[], object], repeats: int = 1, seconds: float = 0) -> Cost:
+    """The cost of the quickest try, which is the least disturbed. It tries at least so often and so long."""
+    costs: list[Cost] = []
+    end = time.perf_counter() + seconds
+    while len(costs) < repeats or time.perf_counter() < end:
         with stopwatch() as cost:
             action()
         costs.append(cost)
@@ -57,21 +64,31 @@ def execute(
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
     good_exits: Collection[int] = (0,),
+    timeout: float = threading.TIMEOUT_MAX,
 ) -> str:
     """Runs a command to its end, and returns its standard output."""
-    result = subprocess.run(
+    with subprocess.Popen(
         command,
         cwd=folder,
         env=environment and {**os.environ, **environment},
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         encoding="utf-8",
         errors="replace",
-    )
-    if result.returncode not in good_exits:
-        last_words = " ".join((result.stderr or result.stdout)[-300:].split())
-        raise RunFailed(f"{Path(command[0]).name} exited with {result.returncode}: {last_words}")
-    return result.stdout
+    ) as process:
+        # The time-out of `communicate` polls for the exit, which would add a millisecond to a short command.
+        start, alarm = time.perf_counter(), threading.Timer(timeout, process.kill)
+        alarm.daemon = True
+        alarm.start()
+        output, errors = process.communicate()
+        alarm.cancel()
+    if process.returncode in good_exits:
+        return output
+    if time.perf_counter() - start >= timeout:
+        raise TimedOut(timeout)
+    words = " ".join((errors[-300:] or output[:300]).split())
+    raise RunFailed(f"{Path(command[0]).name} exited with {process.returncode}: {words}")
 
 
 def execute_all(commands: Sequence[Command], folder: Path, environment: Mapping[str, str]) -> Cost:

@@ -7,14 +7,31 @@ from collections.abc import Callable, Iterator
 
 from ..settings import Settings
 from ..tables import Table
-from . import diagnostics, memory, models, reading, scaling, startup
+from . import (
+    commands,
+    diagnostics,
+    distributions,
+    interfaces,
+    memory,
+    models,
+    reading,
+    scaling,
+    shapes,
+    startup,
+)
 
-SECTIONS: dict[str, Callable[[Settings], Iterator[Table]]] = {
+Section = Callable[[Settings], Iterator[Table]]
+
+SECTIONS: dict[str, Section] = {
     "startup": startup.run,
     "reading": reading.run,
     "scaling": scaling.run,
     "memory": memory.run,
     "diagnostics": diagnostics.run,
+    "shapes": shapes.run,
+    "distributions": distributions.run,
+    "commands": commands.run,
+    "interfaces": interfaces.run,
     # Last, because the peers that run in this process leave threads and memory behind.
     "models": models.run,
 }

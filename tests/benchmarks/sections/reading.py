@@ -13,7 +13,7 @@ import pandas as pd
 from ..settings import Settings, cached_file
 from ..tables import Table
 from ..timing import Command, RunFailed, execute, least_cost
-from ..tools.tool import package_version
+from ..tools.tool import pandas_engines
 
 REPEATS = 3
 MODEL = 'data X = columns("*")\nreport total = sum(X)\n'
@@ -37,7 +37,7 @@ def run(settings: Settings) -> Iterator[Table]:
         if not math.isclose(total, cells.sum(), rel_tol=1e-9):
             raise RunFailed(f"bmi's sum of the cells is {total}, and that of pandas is {cells.sum()}")
         costs = {"bmi": least_cost(partial(execute, command), REPEATS)}
-    for engine in ["c", "pyarrow"] if package_version("pyarrow") else ["c"]:
+    for engine in pandas_engines():
         reader = partial(pd.read_csv, table, engine=engine)
         costs[f'`pandas.read_csv(engine="{engine}")`'] = least_cost(reader, REPEATS)
     yield Table(

@@ -53,6 +53,10 @@ def package_version(name: str) -> str | None:
         return None
 
 
+def pandas_engines() -> list[str]:
+    return ["c", "pyarrow"] if package_version("pyarrow") else ["c"]
+
+
 def reference_draws(variables: Mapping[str, Any], case: Case) -> Draws:
     """Picks elements such as `u[9,1]` from arrays whose first axes are the chain and the draw."""
     draws = {}

@@ -86,15 +86,16 @@ class Analysis {
   explicit Analysis(std::size_t max_entries) : max_entries_(max_entries) {}
 
   std::optional<Affine> run(Expr y, std::span<const Expr> inputs) {
+    std::vector<Expr> order = dependents({&y, 1}, inputs);
     std::unordered_map<Expr, std::size_t> first_columns;
     std::size_t width = 0;
     for (const Expr input : inputs) {
-      first_columns.emplace(input, width);
+      if (std::ranges::binary_search(order, input->id, {}, [](Expr x) { return x->id; }))
+        first_columns.emplace(input, width);
       width += input->size;
     }
 
     // Count the users of each node, so that its matrix is freed after the last.
-    std::vector<Expr> order = dependents({&y, 1}, inputs);
     std::unordered_map<Expr, std::size_t> users{{y, 1}};
     for (auto node = order.rbegin(); node != order.rend(); ++node) {
       if (!users.contains(*node) || first_columns.contains(*node)) continue;

@@ -1,10 +1,12 @@
 #include "graph/expr.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
@@ -76,13 +78,39 @@ Range hull(const Range& a, const Range& b) {
 struct Graph::Store {
   std::deque<Node> nodes;
   std::vector<MemoryClaim> claims;
-  std::unordered_multimap<std::uint64_t, const Node*> by_hash;
+  std::unordered_map<std::uint64_t, Expr> numbers;  ///< The scalar constants, by their bits.
+
+  /// The shared nodes, in an open-addressed table that is at most half full.
+  struct Slot {
+    std::uint64_t hash = 0;
+    const Node* node = nullptr;
+  };
+  std::vector<Slot> slots = std::vector<Slot>(64);
+
+  /// The slot that holds a node that `matches`, or else the one that would.
+  Slot& slot_for(std::uint64_t hash, auto matches) {
+    for (std::size_t at = hash;; ++at) {
+      Slot& slot = slots[at & (slots.size() - 1)];
+      if (!slot.node || (slot.hash == hash && matches(*slot.node))) return slot;
+    }
+  }
+
+  void make_room() {
+    if (2 * nodes.size() < slots.size()) return;
+    for (const Slot& old : std::exchange(slots, std::vector<Slot>(4 * slots.size()))) {
+      if (old.node) slot_for(old.hash, [](const Node&) { return false; }) = old;
+    }
+  }
 };
 
 Graph::Graph() : store_(std::make_unique<Store>()) {}
 Graph::~Graph() = default;
 
-Expr Graph::constant(double value) { return constant({}, {value}); }
+Expr Graph::constant(double value) {
+  Expr& known = store_->numbers[std::bit_cast<std::uint64_t>(value)];
+  if (!known) known = constant({}, {value});
+  return known;
+}
 
 Expr Graph::constant(Shape shape, std::vector<double> values) {
   return intern(leaf(Op::constant, std::move(shape), bmi::share(std::move(values))));
@@ -98,14 +126,15 @@ Expr Graph::input(Shape shape, Range range) {
 
 Expr Graph::intern(Node node) {
   stop_if_asked();
-  const bool shared = node.op != Op::data && node.op != Op::input;
-  const std::uint64_t hash = shared ? structural_hash(node) : 0;
-  if (shared) {
-    for (auto [it, end] = store_->by_hash.equal_range(hash); it != end; ++it) {
-      if (same_structure(*it->second, node)) return Expr(it->second);
-    }
+  Store::Slot* slot = nullptr;
+  if (node.op != Op::data && node.op != Op::input) {
+    store_->make_room();
+    const std::uint64_t hash = structural_hash(node);
+    slot = &store_->slot_for(hash, [&](const Node& other) { return same_structure(other, node); });
+    if (slot->node) return Expr(slot->node);
+    slot->hash = hash;
   }
-  const std::size_t bytes = (shared ? bytes_of(node.values).size() : 0) + bytes_of(node.positions).size() +
+  const std::size_t bytes = (slot ? bytes_of(node.values).size() : 0) + bytes_of(node.positions).size() +
                             bytes_of(node.columns).size();
   if (MemoryClaim claim = claim_memory(static_cast<double>(bytes + sizeof(Node)), memory_for_arrays))
     store_->claims.push_back(std::move(claim));
@@ -114,7 +143,7 @@ Expr Graph::intern(Node node) {
   node.size = size_of(node.shape);
   node.varies = node.op == Op::input || std::ranges::any_of(node.args, [](Expr arg) { return arg->varies; });
   const Node* added = &store_->nodes.emplace_back(std::move(node));
-  if (shared) store_->by_hash.emplace(hash, added);
+  if (slot) slot->node = added;
   return Expr(added);
 }
 

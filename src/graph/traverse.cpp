@@ -1,7 +1,6 @@
 #include "graph/traverse.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
@@ -12,17 +11,29 @@
 namespace bmi::graph {
 namespace {
 
-/// The nodes that are reached from the roots through those that `enters` accepts, oldest first.
+constexpr auto is_older = [](Expr a, Expr b) { return a->id < b->id; };
+
+/// The nodes that are reached from the roots through those that `enters` accepts, oldest first. Users are
+/// younger than their arguments, so when the youngest is always taken next, a node's repeats come together.
 template <typename Enters>
 std::vector<Expr> reachable(std::span<const Expr> roots, Enters enters) {
   std::vector<Expr> found;
-  std::unordered_set<Expr> seen;
+  std::vector<Expr> waiting;
   const auto visit = [&](Expr x) {
-    if (enters(x) && seen.insert(x).second) found.push_back(x);
+    if (!enters(x)) return;
+    waiting.push_back(x);
+    std::ranges::push_heap(waiting, is_older);
   };
   std::ranges::for_each(roots, visit);
-  for (std::size_t i = 0; i < found.size(); ++i) std::ranges::for_each(found[i]->args, visit);
-  std::ranges::sort(found, {}, [](Expr x) { return x->id; });
+  while (!waiting.empty()) {
+    std::ranges::pop_heap(waiting, is_older);
+    const Expr next = waiting.back();
+    waiting.pop_back();
+    if (!found.empty() && found.back() == next) continue;
+    found.push_back(next);
+    std::ranges::for_each(next->args, visit);
+  }
+  std::ranges::reverse(found);
   return found;
 }
 
@@ -42,11 +53,17 @@ std::vector<Expr> dependents(std::span<const Expr> roots, std::span<const Expr> 
   if (leaves.empty()) return {};
   const std::uint32_t oldest = std::ranges::min(leaves, {}, [](Expr x) { return x->id; })->id;
   const bool all_vary = std::ranges::all_of(leaves, [](Expr x) { return x->varies; });
-  std::unordered_set<Expr> dependent(leaves.begin(), leaves.end());
+  const std::vector<Expr> nodes =
+      reachable(roots, [&](Expr y) { return y->id >= oldest && (y->varies || !all_vary); });
+  std::vector<bool> is_leaf(nodes.size());
+  for (const Expr leaf : leaves) {
+    const auto found = std::ranges::lower_bound(nodes, leaf, is_older);
+    if (found != nodes.end() && *found == leaf) is_leaf[found - nodes.begin()] = true;
+  }
   std::vector<Expr> order;
-  for (const Expr x : reachable(roots, [&](Expr y) { return y->id >= oldest && (y->varies || !all_vary); })) {
-    if (std::ranges::any_of(x->args, [&](Expr arg) { return dependent.contains(arg); })) dependent.insert(x);
-    if (dependent.contains(x)) order.push_back(x);
+  const auto is_dependent = [&](Expr x) { return std::ranges::binary_search(order, x, is_older); };
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (is_leaf[i] || std::ranges::any_of(nodes[i]->args, is_dependent)) order.push_back(nodes[i]);
   }
   return order;
 }

@@ -2,12 +2,18 @@
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
-#include "graph/ops.hpp"
+#include "graph/build.hpp"
 #include "graph/scan.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::graph {
 namespace {
+
+/// The right side of the equation that a linear scan solves, on other arguments and at the value `x`.
+Expr step_of_scan(Expr scan, std::span<const Expr> args, Expr x) {
+  const Expr terms = chain(args[1], gather_shared(x, scan->columns, args[1]->shape));
+  return args[0] + scatter_add_shared(terms, scan->positions, scan->shape);
+}
 
 /// Finds the strongly connected components of the nodes, where an unknown leads to its definition, by
 /// Tarjan's method. It meets each after those that it depends on, and solves it then.
@@ -81,21 +87,28 @@ class Resolver {
   void solve_cycle(std::vector<Expr> component) {
     std::ranges::sort(component, {}, [](Expr x) { return x->id; });
     std::vector<Expr> unknowns = component;
-    std::erase_if(unknowns, [&](Expr x) { return !definitions_.contains(x); });
+    // A linear scan that is part of the cycle is solved with it. As a function of the rest it would be dense.
+    std::erase_if(unknowns, [&](Expr x) { return !definitions_.contains(x) && x->op != Op::linear_scan; });
     const Expr all = concat(unknowns);
     const Expr carry = all->graph->input(all->shape, all->range);
 
     std::unordered_map<Expr, Expr> inside;
     for_each_slice(unknowns, carry, [&](Expr unknown, Expr part) { inside[unknown] = part; });
-    for (const Expr x : component) {
-      if (inside.contains(x)) continue;
+    const auto args_inside = [&](Expr x) {
       std::vector<Expr> args = x->args;
       for (Expr& arg : args) arg = inside.contains(arg) ? inside[arg] : solved_(arg);
-      inside[x] = rebuild(x, args);
+      return args;
+    };
+    for (const Expr x : component) {
+      if (!inside.contains(x)) inside.emplace(x, rebuild(x, args_inside(x)));
     }
 
     std::vector<Expr> steps;
-    for (const Expr unknown : unknowns) steps.push_back(inside.at(definitions_.at(unknown)));
+    for (const Expr unknown : unknowns) {
+      steps.push_back(unknown->op == Op::linear_scan
+                          ? step_of_scan(unknown, args_inside(unknown), inside.at(unknown))
+                          : inside.at(definitions_.at(unknown)));
+    }
     for_each_slice(unknowns, scan(carry, concat(steps)),
                    [&](Expr unknown, Expr part) { solved_.replace(unknown, part); });
   }

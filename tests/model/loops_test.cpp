@@ -180,6 +180,46 @@ TEST_CASE("a sum from a fixed start is one running total") {
   for (const int t : {1, 2, 57, 100}) CHECK(found[t - 1] == Approx(t * (t + 1) / 2.0 - 1 + (t + 1) / 2.0));
 }
 
+TEST_CASE("so is a sum of a formula in such ranges") {
+  const auto model = [](const std::string& n) {
+    return "b ~ normal(0, 1)\ndata x = sin(1.." + n +
+           ")\nreport s = [sum(b * x[2..t] + exp(b * x[1..t-1]) / (2..t)) for t in 1.." + n + "]";
+  };
+  CHECK(nodes_in(model("100")) == nodes_in(model("2000")));
+  const Numbers found = Lowered(model("100")).last({0.7});
+  double total = 0;
+  for (int t = 1; t <= 100; ++t) {
+    if (t > 1) total += 0.7 * std::sin(t) + std::exp(0.7 * std::sin(t - 1)) / t;
+    CHECK(found[t - 1] == Approx(total));
+  }
+}
+
+TEST_CASE("a sum whose terms change with the pass is no running total") {
+  const Numbers found = Lowered("report s = [sum(t * (1..t)) for t in 1..100]").last();
+  CHECK(found[99] == 100 * 5050);
+}
+
+TEST_CASE("a running total may be of what the loop itself gives") {
+  const auto model = [](const std::string& n, const std::string& f) {
+    return "b ~ normal(0, 1)\nh[1] = b\nfor t in 2.." + n + " {\n h[t] = sin(t) + b * " + f +
+           "(mean(h[1..t-1]))\n}\nreport h";
+  };
+  for (const std::string f : {"", "tanh"}) {
+    CHECK(nodes_in(model("100", f)) == nodes_in(model("2000", f)));
+    const Numbers found = Lowered(model("100", f)).last({0.7});
+    double total = 0.7;
+    for (int t = 2; t <= 100; ++t) {
+      const double mean = total / (t - 1);
+      const double next = std::sin(t) + 0.7 * (f.empty() ? mean : std::tanh(mean));
+      CHECK(found[t - 1] == Approx(next));
+      total += next;
+    }
+  }
+  CHECK(Lowered(model("2000", "")).model.variables.back().value->args[0]->op != bmi::graph::Op::scan);
+  CHECK_THROWS_WITH(Lowered("h[1] = 1\nfor t in 2..100 {\n h[t] = sum(h[1..t])\n}"),
+                    doctest::Contains("'h[2]' is used before it is given"));
+}
+
 TEST_CASE("the graph does not grow with the number of passes") {
   const auto model = [](const std::string& n) {
     return "a ~ normal(0, 1)\ndata y = sin(1.." + n + ")\ne[1] = 0\nfor t in 2.." + n +

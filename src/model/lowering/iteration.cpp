@@ -7,6 +7,7 @@
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/limits.hpp"
 #include "model/lowering/passes.hpp"
+#include "model/lowering/running.hpp"
 
 namespace bmi::model {
 namespace {
@@ -86,6 +87,7 @@ std::pair<Locals, Axis> iterate_array(const Scope& at, const syntax::Iterator& i
 }  // namespace
 
 Value lower_range(const Scope& at, const syntax::Range& range, Span where) {
+  if (std::optional<Value> element = element_in_running_total(at, where)) return std::move(*element);
   const Runs runs = runs_of(at, range, false);
   check_size(runs.total, where);
   Value value{.axes = {Axis::of_positions(common_length(at, runs.lengths, where))},

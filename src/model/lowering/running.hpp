@@ -4,8 +4,11 @@
 
 namespace bmi::model {
 
-/// `sum(x[a..t])` or `mean(x[a..t])` for every pass of a long loop, from one running total. Empty if the call
-/// is not of that form, or the loop itself gives `x`, or some of its cells are missing.
+/// A call such as `sum(b * x[a..t])` or `mean(x[a..t])` for every pass of a long loop, from one running
+/// total. Empty if the call is not of that form, or some of its cells are missing.
 std::optional<Value> lower_running_total(const Scope& at, const syntax::Call& call);
+
+/// The terms of such a total are lowered with a pass for each. There, this is what one of its ranges means.
+std::optional<Value> element_in_running_total(const Scope& at, Span range);
 
 }  // namespace bmi::model

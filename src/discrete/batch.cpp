@@ -9,21 +9,21 @@
 
 #include "discrete/distinct.hpp"
 #include "exec/program.hpp"
-#include "graph/ops.hpp"
+#include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::discrete {
 namespace {
 
 using graph::Op;
+using graph::position;
 
-/// The most elements that any node may have over all the assignments.
+/// The most that the kinds of any node, times the assignments, may come to.
 constexpr std::size_t max_volume = std::size_t{1} << 25;
 
 /// An op with no batched form is repeated for each distinct set of arguments, at most this often.
 constexpr std::size_t max_copies = 256;
 
-std::int32_t position(std::size_t index) { return static_cast<std::int32_t>(index); }
 bool is_known(const Batched& x) { return x.values->op == Op::constant; }
 
 /// Works out values that do not vary, and merges those that are equal.
@@ -47,7 +47,7 @@ Batched settled(Batched x) {
   return x;
 }
 
-/// An array that no assignment changes, with one position for each element.
+/// An array that no assignment changes. It has one position for each element, which is also its kind.
 Batched unchanging(Expr x) {
   const Expr moved = unshaped(x);
   const bool repeats = x->varies && (moved->op == Op::gather || moved->op == Op::broadcast);
@@ -57,36 +57,85 @@ Batched unchanging(Expr x) {
   return settled(std::move(result));
 }
 
+/// For each element, the states of its only variable under every assignment.
+using States = std::vector<const std::int32_t*>;
+
 /// An array that the assignments change. If no element has more than one variable, it may be kept by the
 /// states of that variable, which are far fewer than the assignments.
 struct Changing {
   Batched batched;
-  std::size_t count;                        ///< Of those states, or else of the assignments.
-  std::vector<const std::int32_t*> states;  ///< For each element, its variable's under every assignment.
+  std::size_t count;  ///< Of those states, or else of the assignments.
+  States states;
 };
 
-/// Reads where the elements of one argument are.
+/// Reads where the elements of one argument are. A scalar stands for any number of them.
 struct Argument {
   const Batched& batched;
   std::size_t element_step;
-  std::size_t assignment_step;
+  std::size_t assignments;  ///< 0 if it does not change with them.
   std::span<const std::int32_t* const> states;
 
+  bool changes() const { return assignments > 0; }
+
+  std::int32_t kind(std::size_t element) const {
+    return (changes() ? batched.kind_of : batched.at)[element * element_step];
+  }
+
   std::int32_t operator()(std::size_t element, std::size_t assignment) const {
-    if (!states.empty()) assignment = states[element_step == 0 ? 0 : element][assignment];
-    return batched.at[element * element_step + assignment * assignment_step];
+    if (!states.empty()) assignment = states[element * element_step][assignment];
+    return changes() ? batched.at[kind(element) * assignments + assignment] : kind(element);
   }
 };
 
+/// Sorts elements into kinds, by some functions of each.
+Distinct kinds_by(std::size_t size, const auto&... keys) {
+  Positions all;
+  all.reserve(size * sizeof...(keys));
+  for (std::size_t i = 0; i < size; ++i) (all.push_back(keys(i)), ...);
+  return distinct_rows(all, size);
+}
+
+auto kind_in(const Argument& argument) {
+  return [&argument](std::size_t element) { return argument.kind(element); };
+}
+
+/// Sorts the starts of the rows of a table into those from which a choice reaches the same kinds.
+Positions kinds_of_rows(const Argument& table, std::size_t size, const SharedNumbers& starts,
+                        const graph::Range& reach) {
+  const double lowest = std::floor(reach.lower);
+  const double width = std::floor(reach.upper) - lowest + 1;
+  const bool are_rows = width * static_cast<double>(starts.size()) <= 2 * static_cast<double>(size) &&
+                        std::ranges::all_of(starts, [](double start) { return start == std::floor(start); });
+  if (!are_rows) return graph::tabulate(starts.size(), [](std::size_t i) { return i; });
+  Positions kinds;
+  for (const double start : starts) {
+    for (std::size_t i = 0; static_cast<double>(i) < width; ++i) {
+      const double place = start + lowest + static_cast<double>(i);
+      const bool is_inside = place >= 0 && place < static_cast<double>(size);
+      kinds.push_back(is_inside ? table.kind(static_cast<std::size_t>(place)) : -1);
+    }
+  }
+  return distinct_rows(kinds, starts.size()).class_of;
+}
+
 class Batcher {
  public:
-  explicit Batcher(graph::Graph& graph) : graph_(graph) {}
+  Batcher(graph::Graph& graph, std::span<const Expr> inputs, const Assignments& assignments)
+      : graph_(graph), assignments_(assignments) {
+    for (std::size_t first = 0; const Expr input : inputs)
+      first_variables_[input] = std::exchange(first, first + input->size);
+  }
+
+  /// The nodes that `x` is worked out from.
+  std::vector<Expr> operands_of(Expr x) const {
+    return x->op == Op::lookup ? std::vector{x->args[0], reach_in(x).choice} : x->args;
+  }
 
   /// Adds `x` by `count` assignments, or by so many states if it has `states`.
-  bool add(Expr x, std::size_t count, std::vector<const std::int32_t*> states, const auto& value_of_input) {
+  bool add(Expr x, std::size_t count, States states) {
     count_ = count;
     is_by_states_ = !states.empty();
-    Batched result = x->op == Op::input ? of_input(x, value_of_input) : derive(x);
+    Batched result = derive(x);
     if (!result.values) return false;
     changing_[x] = {settled(std::move(result)), count, std::move(states)};
     return true;
@@ -96,6 +145,8 @@ class Batcher {
   Batched release(Expr x) { return std::move(changing_.at(x).batched); }
 
  private:
+  bool fits(std::size_t kinds) const { return kinds <= max_volume / count_; }
+
   Positions tabulate(std::size_t size, auto at) const {
     Positions result;
     result.reserve(size * count_);
@@ -105,39 +156,40 @@ class Batcher {
     return result;
   }
 
+  Positions tabulate(const Distinct& kinds, auto at) const {
+    return tabulate(kinds.firsts.size(),
+                    [&](std::size_t kind, std::size_t b) { return at(kinds.firsts[kind], b); });
+  }
+
+  /// Works out the first element of each kind. It has no values if there are too many.
+  Batched tabulated(Expr values, Distinct kinds, auto at) const {
+    if (!fits(kinds.firsts.size())) return {};
+    Positions places = tabulate(kinds, at);
+    return {values, std::move(places), std::move(kinds.class_of)};
+  }
+
   Argument argument(Expr x) {
     const std::size_t step = x->size == 1 ? 0 : 1;
     if (const auto found = changing_.find(x); found != changing_.end()) {
       const auto& [batched, count, states] = found->second;
-      return {batched, step * count, 1, std::span(states).first(is_by_states_ ? 0 : states.size())};
+      return {batched, step, count, std::span(states).first(is_by_states_ ? 0 : states.size())};
     }
     const auto [found, is_new] = unchanging_.try_emplace(x);
     if (is_new) found->second = unchanging(x);
     return {found->second, step, 0};
   }
 
-  Batched of_input(Expr input, const auto& value_of) {
-    std::vector<double> values;
-    Positions at = tabulate(input->size, [&](std::size_t i, std::size_t b) {
-      values.push_back(value_of(i, b));
-      return position(values.size() - 1);
-    });
-    const Shape shape{values.size()};
-    return {graph_.data(shape, share(std::move(values))), std::move(at)};
-  }
-
   Batched derive(Expr x) {
-    const Argument first = argument(x->args[0]);
     switch (x->op) {
+      case Op::input: return of_input(x);
       case Op::broadcast:
-      case Op::reshape: return {first.batched.values, tabulate(x->size, first)};
-      case Op::gather:
-        return {first.batched.values,
-                tabulate(x->size, [&](auto i, auto b) { return first((*x->positions)[i], b); })};
+      case Op::reshape: return moved(x->args[0], x->size, [](std::size_t i) { return i; });
+      case Op::gather: return moved(x->args[0], x->size, [&](std::size_t i) { return (*x->positions)[i]; });
       case Op::concat: return of_concat(x);
       case Op::lookup: return of_lookup(x);
       case Op::elementwise:
-        return x->fn == math::Fn::select && is_known(first.batched) ? of_known_choice(x) : by_items(x, 0, 0);
+        return x->fn == math::Fn::select && is_known(argument(x->args[0]).batched) ? of_known_choice(x)
+                                                                                   : by_items(x, 0, 0);
       case Op::sum_last:
       case Op::max_last: return by_items(x, 1, 0);
       case Op::matmul:
@@ -148,23 +200,54 @@ class Batcher {
     }
   }
 
-  Batched of_concat(Expr x) {
-    std::vector<Expr> parts;
-    Positions at;
-    std::int32_t first = 0;
-    for (const Expr arg : x->args) {
-      const Argument part = argument(arg);
-      for (const std::int32_t own : tabulate(arg->size, part)) at.push_back(first + own);
-      first += position(parts.emplace_back(part.batched.values)->size);
-    }
-    return {graph::concat(parts), std::move(at)};
+  Batched of_input(Expr input) {
+    const std::size_t first = first_variables_.at(input);
+    std::vector<double> values;
+    const auto assigned = [&](std::size_t element, std::size_t b) {
+      const std::int32_t colour = assignments_.colours[first + element];
+      const std::int32_t state = colour < 0      ? 0
+                                 : is_by_states_ ? position(b)
+                                                 : assignments_.states[colour * count_ + b];
+      values.push_back(assignments_.value(first + element, state));
+      return position(values.size() - 1);
+    };
+    Batched result = tabulated(
+        input, kinds_by(input->size, [&](std::size_t i) { return assignments_.kind_of[first + i]; }),
+        assigned);
+    const Shape shape{values.size()};
+    if (result.values) result.values = graph_.data(shape, share(std::move(values)));
+    return result;
   }
 
-  /// Each element is where `at` says among the values of `a` and then those of `b`.
-  static Batched from_either(Expr a, Expr b, Positions at) {
-    const auto is_in_a = [&](std::int32_t place) { return place < position(a->size); };
-    if (std::ranges::all_of(at, is_in_a)) return {a, std::move(at)};
-    return {graph::concat(std::array{a, b}), std::move(at)};
+  /// The elements place(0), place(1), ... of `x`.
+  Batched moved(Expr x, std::size_t size, auto place) {
+    const Argument source = argument(x);
+    return tabulated(source.batched.values,
+                     kinds_by(size, [&](std::size_t i) { return source.kind(place(i)); }),
+                     [&](std::size_t i, std::size_t b) { return source(place(i), b); });
+  }
+
+  Batched of_concat(Expr x) {
+    std::vector<Expr> parts;
+    Batched all;
+    std::int32_t first = 0;
+    for (const Expr arg : x->args) {
+      const Batched part = moved(arg, arg->size, [](std::size_t i) { return i; });
+      const std::size_t kinds = all.at.size() / count_;
+      if (!part.values || !fits(kinds + part.at.size() / count_)) return {};
+      for (const std::int32_t kind : part.kind_of) all.kind_of.push_back(position(kinds) + kind);
+      for (const std::int32_t own : part.at) all.at.push_back(first + own);
+      first += position(parts.emplace_back(part.values)->size);
+    }
+    all.values = graph::concat(parts);
+    return all;
+  }
+
+  /// Its positions may run on past its values, into `more`.
+  static Batched extended(Batched x, Expr more) {
+    const auto is_beyond = [&](std::int32_t place) { return place >= position(x.values->size); };
+    if (std::ranges::any_of(x.at, is_beyond)) x.values = graph::concat(std::array{x.values, more});
+    return x;
   }
 
   Batched of_known_choice(Expr x) {
@@ -173,84 +256,122 @@ class Batcher {
     const Argument b = argument(x->args[2]);
     const SharedNumbers& holds = *condition.batched.values->values;
     const std::int32_t skipped = position(a.batched.values->size);
-    return from_either(a.batched.values, b.batched.values, tabulate(x->size, [&](auto i, auto k) {
-                         return holds[condition(i, k)] != 0 ? a(i, k) : skipped + b(i, k);
-                       }));
+    const auto chosen = [&](std::size_t i, std::size_t k) {
+      return holds[condition(i, k)] != 0 ? a(i, k) : skipped + b(i, k);
+    };
+    return extended(
+        tabulated(a.batched.values, kinds_by(x->size, kind_in(condition), kind_in(a), kind_in(b)), chosen),
+        b.batched.values);
+  }
+
+  /// The starts of a lookup's rows would make every element a kind of its own, so they are set apart where
+  /// the assignments decide the rest.
+  Reach reach_in(Expr lookup) const {
+    const Reach reach = Reach::of(lookup->args[1]);
+    const bool is_decided = std::ranges::all_of(graph::inputs_of(reach.choice),
+                                                [&](Expr x) { return first_variables_.contains(x); });
+    return is_decided ? reach : Reach{graph_.constant(0), lookup->args[1]};
   }
 
   Batched of_lookup(Expr x) {
+    const Reach reach = reach_in(x);
     const Argument table = argument(x->args[0]);
-    const Argument places = argument(x->args[1]);
-    const Expr values = table.batched.values;
-    const auto size = static_cast<double>(x->args[0]->size);
-    if (is_known(places.batched)) {
-      const SharedNumbers& known = *places.batched.values->values;
-      return from_either(values, graph_.constant({1}, {std::nan("")}), tabulate(x->size, [&](auto i, auto b) {
-                           const double place = known[places(i, b)];
-                           return place >= 0 && place < size ? table(static_cast<std::size_t>(place), b)
-                                                             : position(values->size);
-                         }));
-    }
-    if (table.assignment_step == 0)
-      return {lookup(x->args[0], places.batched.values), tabulate(x->size, places)};
+    const Argument choice = argument(reach.choice);
+    if (!is_known(choice.batched)) return of_unknown_lookup(x, table, choice);
 
-    const Shape shape{x->size * count_};
-    const Positions entries = tabulate(x->args[0]->size, table);
-    const Positions assignments = tabulate(x->size, [](auto, auto b) { return position(b); });
-    const Expr place =
-        gather(places.batched.values, tabulate(x->size, places), shape) * static_cast<double>(count_) +
-        graph_.constant(shape, {assignments.begin(), assignments.end()});
-    return {lookup(gather(values, entries, {entries.size()}), place),
-            tabulate(x->size, [&](auto i, auto b) { return position(i * count_ + b); })};
+    const Argument start = argument(reach.start);
+    const SharedNumbers& starts = *start.batched.values->values;
+    const SharedNumbers& choices = *choice.batched.values->values;
+    const std::size_t size = x->args[0]->size;
+    const Positions rows = kinds_of_rows(table, size, starts, reach.range);
+    const auto entry = [&](std::size_t i, std::size_t b) {
+      const double place = starts[start(i, b)] + choices[choice(i, b)];
+      return place >= 0 && place < static_cast<double>(size) ? table(static_cast<std::size_t>(place), b)
+                                                             : position(table.batched.values->size);
+    };
+    Distinct kinds = kinds_by(x->size, kind_in(choice), [&](std::size_t i) { return rows[start.kind(i)]; });
+    return extended(tabulated(table.batched.values, std::move(kinds), entry),
+                    graph_.constant({1}, {std::nan("")}));
   }
 
-  /// An op's distinct sets of arguments, when it works on `items` runs of each in turn.
+  Batched of_unknown_lookup(Expr x, const Argument& table, const Argument& places) const {
+    Distinct kinds = kinds_by(x->size, kind_in(places));
+    if (!table.changes())
+      return tabulated(lookup(x->args[0], places.batched.values), std::move(kinds), places);
+    if (!fits(std::max(kinds.firsts.size(), x->args[0]->size))) return {};
+
+    const Shape shape{kinds.firsts.size() * count_};
+    const Positions entries = tabulate(x->args[0]->size, table);
+    const Positions assignments = tabulate(kinds, [](auto, auto b) { return position(b); });
+    const Expr place =
+        gather(places.batched.values, tabulate(kinds, places), shape) * static_cast<double>(count_) +
+        graph_.constant(shape, {assignments.begin(), assignments.end()});
+    return {lookup(gather(table.batched.values, entries, {entries.size()}), place),
+            graph::tabulate(shape[0], [](std::size_t i) { return i; }), std::move(kinds.class_of)};
+  }
+
+  /// An op that works on some runs of each argument in turn, its *items*.
   struct Items {
-    Distinct distinct;
+    Distinct kinds;          ///< Of the items.
+    Distinct sets;           ///< Of arguments, over each kind under each assignment.
     std::vector<Expr> args;  ///< With a row for each set.
   };
 
   std::optional<Items> distinct_items(Expr x, std::size_t items) {
     std::vector<Argument> args;
     Shape widths;
-    std::size_t key_width = 0;
     for (const Expr arg : x->args) {
       args.push_back(argument(arg));
       widths.push_back(arg->size == 1 ? 1 : arg->size / items);
     }
-    // With one item, an argument that does not change cannot tell one set from another.
-    const auto tells = [&](std::size_t k) { return items > 1 || args[k].assignment_step != 0; };
+    Positions keys;
+    for (std::size_t item = 0; item < items; ++item) {
+      for (std::size_t k = 0; k < args.size(); ++k) {
+        for (std::size_t i = 0; i < widths[k]; ++i) keys.push_back(args[k].kind(item * widths[k] + i));
+      }
+    }
+    Items result{distinct_rows(keys, items)};
+    const Positions& examples = result.kinds.firsts;
+
+    // With one kind of item, an argument that does not change cannot tell one set from another.
+    const auto tells = [&](std::size_t k) { return examples.size() > 1 || args[k].changes(); };
+    std::size_t key_width = 0;
     for (std::size_t k = 0; k < args.size(); ++k) key_width += tells(k) ? widths[k] : 0;
-    if (items * count_ * key_width > 3 * max_volume) return {};
+    if (examples.size() * count_ * key_width > 3 * max_volume || !fits(examples.size() * (x->size / items)))
+      return {};
 
     const auto append = [&](Positions& to, std::size_t k, std::size_t item, std::size_t b) {
       for (std::size_t i = 0; i < widths[k]; ++i) to.push_back(args[k](item * widths[k] + i, b));
     };
-    Positions keys;
-    keys.reserve(items * count_ * key_width);
-    for (std::size_t item = 0; item < items; ++item) {
+    keys.clear();
+    keys.reserve(examples.size() * count_ * key_width);
+    for (const std::int32_t item : examples) {
       for (std::size_t b = 0; b < count_; ++b) {
         for (std::size_t k = 0; k < args.size(); ++k) {
           if (tells(k)) append(keys, k, item, b);
         }
       }
     }
-    Items result{distinct_rows(keys, items * count_)};
-    const std::size_t sets = result.distinct.firsts.size();
+    result.sets = distinct_rows(keys, examples.size() * count_);
+    const std::size_t sets = result.sets.firsts.size();
     for (std::size_t k = 0; k < args.size(); ++k) {
       if (sets * widths[k] > max_volume) return {};
       Positions at;
-      for (const std::int32_t first : result.distinct.firsts) append(at, k, first / count_, first % count_);
+      for (const std::int32_t first : result.sets.firsts)
+        append(at, k, examples[first / count_], first % count_);
       result.args.push_back(gather(args[k].batched.values, std::move(at), {sets, widths[k]}));
     }
     return result;
   }
 
-  Batched from_items(Expr x, Expr values, const Distinct& distinct) const {
-    const std::size_t width = values->size / distinct.firsts.size();
-    return {flatten(values), tabulate(x->size, [&](auto i, auto b) {
-              return position(distinct.class_of[i / width * count_ + b] * width + i % width);
-            })};
+  Batched from_items(Expr x, Expr values, const Items& items) const {
+    const std::size_t width = values->size / items.sets.firsts.size();
+    const auto place = [&](std::size_t kind, std::size_t b) {
+      return position(items.sets.class_of[kind / width * count_ + b] * width + kind % width);
+    };
+    const auto kind = [&](std::size_t i) { return items.kinds.class_of[i / width] * width + i % width; };
+    return {flatten(values), tabulate(items.kinds.firsts.size() * width, place),
+            graph::tabulate(x->size, kind)};
   }
 
   /// For an op that turns the last `rank` axes of its arguments into the last `own_rank` of its own.
@@ -262,22 +383,22 @@ class Batcher {
     if (!items) return {};
     for (std::size_t k = 0; k < x->args.size(); ++k) {
       Shape shape = last_axes(x->args[k], rank);
-      shape.insert(shape.begin(), items->distinct.firsts.size());
+      shape.insert(shape.begin(), items->sets.firsts.size());
       items->args[k] = reshape(items->args[k], shape);
     }
-    return from_items(x, rebuild(x, items->args), items->distinct);
+    return from_items(x, rebuild(x, items->args), *items);
   }
 
   Batched by_wholes(Expr x) {
     const std::optional<Items> items = distinct_items(x, 1);
     if (!items) return {};
-    const std::size_t sets = items->distinct.firsts.size();
+    const std::size_t sets = items->sets.firsts.size();
     if (x->op == Op::scatter_add) {
       Positions places;
       for (std::size_t set = 0; set < sets; ++set) {
         for (const std::int32_t place : *x->positions) places.push_back(position(set * x->size) + place);
       }
-      return from_items(x, scatter_add(items->args[0], std::move(places), {sets * x->size}), items->distinct);
+      return from_items(x, scatter_add(items->args[0], std::move(places), {sets * x->size}), *items);
     }
     if (sets > max_copies) return {};
     std::vector<Expr> copies;
@@ -288,19 +409,21 @@ class Batcher {
       }
       copies.push_back(rebuild(x, args));
     }
-    return from_items(x, graph::concat(copies), items->distinct);
+    return from_items(x, graph::concat(copies), *items);
   }
 
   graph::Graph& graph_;
-  std::size_t count_ = 0;  ///< This and the next are of the node being added.
+  const Assignments& assignments_;
+  std::unordered_map<Expr, std::size_t> first_variables_;  ///< By input.
+  std::size_t count_ = 0;                                  ///< This and the next are of the node being added.
   bool is_by_states_ = false;
   std::unordered_map<Expr, Changing> changing_;
   std::unordered_map<Expr, Batched> unchanging_;
 };
 
-/// For each element of `x`, the states of its only variable. Empty if one has more.
-std::vector<const std::int32_t*> states_of_elements(Expr x, Scopes& scopes, const Assignments& assignments) {
-  std::vector<const std::int32_t*> states;
+/// Empty if some element of `x` has more than one variable.
+States states_of_elements(Expr x, Scopes& scopes, const Assignments& assignments) {
+  States states;
   for (const std::int32_t id : scopes.of(x)) {
     if (id == Scopes::wide || scopes[id].size() > 1) return {};
     const std::int32_t colour = id == Scopes::none ? 0 : std::max(0, assignments.colours[scopes[id][0]]);
@@ -313,43 +436,33 @@ std::vector<const std::int32_t*> states_of_elements(Expr x, Scopes& scopes, cons
 
 std::optional<Batched> batch(Expr x, std::span<const Expr> inputs, Scopes& scopes,
                              const Assignments& assignments) {
-  const std::size_t count = assignments.count;
-  const std::vector<Expr> nodes = graph::dependents({&x, 1}, inputs);
-  if (nodes.empty()) return unchanging(repeat_after(x, {count}));
-  const std::size_t most_states = assignments.states.empty() ? 1 : std::ranges::max(assignments.states) + 1;
+  std::vector<Expr> nodes = graph::dependents({&x, 1}, inputs);
+  if (nodes.empty()) {
+    Batched result = unchanging(repeat_after(x, {assignments.count}));
+    result.kind_of = graph::tabulate(x->size, [](std::size_t i) { return i; });
+    return result;
+  }
+  Batcher batcher(*x->graph, inputs, assignments);
+  std::unordered_map<Expr, Expr> last_user{{x, {}}};
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!last_user.contains(*node)) continue;
+    for (const Expr operand : batcher.operands_of(*node)) last_user.try_emplace(operand, *node);
+  }
+  std::erase_if(nodes, [&](Expr node) { return !last_user.contains(node); });
 
-  std::unordered_map<Expr, Expr> last_user;
+  const std::size_t most_states = assignments.states.empty() ? 1 : std::ranges::max(assignments.states) + 1;
   std::unordered_set<Expr> by_assignments;
   for (const Expr node : nodes) {
-    for (const Expr arg : node->args) last_user[arg] = node;
-    if (most_states == count || node == x ||
-        std::ranges::any_of(node->args, [&](Expr arg) { return by_assignments.contains(arg); }) ||
-        states_of_elements(node, scopes, assignments).empty()) {
-      by_assignments.insert(node);
-    }
-    if (node->size > max_volume / (by_assignments.contains(node) ? count : most_states)) return {};
-  }
-  std::unordered_map<Expr, std::size_t> first_variables;
-  for (std::size_t first = 0; const Expr input : inputs)
-    first_variables[input] = std::exchange(first, first + input->size);
-
-  Batcher batcher(*x->graph);
-  for (const Expr node : nodes) {
-    const bool by_states = !by_assignments.contains(node);
-    const auto value_of_input = [&](std::size_t element, std::size_t b) {
-      const std::size_t variable = first_variables.at(node) + element;
-      const std::int32_t colour = assignments.colours[variable];
-      return assignments.value(variable, colour < 0  ? 0
-                                         : by_states ? position(b)
-                                                     : assignments.states[colour * count + b]);
-    };
-    if (!(by_states
-              ? batcher.add(node, most_states, states_of_elements(node, scopes, assignments), value_of_input)
-              : batcher.add(node, count, {}, value_of_input))) {
-      return {};
-    }
-    for (const Expr arg : node->args) {
-      if (last_user.at(arg) == node) batcher.forget(arg);
+    const std::vector<Expr> operands = batcher.operands_of(node);
+    const bool may_go_by_states =
+        most_states < assignments.count && node != x &&
+        std::ranges::none_of(operands, [&](Expr operand) { return by_assignments.contains(operand); });
+    States states = may_go_by_states ? states_of_elements(node, scopes, assignments) : States();
+    const std::size_t count = states.empty() ? assignments.count : most_states;
+    if (states.empty()) by_assignments.insert(node);
+    if (!batcher.add(node, count, std::move(states))) return {};
+    for (const Expr operand : operands) {
+      if (last_user.at(operand) == node) batcher.forget(operand);
     }
   }
   return batcher.release(x);

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/numbering.hpp"
+#include "base/partition.hpp"
 #include "discrete/batch.hpp"
 #include "graph/ops.hpp"
 
@@ -82,7 +84,7 @@ std::optional<Tabulated> FactorGraph::tabulate(Expr x) {
   Tabulated table{.scopes = scopes_.of(x), .starts = {0}};
   double entries = 0;
   for (const std::int32_t scope : table.scopes) entries += combinations(scope);
-  if (entries > std::min(hope_of_merging * budget_, max_entries)) return {};
+  if (entries > hope_of_merging * budget_) return {};
 
   const Positions& states = variables_.states;
   const Positions colours = colour(scopes_, table.scopes, states.size());
@@ -100,24 +102,35 @@ std::optional<Tabulated> FactorGraph::tabulate(Expr x) {
     if (static_cast<double>(count) > max_entries) return {};
   }
 
-  Assignments assignments{
-      .count = count, .colours = colours, .value = [&](std::size_t variable, std::int32_t state) {
-        return variables_.lowest[variable] + std::min(state, states[variable] - 1);
-      }};
+  Partition alike(states.size());
+  alike.split(states.size(), [&](std::size_t variable) { return colours[variable]; });
+  alike.split(states.size(), [&](std::size_t variable) { return states[variable]; });
+  alike.split(states.size(), [&](std::size_t variable) { return variables_.lowest[variable]; });
+  const auto value = [&](std::size_t variable, std::int32_t state) {
+    return variables_.lowest[variable] + std::min(state, states[variable] - 1);
+  };
+  Assignments assignments{.count = count, .colours = colours, .kind_of = alike.kinds, .value = value};
   for (std::size_t c = 0; c < strides.size(); ++c) {
     for (std::int32_t b = 0; b < position(count); ++b)
       assignments.states.push_back(b / strides[c] % colour_states[c]);
   }
   const auto batched = batch(x, variables_.inputs, scopes_, assignments);
   if (!batched) return {};
+
   table.values = batched->values;
-  Positions own_strides;
+  Numbering kinds;
   for (std::size_t element = 0; element < x->size; ++element) {
     const Positions& scope = scopes_[table.scopes[element]];
-    own_strides.clear();
+    Positions key{batched->kind_of[element]};
+    for (const std::int32_t variable : scope) key.push_back(alike.kinds[variable]);
+    table.kind_of.push_back(kinds.number_of(key));
+    if (kinds.size() < table.starts.size()) continue;
+
+    if (static_cast<double>(table.at.size()) + combinations(table.scopes[element]) > max_entries) return {};
+    Positions own_strides;
     for (const std::int32_t variable : scope) own_strides.push_back(strides[colours[variable]]);
     for (const std::int32_t assignment : offsets_of_combinations(states, scope, own_strides))
-      table.at.push_back(batched->at[element * count + assignment]);
+      table.at.push_back(batched->at[key[0] * count + assignment]);
     table.starts.push_back(position(table.at.size()));
   }
   return table;
@@ -140,23 +153,33 @@ bool FactorGraph::add_term(Expr term) {
   TableTerms tables;
   std::unordered_map<Positions, std::int32_t, PositionsHash> known;
   const std::int32_t first_cell = table_starts_.back();
-  for (auto first = elements.begin(); first != elements.end();) {
-    const std::int32_t scope = table->scopes[*first];
-    const auto end =
-        std::find_if(first, elements.end(), [&](std::int32_t i) { return table->scopes[i] != scope; });
-    Positions recipe = recipe_of(*table, {std::exchange(first, end), end});
-    if (scope == Scopes::none) {
-      TableTerms free;
-      free.add(recipe);
-      rest_ = rest_ + graph::sum(std::move(free).from(table->values));
-      continue;
-    }
-    const auto [found, is_new] = known.try_emplace(std::move(recipe), table_starts_.size() - 1);
+  const auto table_for = [&](std::span<const std::int32_t> members) {
+    const auto [found, is_new] = known.try_emplace(recipe_of(*table, members), table_starts_.size() - 1);
     if (is_new) {
       tables.add(found->first);
       table_starts_.push_back(first_cell + tables.size);
     }
-    factors_.push_back({&scopes_[scope], found->second});
+    return found->second;
+  };
+  Positions table_of_kind(table->starts.size(), -1);
+  for (auto first = elements.begin(); first != elements.end();) {
+    const std::int32_t scope = table->scopes[*first];
+    const auto end =
+        std::find_if(first, elements.end(), [&](std::int32_t i) { return table->scopes[i] != scope; });
+    const std::span<const std::int32_t> members(std::exchange(first, end), end);
+    if (scope == Scopes::none) {
+      TableTerms free;
+      free.add(recipe_of(*table, members));
+      rest_ = rest_ + graph::sum(std::move(free).from(table->values));
+      continue;
+    }
+    if (members.size() > 1) {
+      factors_.push_back({&scopes_[scope], table_for(members)});
+      continue;
+    }
+    std::int32_t& own = table_of_kind[table->kind_of[members[0]]];
+    if (own < 0) own = table_for(members);
+    factors_.push_back({&scopes_[scope], own});
   }
   operations_ += static_cast<double>(tables.sources.size());
   if (table->values->varies) operations_ += operations_per_value * static_cast<double>(table->values->size);

@@ -11,12 +11,14 @@ namespace bmi::discrete {
 /// Each element of an array, at each combination of the states of its own scope.
 struct Tabulated {
   Expr values;
-  Positions scopes;  ///< By element.
-  Positions starts;  ///< By element: its first entry; and then the number of entries.
-  Positions at;      ///< By entry: where it is in `values`.
+  Positions scopes;   ///< By element.
+  Positions kind_of;  ///< By element. Those of one kind share their entries.
+  Positions starts;   ///< By kind: its first entry; and then the number of entries.
+  Positions at;       ///< By entry: where it is in `values`.
 
   std::span<const std::int32_t> entries(std::size_t element) const {
-    return std::span(at).subspan(starts[element], starts[element + 1] - starts[element]);
+    const std::int32_t kind = kind_of[element];
+    return std::span(at).subspan(starts[kind], starts[kind + 1] - starts[kind]);
   }
 };
 

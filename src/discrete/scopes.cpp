@@ -58,6 +58,15 @@ void split(Expr x, Expr factor, int depth, std::vector<Expr>& terms) {
 
 }  // namespace
 
+Reach Reach::of(Expr positions) {
+  const Expr zero = positions->graph->constant(0);
+  if (!positions->varies) return {positions, zero, zero->range};
+  if (!is(positions, Fn::add) || positions->args[0]->varies == positions->args[1]->varies)
+    return {zero, positions, reach_of(positions)};
+  const std::size_t known = positions->args[0]->varies ? 1 : 0;
+  return {positions->args[known], positions->args[1 - known], reach_of(positions->args[1 - known])};
+}
+
 Scopes::Scopes(std::span<const Expr> inputs) : inputs_(inputs.begin(), inputs.end()) {
   id_of({});
   members_.push_back(members_[none]);
@@ -157,17 +166,7 @@ Positions Scopes::of_lookup(Expr x) {
   for (std::size_t i = 0; i < x->size; ++i) ids[i] = at(positions, i);
   if (by_node_[table->id].empty()) return ids;
 
-  // A position is usually the known start of a row, plus a choice within it.
-  Expr start = x->graph->constant(0);
-  graph::Range reach = reach_of(positions);
-  if (!positions->varies) {
-    start = positions;
-    reach = {0, 0};
-  } else if (is(positions, Fn::add) && positions->args[0]->varies != positions->args[1]->varies) {
-    const std::size_t known = positions->args[0]->varies ? 1 : 0;
-    start = positions->args[known];
-    reach = reach_of(positions->args[1 - known]);
-  }
+  const auto [start, choice, reach] = Reach::of(positions);
   if (!(reach.upper - reach.lower < longest_reach)) {
     const std::int32_t everything = along(table, 0, table->size);
     for (std::int32_t& id : ids) id = unite(id, everything);

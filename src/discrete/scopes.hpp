@@ -46,6 +46,15 @@ class Scopes {
   std::vector<const Positions*> members_;
 };
 
+/// A computed position, which is usually the known start of a row plus a choice within it.
+struct Reach {
+  Expr start;
+  Expr choice;
+  graph::Range range;  ///< Of the choice, where it is a number.
+
+  static Reach of(Expr positions);
+};
+
 /// The terms that `log_density` adds up, split further where it is a sum over elements, so that each element
 /// of each term has as narrow a scope as can be.
 std::vector<Expr> addends(Expr log_density);

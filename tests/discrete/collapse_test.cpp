@@ -82,6 +82,20 @@ std::string random_factor_graph(Rng& rng) {
   return text;
 }
 
+TEST_CASE("a long chain with many states is summed, with one table for its transitions") {
+  constexpr std::size_t states = 20;
+  constexpr std::size_t steps = 5000;
+  const Lowered chain(
+      format("data y = sin(1..{1})\nm[1..{0}] ~ normal(0, 1)\nP[1..{0}] ~ dirichlet(ones({0}))\n"
+             "z[1] ~ categorical(P[1])\nfor t in 2..{1} {{\n z[t] ~ categorical(P[z[t-1]])\n}}\n"
+             "y ~ normal(m[z], 1)",
+             states, steps));
+  const std::optional<discrete::Collapse> collapse = discrete::collapse(chain.model);
+  REQUIRE(collapse);
+  CHECK(collapse->names == Names{"z"});
+  CHECK(collapse->sum.log_tables->size <= states * (steps + 1 + 2 * states));
+}
+
 TEST_CASE("random factor graphs are summed exactly") {
   Rng rng(3, "factor graphs");
   for (int trial = 0; trial < 60; ++trial) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <utility>
 
 #if defined(__SSE2__)
 #include <emmintrin.h>
@@ -48,7 +49,7 @@ class Window {
   std::array<char, size> padded_;
 };
 
-/// Follows the quotes of a line from window to window.
+/// Follows the quotes from window to window.
 class Quoting {
  public:
   /// Whether the quotes so far only open and close whole fields.
@@ -73,6 +74,12 @@ class Quoting {
   Mask inside_ = 0;
   Mask after_close_ = 0;
 };
+
+/// Whether a line, whose quotes are closed, is plainly neither blank nor a comment.
+bool starts_filled(std::string_view line, char separator) {
+  const unsigned char first = line[line[0] == '"' ? 1 : 0];
+  return first > '#' && first < 0x80 && first != separator;
+}
 
 }  // namespace
 
@@ -101,17 +108,26 @@ void append_field_starts(std::string_view text, char separator, std::size_t begi
   }
 }
 
-PlainLine measure_line(std::string_view text, char separator, std::size_t at) {
+std::size_t append_plain_rows(std::string_view text, char separator, std::size_t width, std::size_t begin,
+                              std::size_t end, std::vector<Offset>& starts) {
   Quoting quoting;
-  for (std::size_t width = 0;; at += Window::size) {
+  std::size_t line = begin;
+  std::size_t fields = 1;
+  for (std::size_t at = begin; line < end; at += Window::size) {
     const Window window(text, at);
-    const Mask feeds = window.find('\n');
-    const Mask in_line = feeds ^ (feeds - 1);
-    const Mask delimiters = (window.find(separator) | feeds) & in_line;
-    if (!quoting.stays_plain(window.find('"') & in_line, delimiters)) return {};
-    width += std::popcount(delimiters);
-    if (feeds != 0) return {width, at + std::countr_zero(feeds) + 1};
+    Mask feeds = window.find('\n');
+    Mask separators = window.find(separator);
+    if (!quoting.stays_plain(window.find('"'), feeds | separators)) break;
+    for (; feeds != 0 && line < end; feeds &= feeds - 1) {
+      const Mask to_feed = feeds ^ (feeds - 1);
+      fields += std::popcount(separators & to_feed);
+      if (std::exchange(fields, 1) != width || !starts_filled(text.substr(line), separator)) return line;
+      separators &= ~to_feed;
+      starts.push_back(static_cast<Offset>(std::exchange(line, at + std::countr_zero(feeds) + 1)));
+    }
+    fields += std::popcount(separators);
   }
+  return line;
 }
 
 }  // namespace bmi::data

@@ -13,12 +13,10 @@ namespace bmi::data {
 void append_field_starts(std::string_view text, char separator, std::size_t begin, std::size_t end,
                          std::vector<Offset>& starts);
 
-/// A line whose quotes, if it has any, are the first and last bytes of fields, with no separator between.
-struct PlainLine {
-  std::size_t width = 0;  ///< 0 if the line is not plain.
-  std::size_t next = 0;
-};
-
-PlainLine measure_line(std::string_view text, char separator, std::size_t at);
+/// Appends the start of each line from `begin` on, for as long as a glance shows it to be a sound row, as
+/// nearly all are: it has `width` fields, its first is filled, and any quotes are the first and last bytes of
+/// fields with no separator between. Gives the start of the first line that is not, or is not before `end`.
+std::size_t append_plain_rows(std::string_view text, char separator, std::size_t width, std::size_t begin,
+                              std::size_t end, std::vector<Offset>& starts);
 
 }  // namespace bmi::data

@@ -54,22 +54,20 @@ class Table {
  private:
   Span span(const Record& record) const { return {source_.get(), record.begin(), record.next() - 1}; }
 
-  /// Where the next line starts, if a glance shows that the one at `at` is a sound row, as nearly all are.
-  std::optional<Offset> after_plain_row(Offset at) const {
-    const std::string& text = source_->text;
-    const char separator = layout_.text.separator();
-    const unsigned char first = text[text[at] == '"' ? at + 1 : at];
-    const bool starts_filled = first > '#' && first < 0x80 && first != separator;
-    if (!starts_filled || layout_.width > columns()) return std::nullopt;
-    const auto [width, next] = measure_line(text, separator, at);
-    return width == layout_.width ? std::optional<Offset>(next) : std::nullopt;
-  }
-
-  /// Neighbouring lines that `after_plain_row` accepts.
+  /// Neighbouring lines that are plainly sound rows.
   struct Run {
     std::vector<Offset> starts;
     Offset next = 0;
   };
+
+  /// It has no row that starts at `end` or beyond.
+  Run run_from(std::size_t at, std::size_t end) const {
+    Run run;
+    if (layout_.width > columns()) return run;
+    run.next = static_cast<Offset>(
+        append_plain_rows(source_->text, layout_.text.separator(), layout_.width, at, end, run.starts));
+    return run;
+  }
 
   /// The plain rows with which each stretch of the text opens. A stretch may open inside quotes, so its run
   /// counts only if the rows before it end where it starts.
@@ -81,14 +79,7 @@ class Table {
     parallel_for(runs.size(), runs.size() > 1 ? threads : 1, [&](std::size_t k) {
       const std::size_t end = std::min(first + (k + 1) * stretch, text.size());
       const std::size_t feed = text.substr(0, end).find('\n', first + k * stretch - 1);
-      if (feed == std::string_view::npos) return;
-      Run run{.next = static_cast<Offset>(feed + 1)};
-      while (run.next < end) {
-        const std::optional<Offset> next = after_plain_row(run.next);
-        if (!next) break;
-        run.starts.push_back(std::exchange(run.next, *next));
-      }
-      runs[k] = std::move(run);
+      if (feed != std::string_view::npos) runs[k] = run_from(feed + 1, end);
     });
     std::erase_if(runs, [](const Run& run) { return run.starts.empty(); });
     return runs;
@@ -102,22 +93,16 @@ class Table {
     rows_.reserve(plain_rows);
 
     std::optional<Offset> blank;
-    const auto add_row = [&](Offset at, Offset next) {
-      gap_ = blank;
-      rows_.add(at, next);
-    };
     Record record;
     auto run = runs.begin();
     for (Offset at = layout_.header.next(); at < source_->text.size();) {
       while (run != runs.end() && run->starts.front() < at) ++run;
-      if (run != runs.end() && run->starts.front() == at) {
+      const std::size_t next_run = run == runs.end() ? source_->text.size() : run->starts.front();
+      const Run between = run_from(at, next_run);
+      if (const Run& plain = at == next_run ? *run : between; !plain.starts.empty()) {
         gap_ = blank;
-        rows_.add(run->starts, run->next);
-        at = run->next;
-        continue;
-      }
-      if (const std::optional<Offset> next = after_plain_row(at)) {
-        add_row(std::exchange(at, *next), *next);
+        rows_.add(plain.starts, plain.next);
+        at = plain.next;
         continue;
       }
       text.read(at, record);
@@ -128,7 +113,8 @@ class Table {
         continue;
       }
       check(record);
-      add_row(record.begin(), record.next());
+      gap_ = blank;
+      rows_.add(record.begin(), record.next());
     }
     if (rows() == 0) {
       fail(span(layout_.header), "the table has a header but no rows",

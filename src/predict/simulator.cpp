@@ -1,6 +1,7 @@
 #include "predict/simulator.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/diagnostic.hpp"
 #include "dist/ignorance/jeffreys.hpp"
@@ -96,8 +97,9 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
     }
     all.push_back({is_latent ? site->value : model.graph->input(site->value->shape), site->batch, d, total});
     simulator.drawn_.push_back(all.back().value);
-    std::erase(simulator.given_, site->value);
   }
+  const std::unordered_set<Expr> drawn(simulator.drawn_.begin(), simulator.drawn_.end());
+  std::erase_if(simulator.given_, [&](Expr unknown) { return drawn.contains(unknown); });
 
   const Ordering ordering(all);
   for (const Group& group : ordering.groups()) {

@@ -190,16 +190,19 @@ void fill_from_draws(const Problem& problem, const DrawSource& source, const std
     group.variables.push_back(variable);
     group.gaps.insert(group.gaps.end(), gaps.begin(), gaps.end());
   }
-  const auto count_for = [&](std::size_t columns) {
-    return draws_per_stream(problem.options, source, columns);
-  };
-  const bool is_too_dear_twice = source.cost * fewest_draws > drawing_budget;
+  if (scalars.variables.empty() || arrays.variables.empty())
+    return complete(problem, source, arrays.variables.empty() ? scalars : arrays, fit);
+
+  const DrawSource for_scalars = source.narrowed ? source.narrowed(scalars.variables) : source;
+  const bool is_too_dear_twice = for_scalars.cost * fewest_draws > drawing_budget;
   if (is_too_dear_twice ||
-      count_for(scalars.gaps.size()) == count_for(scalars.gaps.size() + arrays.gaps.size())) {
-    std::ranges::copy(std::exchange(arrays.variables, {}), std::back_inserter(scalars.variables));
+      draws_per_stream(problem.options, for_scalars, scalars.gaps.size()) ==
+          draws_per_stream(problem.options, source, scalars.gaps.size() + arrays.gaps.size())) {
+    std::ranges::copy(arrays.variables, std::back_inserter(scalars.variables));
     std::ranges::copy(arrays.gaps, std::back_inserter(scalars.gaps));
+    return complete(problem, source, scalars, fit);
   }
-  complete(problem, source, scalars, fit);
+  complete(problem, for_scalars, scalars, fit);
   complete(problem, source, arrays, fit);
 }
 

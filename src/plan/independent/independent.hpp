@@ -21,6 +21,9 @@ struct DrawSource {
 
   std::size_t width = 0;  ///< How many numbers a draw has.
   double cost = 0;        ///< Roughly how many arithmetic operations it takes.
+
+  /// If set, it gives a source that serves for these variables alone, and may be cheaper.
+  std::function<DrawSource(Variables)> narrowed;
 };
 
 /// Fills in the figures that are missing from each of `fit.quantities` that `has_gap`, and says so. They come

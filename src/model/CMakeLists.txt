@@ -1,6 +1,7 @@
 bmi_layer(model
   SOURCES
     censoring.cpp
+    excerpt.cpp
     fingerprint.cpp
     generative.cpp
     jeffreys/determinant.cpp
@@ -57,4 +58,6 @@ bmi_layer(model
     positions.cpp
     simulation.cpp
     sites.cpp
+    stacking.cpp
+    zipper.cpp
   USES base data dist exec graph syntax)

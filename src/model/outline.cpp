@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "model/lowering/data_statements.hpp"
+#include "base/lines.hpp"
 #include "model/lowering/stages.hpp"
 #include "syntax/influences.hpp"
 
@@ -58,13 +59,14 @@ std::vector<Node> nodes_of(Context& context) {
     return parents;
   };
 
+  const Lines lines(*context.program.source);
   std::map<std::size_t, Node> by_place;
   for (const auto& [name, symbol] : context.symbols) {
     Node node{.name = name,
               .kind = symbol.is_parameter  ? Node::Kind::parameter
                       : symbol.reported_at ? Node::Kind::report
                                            : Node::Kind::definition,
-              .line = symbol.where.locate().line,
+              .line = lines.number_of(symbol.where),
               .is_observed = !symbol.is_parameter && influences.drawn.contains(name),
               .parents = known(influences.parents[name])};
     for (const Axis& axis : symbol.array ? symbol.array->axes() : symbol.value.axes)
@@ -73,7 +75,7 @@ std::vector<Node> nodes_of(Context& context) {
     by_place.emplace(symbol.where.begin, std::move(node));
   }
   for (const auto& [where, parents] : influences.factors) {
-    const std::size_t line = where.locate().line;
+    const std::size_t line = lines.number_of(where);
     by_place.emplace(where.begin, Node{.name = format("factor on line {}", line),
                                        .kind = Node::Kind::factor,
                                        .line = line,

@@ -73,4 +73,5 @@ bmi_layer(plan
     prior/synthesiser.cpp
     prior/tails.cpp
     reduction.cpp
+    stacked.cpp
   USES base conjugate data discrete dist exact exec gaussian graph model predict sample stats syntax target)

@@ -24,6 +24,7 @@ struct Problem {
   std::vector<const model::Variable*> kept;  ///< The variables that the results hold.
   Deadline deadline;
   bool draws_only = false;  ///< Nobody will read the figures, so those that no check needs may be left out.
+  bool plans_only = false;  ///< The plan will not be run, so no long trial of a method is made.
   mutable std::shared_ptr<const Reduction> reduction;  ///< Kept by `reduction_of`.
 };
 

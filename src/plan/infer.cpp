@@ -14,6 +14,7 @@
 #include "plan/evidence/evidence.hpp"
 #include "plan/options.hpp"
 #include "plan/prediction/fresh_reports.hpp"
+#include "plan/stacked.hpp"
 #include "target/flat.hpp"
 
 namespace bmi {
@@ -46,6 +47,33 @@ constexpr double bytes_per_summary = 2 * sizeof(Quantity);
 std::string as_sentence(std::string text) {
   if (text.front() >= 'a' && text.front() <= 'z') text.front() = static_cast<char>(text.front() - 'a' + 'A');
   return text + ".";
+}
+
+plan::Plan first_that_accepts(const plan::Problem& problem) {
+  using namespace plan;
+  const Method asked = problem.options.method;
+  if (!problem.model.has_likelihood() && asked != Method::map) require_proper_priors(problem.model);
+  std::vector<std::string> reasons;
+  std::vector<Declined> refusals;
+  for (const Backend& backend : backends) {
+    if (!allows(problem.options, backend.method)) continue;
+    problem.deadline.throw_if_cancelled();
+    Proposal proposal = backend.propose(problem);
+    if (auto* chosen = std::get_if<Plan>(&proposal)) {
+      if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
+      chosen->reason = reasons.empty() ? "It was asked for." : join(reasons, " ");
+      chosen->refusals = std::move(refusals);
+      return std::move(*chosen);
+    }
+    const auto& declined = std::get<Declined>(proposal);
+    if (declined.reason.empty()) continue;
+    refusals.push_back({format("{}: {}", backend.refusal, declined.reason), declined.where});
+    reasons.push_back(as_sentence(refusals.back().reason));
+  }
+  if (!refusals.empty() && asked != Method::automatic) {
+    fail(refusals.front().where, refusals.front().reason, "leave the method to bmi, and it will sample");
+  }
+  fail_internal("every method declined");
 }
 
 plan::Plan choose_if_proper(const plan::Problem& problem) {
@@ -85,29 +113,8 @@ std::vector<Input> plan::inputs_of(const Model& model, const Data& data) {
 
 plan::Plan plan::choose(const Problem& problem) {
   const Interruptible interruptible;
-  const Method asked = problem.options.method;
-  if (!problem.model.has_likelihood() && asked != Method::map) require_proper_priors(problem.model);
-  std::vector<std::string> reasons;
-  std::vector<Declined> refusals;
-  for (const Backend& backend : backends) {
-    if (!allows(problem.options, backend.method)) continue;
-    problem.deadline.throw_if_cancelled();
-    Proposal proposal = backend.propose(problem);
-    if (auto* chosen = std::get_if<Plan>(&proposal)) {
-      if (!chosen->reason.empty()) reasons.push_back(chosen->reason);
-      chosen->reason = reasons.empty() ? "It was asked for." : join(reasons, " ");
-      chosen->refusals = std::move(refusals);
-      return std::move(*chosen);
-    }
-    const auto& declined = std::get<Declined>(proposal);
-    if (declined.reason.empty()) continue;
-    refusals.push_back({format("{}: {}", backend.refusal, declined.reason), declined.where});
-    reasons.push_back(as_sentence(refusals.back().reason));
-  }
-  if (!refusals.empty() && asked != Method::automatic) {
-    fail(refusals.front().where, refusals.front().reason, "leave the method to bmi, and it will sample");
-  }
-  fail_internal("every method declined");
+  std::optional<Plan> stacked = plan_stacked(problem, first_that_accepts);
+  return stacked ? std::move(*stacked) : first_that_accepts(problem);
 }
 
 Fit infer(const Model& model, Data data, const Options& options) {

@@ -19,8 +19,10 @@ inline constexpr std::string_view compressing = "compressing";
 inline constexpr std::string_view conjugating = "conjugating";
 inline constexpr std::string_view integrating = "integrating";
 inline constexpr std::string_view merging = "merging";
+inline constexpr std::string_view stacking = "stacking";
 inline constexpr std::string_view summing = "summing";
-inline constexpr std::string_view all[] = {centring, compressing, conjugating, integrating, merging, summing};
+inline constexpr std::string_view all[] = {centring, compressing, conjugating, integrating,
+                                           merging,  stacking,    summing};
 }  // namespace rewrite
 
 /// Throws a usage error that names the first bad option.

@@ -18,5 +18,6 @@ bmi_test(plan
     rewrites_test.cpp
     rounding_test.cpp
     simulation_test.cpp
+    size_test.cpp
     stopping_test.cpp
   USES plan)

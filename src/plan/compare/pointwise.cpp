@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "graph/build.hpp"
+#include "model/excerpt.hpp"
+#include "plan/draws/slices.hpp"
 #include "target/flat.hpp"
 
 namespace bmi::plan {
@@ -13,11 +17,10 @@ namespace {
 /// One thread makes the programs, since that adds to the graph, and so many are made before any is run.
 constexpr std::size_t blocks_at_once = 32;
 
-/// A small block stays in the cache. But each repeats some work: it reads every unknown of each draw, and its
-/// program recomputes any summary of the data, and any factorisation that conditional terms share.
-std::size_t block_length(std::size_t units, std::size_t unknowns, bool is_conditional) {
-  const std::size_t least = is_conditional ? 1024 : 64;
-  return std::max(std::clamp<std::size_t>(units / 256, least, 1024), unknowns / 4);
+/// A small block stays in the cache. But the program of each recomputes any summary of the data, and any
+/// factorisation that conditional terms share.
+std::size_t usual_block_length(std::size_t units, bool is_conditional) {
+  return std::clamp<std::size_t>(units / 256, is_conditional ? 1024 : 64, 1024);
 }
 
 graph::Expr log_likelihood_of(const Terms& terms, std::span<const Positions> units) {
@@ -32,39 +35,86 @@ graph::Expr log_likelihood_of(const Terms& terms, std::span<const Positions> uni
                      {units.size()});
 }
 
-std::vector<double> at_each_draw(const exec::Program& program, const PosteriorDraws& draws) {
-  exec::Machine machine(program);
-  const std::size_t units = machine.output(0).size();
-  std::vector<double> values(units * draws.size());
-  target::Point unknowns(draws.width());
-  for (std::size_t draw = 0; draw < draws.size(); ++draw) {
-    draws.read(draw, unknowns);
-    target::load(machine, unknowns);
-    machine.run();
-    const std::span<const double> output = machine.output(0);
-    for (std::size_t unit = 0; unit < units; ++unit)
-      values[unit * draws.size() + draw] = std::isnan(output[unit]) ? -graph::infinity : output[unit];
+/// Where each unknown starts among the elements of them all.
+using Starts = std::unordered_map<graph::Expr, std::size_t>;
+
+/// The log likelihoods of some units, as a program of the few elements of the unknowns that they need.
+class Block {
+ public:
+  Block(const model::Excerpt& excerpt, const Starts& starts, const PosteriorDraws& draws)
+      : program_(inputs_of(excerpt), excerpt.outputs), draws_(draws.size()) {
+    for (const auto& [value, source, elements] : excerpt.inputs) {
+      for (const std::int32_t element : elements)
+        columns_.push_back(draws.column(starts.at(source) + element));
+    }
   }
-  return values;
-}
+
+  double cost() const { return program_.cost() + static_cast<double>(columns_.size()); }
+
+  /// All the draws of one unit, and then those of the next.
+  std::vector<double> at_each_draw() const {
+    constexpr std::size_t tile = 8;  // A cache line of each unit's draws.
+    exec::Machine machine(program_);
+    const std::size_t units = machine.output(0).size();
+    std::vector<double> values(units * draws_);
+    std::vector<double> rows(tile * units);
+    target::Point unknowns(columns_.size());
+    for (std::size_t first = 0; first < draws_; first += tile) {
+      const std::size_t height = std::min(tile, draws_ - first);
+      for (std::size_t row = 0; row < height; ++row) {
+        std::ranges::transform(columns_, unknowns.begin(), [&](const double* column) {
+          return column ? column[first + row] : undefined;
+        });
+        target::load(machine, unknowns);
+        machine.run();
+        std::ranges::copy(machine.output(0), &rows[row * units]);
+      }
+      for (std::size_t unit = 0; unit < units; ++unit) {
+        for (std::size_t row = 0; row < height; ++row) {
+          const double value = rows[row * units + unit];
+          values[unit * draws_ + first + row] = std::isnan(value) ? -graph::infinity : value;
+        }
+      }
+    }
+    return values;
+  }
+
+ private:
+  static std::vector<graph::Expr> inputs_of(const model::Excerpt& excerpt) {
+    std::vector<graph::Expr> inputs;
+    for (const model::Excerpt::Input& input : excerpt.inputs) inputs.push_back(input.value);
+    return inputs;
+  }
+
+  exec::Program program_;
+  std::size_t draws_;
+  std::vector<const double*> columns_;
+};
 
 }  // namespace
 
 void stream_log_likelihood(const model::Model& model, const Terms& terms, std::span<const Positions> units,
                            const PosteriorDraws& draws, int threads, const Deadline& deadline,
                            const VisitUnits& visit) {
-  const std::size_t length = block_length(units.size(), draws.width(), terms.is_conditional);
+  if (units.empty()) return;
+  Starts starts;
+  std::size_t elements = 0;
+  for (const graph::Expr unknown : model.unknowns())
+    starts[unknown] = std::exchange(elements, elements + unknown->size);
+  const auto block_of = [&](std::size_t first, std::size_t count) {
+    return Block(model::excerpt_of({log_likelihood_of(terms, units.subspan(first, count))}), starts, draws);
+  };
+
+  std::size_t length = usual_block_length(units.size(), terms.is_conditional);
+  if (length < units.size())
+    length = slice_length(length, block_of(units.size() - 1, 1).cost(), draws.size());
   for (std::size_t start = 0; start < units.size(); start += length * blocks_at_once) {
-    std::vector<exec::Program> programs;
-    for (std::size_t first = start; first < units.size() && programs.size() < blocks_at_once;
-         first += length) {
-      const graph::Expr block =
-          log_likelihood_of(terms, units.subspan(first, std::min(length, units.size() - first)));
-      programs.emplace_back(model.unknowns(), std::span(&block, 1));
-    }
-    parallel_for(programs.size(), threads, [&](std::size_t block) {
+    std::vector<Block> blocks;
+    for (std::size_t first = start; first < units.size() && blocks.size() < blocks_at_once; first += length)
+      blocks.push_back(block_of(first, std::min(length, units.size() - first)));
+    parallel_for(blocks.size(), threads, [&](std::size_t block) {
       deadline.throw_if_cancelled();
-      const std::vector<double> values = at_each_draw(programs[block], draws);
+      const std::vector<double> values = blocks[block].at_each_draw();
       visit(start + block * length, values);
       deadline.advance(values.size() / draws.size());
     });

@@ -5,6 +5,7 @@
 
 #include "base/allowance.hpp"
 #include "base/format.hpp"
+#include "base/lines.hpp"
 #include "exec/program.hpp"
 #include "model/outline.hpp"
 #include "plan/backend.hpp"
@@ -47,14 +48,14 @@ std::string on_one_line(std::string_view text) {
   return line;
 }
 
-Explanation::Statement statement_of(const model::Site& site, const syntax::Draw& draw) {
+Explanation::Statement statement_of(const model::Site& site, const syntax::Draw& draw, const Lines& lines) {
   const auto own = std::ranges::find_if(draw.targets, [&](const syntax::Expr& target) {
     const std::string* name = syntax::target_name(target);
     return name && *name == site.name;
   });
   const syntax::Expr& left = own == draw.targets.end() ? draw.targets.front() : *own;
   return {site.name, (site.is_missing_data ? "missing " : "") + on_one_line(left.span.text()),
-          on_one_line(draw.distribution.span.text()), site.where.locate().line};
+          on_one_line(draw.distribution.span.text()), lines.number_of(site.where)};
 }
 
 /// "beta(0.5, 0.5)", if `d` is of another family than was written and has one number for each argument.
@@ -78,32 +79,47 @@ bool is_proper(const dist::Distribution& d) {
   return dist::is_normalised(d.family->name == "ordered" ? d.parts.front() : d);
 }
 
-std::string treatment_of(const model::Site& site, const plan::Plan& chosen) {
-  using namespace plan::rewrite;
-  for (const auto& [name, variables, effect] : chosen.rewrites) {
-    const bool removes_parameters = name != centring && name != compressing && name != merging;
-    if (removes_parameters && std::ranges::count(variables, site.name) > 0)
-      return name == summing ? "summed out" : "integrated out";
+/// What a plan does with each parameter.
+class Treatments {
+ public:
+  explicit Treatments(const plan::Plan& chosen) : method_(chosen.method) {
+    using namespace plan::rewrite;
+    for (const auto& [name, variables, effect] : chosen.rewrites) {
+      if (name != summing && name != conjugating && name != integrating) continue;
+      for (const std::string& variable : variables)
+        removed_.emplace(variable, name == summing ? "summed out" : "integrated out");
+    }
   }
-  switch (chosen.method) {
-    case Method::exact: return "exact";
-    case Method::quadrature: return "by quadrature";
-    case Method::laplace: return "approximated";
-    case Method::map:
-    case Method::mle: return "maximised";
-    default: return "sampled";
+
+  std::string of(const model::Site& site) const {
+    if (const auto found = removed_.find(site.name); found != removed_.end()) return found->second;
+    switch (method_) {
+      case Method::exact: return "exact";
+      case Method::quadrature: return "by quadrature";
+      case Method::laplace: return "approximated";
+      case Method::map:
+      case Method::mle: return "maximised";
+      default: return "sampled";
+    }
   }
-}
+
+ private:
+  Method method_;
+  std::map<std::string, std::string> removed_;
+};
 
 /// Lists the `~` statements. One may be many sites, where a loop went pass by pass or values are missing.
 class Statements {
  public:
   Statements(const syntax::Program& program, const plan::Plan& chosen, Explanation& explanation)
-      : draws_(draw_statements(program)), chosen_(chosen), explanation_(explanation) {}
+      : draws_(draw_statements(program)),
+        lines_(*program.source),
+        treatments_(chosen),
+        explanation_(explanation) {}
 
   void add_likelihood(const model::Site& site) {
     const auto [place, is_new] = place_of(site, explanation_.likelihoods.size());
-    if (is_new) explanation_.likelihoods.push_back(statement_of(site, *draws_.at(site.where.begin)));
+    if (is_new) explanation_.likelihoods.push_back(statement_of(site, *draws_.at(site.where.begin), lines_));
     explanation_.likelihoods[place].size += site.value->size;
   }
 
@@ -113,9 +129,9 @@ class Statements {
     if (is_new) {
       const syntax::Draw& draw = *draws_.at(site.where.begin);
       explanation_.priors.push_back(
-          {statement_of(site, draw), derived_from(draw.distribution, site.distribution), range.words,
+          {statement_of(site, draw, lines_), derived_from(draw.distribution, site.distribution), range.words,
            range.lower, range.upper, site.is_missing_data || is_proper(site.distribution),
-           treatment_of(site, chosen_)});
+           treatments_.of(site)});
     }
     Explanation::Prior& prior = explanation_.priors[place];
     prior.size += site.value->size;
@@ -131,7 +147,8 @@ class Statements {
   }
 
   DrawStatements draws_;
-  const plan::Plan& chosen_;
+  Lines lines_;
+  Treatments treatments_;
   Explanation& explanation_;
   std::map<std::tuple<std::size_t, Role, std::string>, std::size_t> places_;
 };
@@ -143,8 +160,11 @@ Explanation explain(const Model& model, const Data& data, const Options& options
   const Allowance allowance(options);
   model::Outline outline = model::outline(model.program(), data.catalogue());
   const model::Model& lowered = outline.model;
-  const plan::Problem problem{lowered, options, plan::kept_variables(lowered, options),
-                              plan::deadline_of(options)};
+  const plan::Problem problem{.model = lowered,
+                              .options = options,
+                              .kept = plan::kept_variables(lowered, options),
+                              .deadline = plan::deadline_of(options),
+                              .plans_only = true};
   const plan::Plan chosen = plan::choose(problem);
   const target::Supports supports = target::narrowed_supports(lowered);
 

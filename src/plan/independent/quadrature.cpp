@@ -34,6 +34,9 @@ constexpr double evaluations_per_sampled_draw = 6;
 constexpr double most_for_many_peaks = 1e6;
 constexpr double operations_for_many_peaks = 2e9;
 
+/// A mesh takes some thousands of evaluations. Up to this many operations in each, that is only a moment.
+constexpr double dearest_density_tried = 20'000;
+
 /// A 2 × 2 correlation matrix and a simplex have more elements than coordinates.
 constexpr std::size_t most_elements = 4 * quadrature::most_dimensions;
 
@@ -190,19 +193,28 @@ Proposal propose_quadrature(const Problem& problem) {
   if (target->dimension() == 0 || target->dimension() > quadrature::most_dimensions)
     return unsuitable(problem, needs);
 
+  const std::string names = exact::listed(parameter_names(*target));
+  Plan plan{.method = Method::quadrature,
+            .reason = format("With only {} to integrate over, the draws are independent.", names),
+            .rewrites = reduction->rewrites()};
+  if (problem.plans_only && target->density()->cost() > dearest_density_tried) {
+    plan.outlook.push_back(format("A mesh will cover {}.{}", names,
+                                  problem.options.method == Method::quadrature
+                                      ? ""
+                                      : " If it does not converge, Markov chains take over."));
+    return plan;
+  }
+
   target->heed(problem.deadline);
   auto outcome = integrate(problem, *target);
   if (const auto* doubt = std::get_if<quadrature::Doubt>(&outcome))
     return Declined{doubt->reason, target->blocks().front().site->where};
   const auto integral = std::make_shared<const Integral>(std::move(std::get<Integral>(outcome)));
-  const std::string names = exact::listed(parameter_names(*target));
-  return Plan{Method::quadrature,
-              format("With only {} to integrate over, the draws are independent.", names),
-              [&problem, reduction, target, integral](Fit& fit) {
-                report(problem, *target, *reduction, *integral, fit);
-              },
-              reduction->rewrites(),
-              {format("A mesh of {} covers {}.", count_of(integral->cells, "cell"), names)}};
+  plan.run = [&problem, reduction, target, integral](Fit& fit) {
+    report(problem, *target, *reduction, *integral, fit);
+  };
+  plan.outlook.push_back(format("A mesh of {} covers {}.", count_of(integral->cells, "cell"), names));
+  return plan;
 }
 
 }  // namespace bmi::plan

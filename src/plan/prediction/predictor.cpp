@@ -13,6 +13,7 @@
 #include "graph/ops.hpp"
 #include "model/sites.hpp"
 #include "plan/draws/posterior_draws.hpp"
+#include "plan/draws/slices.hpp"
 #include "predict/simulator.hpp"
 #include "target/flat.hpp"
 
@@ -21,7 +22,7 @@ namespace {
 
 using graph::Expr;
 
-constexpr std::size_t numbers_per_slice = std::size_t{1} << 22;
+constexpr std::size_t numbers_per_slice = std::size_t{1} << 20;
 constexpr std::size_t numbers_per_block = std::size_t{1} << 15;
 constexpr std::size_t fewest_in_block = 8;  // A cache line of each column.
 
@@ -189,16 +190,18 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   if (const auto* obstacle = std::get_if<predict::Obstacle>(&prepared))
     fail(obstacle->site->where, "this cannot be predicted: " + obstacle->reason);
   const auto& simulator = std::get<predict::Simulator>(prepared);
-  Columns columns = make(target::total_size(simulator.drawn()), simulator.given(), "shared",
-                         [&](predict::Block& block, Rng& rng) {
-                           std::vector<double> rows;
-                           for (std::size_t draw = 0; draw < block.draws; ++draw) {
-                             for (const Expr input : simulator.given())
-                               std::copy_n(block.values[input].data() + draw * input->size, input->size,
-                                           std::back_inserter(rows));
-                           }
-                           return simulator.draw(block.draws, rows, rng);
-                         });
+  std::vector<model::Excerpt::Input> given;
+  for (const Expr input : simulator.given()) given.push_back({input, input, run_of(0, input->size)});
+  Columns columns =
+      make(target::total_size(simulator.drawn()), given, "shared", [&](predict::Block& block, Rng& rng) {
+        std::vector<double> rows;
+        for (std::size_t draw = 0; draw < block.draws; ++draw) {
+          for (const Expr input : simulator.given())
+            std::copy_n(block.values[input].data() + draw * input->size, input->size,
+                        std::back_inserter(rows));
+        }
+        return simulator.draw(block.draws, rows, rng);
+      });
   auto next = columns.begin();
   for (const Expr value : simulator.drawn()) {
     Pointers& own = known_[value];
@@ -206,23 +209,24 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   }
 }
 
-Columns Predictor::make(std::size_t width, std::span<const Expr> inputs, const std::string& purpose,
-                        const Maker& maker) const {
+Columns Predictor::make(std::size_t width, std::span<const model::Excerpt::Input> inputs,
+                        const std::string& purpose, const Maker& maker) const {
   require_memory(static_cast<double>((owned_.size() + width) * draws_ * sizeof(double)),
                  {"the predicted values", "ask for fewer draws or rows"});
   Columns columns(width, std::vector<double>(draws_));
-  const std::size_t per_block =
-      std::max(fewest_in_block, numbers_per_block / (1 + width + target::total_size(inputs)));
+  std::size_t numbers = 1 + width;
+  for (const model::Excerpt::Input& input : inputs) numbers += input.elements.size();
+  const std::size_t per_block = std::max(fewest_in_block, numbers_per_block / numbers);
   parallel_for((draws_ + per_block - 1) / per_block, options_.threads, [&](std::size_t task) {
     const std::size_t first = task * per_block;
     predict::Block block{.draws = std::min(per_block, draws_ - first)};
-    for (const Expr input : inputs) {
-      const Pointers& sources = known_.at(input);
+    for (const auto& [input, source, elements] : inputs) {
+      const Pointers& sources = known_.at(source);
       std::vector<double>& values = block.values[input];
-      values.resize(block.draws * sources.size());
-      for (std::size_t i = 0; i < sources.size(); ++i) {
+      values.resize(block.draws * elements.size());
+      for (std::size_t i = 0; i < elements.size(); ++i) {
         for (std::size_t draw = 0; draw < block.draws; ++draw)
-          values[draw * sources.size() + i] = sources[i][first + draw];
+          values[draw * elements.size() + i] = sources[elements[i]][first + draw];
       }
     }
     Rng rng(options_.seed, purpose, task);
@@ -237,13 +241,16 @@ Columns Predictor::make(std::size_t width, std::span<const Expr> inputs, const s
 
 Columns Predictor::draw_members(const model::Site& site, std::size_t first, std::size_t count) const {
   const Positions members = run_of(first, count);
-  const model::Site part = model::restrict_to(site, members);
+  model::Site part = model::restrict_to(site, members);
+  const model::Excerpt excerpt = model::excerpt_of(predict::arguments_of(part.distribution));
+  auto argument = excerpt.outputs.begin();
+  model::for_each_argument(part.distribution, [&](Expr& arg, std::size_t) { arg = *argument++; });
   const Expr value = site.value->graph->input(part.value->shape);
   const auto totals = totals_.find(site.value);
   const predict::Step step = predict::direct_step(
       {value, part.batch, part.distribution,
        totals == totals_.end() ? Expr() : graph::gather(totals->second, members, part.batch)});
-  return make(value->size, inputs_of(part), format("outcomes {} from {}", site_of_.at(site.value), first),
+  return make(value->size, excerpt.inputs, format("outcomes {} from {}", site_of_.at(site.value), first),
               [&](predict::Block& block, Rng& rng) {
                 step.run(block, rng);
                 return std::move(block.values[value]);
@@ -257,17 +264,30 @@ Columns Predictor::evaluate(Expr x, std::size_t first, std::size_t count) const 
       columns.emplace_back(column, column + draws_);
     return columns;
   }
-  const Expr part = graph::restrict_to(x, run_of(first, count), {count});
-  const predict::Formulas formulas({part});
-  return make(count, graph::inputs_of(part), "",
+  const model::Excerpt excerpt = model::excerpt_of({graph::restrict_to(x, run_of(first, count), {count})});
+  const predict::Formulas formulas(excerpt.outputs);
+  return make(count, excerpt.inputs, "",
               [&](predict::Block& block, Rng&) { return std::move(formulas(block)[0]); });
+}
+
+double Predictor::cost_of_one(Expr wanted) const {
+  const model::Site* site = undrawn(wanted);
+  const Positions last = run_of((site ? size_of(site->batch) : wanted->size) - 1, 1);
+  const model::Excerpt excerpt =
+      model::excerpt_of(site ? predict::arguments_of(model::restrict_to(*site, last).distribution)
+                             : std::vector{graph::restrict_to(pinned(wanted), last, {1})});
+  double cost = predict::Formulas(excerpt.outputs).cost();
+  for (const model::Excerpt::Input& input : excerpt.inputs)
+    cost += static_cast<double>(input.elements.size());
+  return cost;
 }
 
 void Predictor::sweep(Expr wanted, const Receiver& receive) const {
   const model::Site* site = undrawn(wanted);
   const std::size_t width = site ? wanted->size / size_of(site->batch) : 1;
   const std::size_t members = wanted->size / width;
-  const std::size_t per_slice = std::max<std::size_t>(1, numbers_per_slice / (draws_ * width));
+  std::size_t per_slice = numbers_per_slice / (draws_ * width);
+  if (per_slice < members) per_slice = slice_length(per_slice, cost_of_one(wanted), draws_ * width);
   for (std::size_t first = 0; first < members; first += per_slice) {
     const std::size_t count = std::min(per_slice, members - first);
     Columns columns = site ? draw_members(*site, first, count) : evaluate(pinned(wanted), first, count);

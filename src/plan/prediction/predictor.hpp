@@ -9,6 +9,7 @@
 
 #include "bmi/fit.hpp"
 #include "graph/traverse.hpp"
+#include "model/excerpt.hpp"
 #include "model/generative.hpp"
 #include "predict/steps.hpp"
 
@@ -53,10 +54,13 @@ class Predictor {
   Expr pinned(Expr x) const { return pinning_(x); }
 
   /// `width` elements in every draw, a block of draws at a time, each given its values of `inputs`.
-  Columns make(std::size_t width, std::span<const Expr> inputs, const std::string& purpose,
+  Columns make(std::size_t width, std::span<const model::Excerpt::Input> inputs, const std::string& purpose,
                const Maker& maker) const;
   Columns draw_members(const model::Site& site, std::size_t first, std::size_t count) const;
   Columns evaluate(Expr x, std::size_t first, std::size_t count) const;
+
+  /// The operations that the last member of one of the wanted takes, in each draw.
+  double cost_of_one(Expr wanted) const;
 
   const Options& options_;
   std::size_t draws_;

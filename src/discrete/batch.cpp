@@ -7,8 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "discrete/distinct.hpp"
-#include "exec/program.hpp"
+#include "discrete/elements.hpp"
 #include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
@@ -24,39 +23,6 @@ constexpr std::size_t max_volume = std::size_t{1} << 25;
 /// An op with no batched form is repeated for each distinct set of arguments, at most this often.
 constexpr std::size_t max_copies = 256;
 
-bool is_known(const Batched& x) { return x.values->op == Op::constant; }
-
-/// Works out values that do not vary, and merges those that are equal.
-Batched settled(Batched x) {
-  if (x.values->varies) return x;
-  const Values numbers = exec::evaluate(x.values);
-  std::vector<double> used;
-  Positions renamed(numbers->size(), -1);
-  for (std::int32_t& at : x.at) {
-    if (renamed[at] < 0) {
-      renamed[at] = position(used.size());
-      used.push_back((*numbers)[at]);
-    }
-    at = renamed[at];
-  }
-  const Distinct distinct = distinct_numbers(used);
-  std::vector<double> kept;
-  for (const std::int32_t first : distinct.firsts) kept.push_back(used[first]);
-  for (std::int32_t& at : x.at) at = distinct.class_of[at];
-  x.values = x.values->graph->constant({distinct.firsts.size()}, std::move(kept));
-  return x;
-}
-
-/// An array that no assignment changes. It has one position for each element, which is also its kind.
-Batched unchanging(Expr x) {
-  const Expr moved = unshaped(x);
-  const bool repeats = x->varies && (moved->op == Op::gather || moved->op == Op::broadcast);
-  Batched result{flatten(repeats ? moved->args[0] : x), Positions(x->size)};
-  if (repeats && moved->op == Op::gather) result.at = *moved->positions;
-  for (std::size_t i = 0; !repeats && i < x->size; ++i) result.at[i] = position(i);
-  return settled(std::move(result));
-}
-
 /// For each element, the states of its only variable under every assignment.
 using States = std::vector<const std::int32_t*>;
 
@@ -67,56 +33,6 @@ struct Changing {
   std::size_t count;  ///< Of those states, or else of the assignments.
   States states;
 };
-
-/// Reads where the elements of one argument are. A scalar stands for any number of them.
-struct Argument {
-  const Batched& batched;
-  std::size_t element_step;
-  std::size_t assignments;  ///< 0 if it does not change with them.
-  std::span<const std::int32_t* const> states;
-
-  bool changes() const { return assignments > 0; }
-
-  std::int32_t kind(std::size_t element) const {
-    return (changes() ? batched.kind_of : batched.at)[element * element_step];
-  }
-
-  std::int32_t operator()(std::size_t element, std::size_t assignment) const {
-    if (!states.empty()) assignment = states[element * element_step][assignment];
-    return changes() ? batched.at[kind(element) * assignments + assignment] : kind(element);
-  }
-};
-
-/// Sorts elements into kinds, by some functions of each.
-Distinct kinds_by(std::size_t size, const auto&... keys) {
-  Positions all;
-  all.reserve(size * sizeof...(keys));
-  for (std::size_t i = 0; i < size; ++i) (all.push_back(keys(i)), ...);
-  return distinct_rows(all, size);
-}
-
-auto kind_in(const Argument& argument) {
-  return [&argument](std::size_t element) { return argument.kind(element); };
-}
-
-/// Sorts the starts of the rows of a table into those from which a choice reaches the same kinds.
-Positions kinds_of_rows(const Argument& table, std::size_t size, const SharedNumbers& starts,
-                        const graph::Range& reach) {
-  const double lowest = std::floor(reach.lower);
-  const double width = std::floor(reach.upper) - lowest + 1;
-  const bool are_rows = width * static_cast<double>(starts.size()) <= 2 * static_cast<double>(size) &&
-                        std::ranges::all_of(starts, [](double start) { return start == std::floor(start); });
-  if (!are_rows) return graph::tabulate(starts.size(), [](std::size_t i) { return i; });
-  Positions kinds;
-  for (const double start : starts) {
-    for (std::size_t i = 0; static_cast<double>(i) < width; ++i) {
-      const double place = start + lowest + static_cast<double>(i);
-      const bool is_inside = place >= 0 && place < static_cast<double>(size);
-      kinds.push_back(is_inside ? table.kind(static_cast<std::size_t>(place)) : -1);
-    }
-  }
-  return distinct_rows(kinds, starts.size()).class_of;
-}
 
 class Batcher {
  public:

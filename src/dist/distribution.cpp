@@ -110,6 +110,7 @@ std::vector<Requirement> outcome_requirements(const Distribution& d, Expr x) {
   const auto law = law_of(*x->graph, d);
   Requirements all;
   append(all, law->outcome_requirements(x));
+  if (std::ranges::any_of(d.args, [](Expr arg) { return arg->varies; })) return all;
   // This catches what no support shows, such as a count at a rate of 0.
   if (const Expr density = law->log_density(x); !density->varies) {
     append(all, {{density > -infinity, x,

@@ -36,8 +36,10 @@ Expr tiled(graph::Graph& graph, std::span<const double> values, std::size_t run,
   const std::size_t repeats = all.size() / values.size();
   auto next = all.begin();
   for (std::size_t first = 0; first < values.size(); first += run) {
-    for (std::size_t k = 0; k < repeats; ++k) {
-      for (const double value : values.subspan(first, run)) *next++ = value;
+    if (run == 1) {
+      next = std::fill_n(next, repeats, values[first]);
+    } else {
+      for (std::size_t k = 0; k < repeats; ++k) next = std::copy_n(&values[first], run, next);
     }
   }
   return graph.data(std::move(shape), share(std::move(all)));

@@ -1,10 +1,10 @@
 #include "conjugate/marginal.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "dist/batch.hpp"
 #include "dist/formula.hpp"
+#include "dist/repeats.hpp"
 #include "exec/program.hpp"
 
 namespace bmi::conjugate {
@@ -15,19 +15,9 @@ bool is_never_negative(Expr x) { return x->range.lower >= 0; }
 
 /// The sum of `log_multisets`, which is dear, so it is found once for each distinct count where it can be.
 Expr total_multisets(Expr kinds, Expr counts) {
-  if (!is_scalar(kinds) || counts->varies) return sum(dist::log_multisets(kinds, counts));
-  std::map<double, double> repeats;
-  const Values values = exec::evaluate(counts);
-  for (const double count : *values) ++repeats[count];
-  std::vector<double> distinct;
-  std::vector<double> weights;
-  for (const auto& [count, weight] : repeats) {
-    distinct.push_back(count);
-    weights.push_back(weight);
-  }
-  graph::Graph& graph = *kinds->graph;
-  return sum(graph.constant({repeats.size()}, std::move(weights)) *
-             dist::log_multisets(kinds, graph.constant({repeats.size()}, std::move(distinct))));
+  const Expr terms = dist::log_multisets(kinds, counts);
+  const Expr total = dist::sum_by_distinct_values(terms);
+  return total ? total : sum(terms);
 }
 
 /// L is in proportion to a binomial probability, whose integral is a beta-binomial one.

@@ -1,5 +1,6 @@
 bmi_layer(target
   SOURCES
+    branches.cpp
     centring.cpp
     costly_centring.cpp
     curvature.cpp
@@ -9,7 +10,6 @@ bmi_layer(target
     interval.cpp
     jumps.cpp
     kinks.cpp
-    known_rows.cpp
     matrix.cpp
     merge.cpp
     narrow.cpp

@@ -1,8 +1,9 @@
 #include "target/total.hpp"
 
+#include "dist/repeats.hpp"
 #include "graph/build.hpp"
 #include "graph/ops.hpp"
-#include "target/known_rows.hpp"
+#include "target/branches.hpp"
 
 namespace bmi::target {
 namespace {
@@ -38,15 +39,11 @@ Split summed(const Split& x) {
   return {.outside = plus(x.elements ? sum(x.elements) : Expr(), x.outside), .failures = x.failures};
 }
 
-/// The sum of `x` with known weights, such as those of merged rows, if `sum_by_distinct_values` finds it once
-/// any known constant that it subtracts is set apart.
-Expr weighted_sum(Expr x, Expr weights) {
-  if (weights->varies) return {};
-  if (is_call(x, Fn::subtract) && !x->args[1]->varies) {
-    const Expr rest = sum_by_distinct_values(x->args[0], weights);
-    return rest ? rest - sum(weights * x->args[1]) : rest;
-  }
-  return sum_by_distinct_values(x, weights);
+/// The sum of `x` by distinct values, where known weights, such as those of merged rows, may multiply it.
+Expr sum_with_repeats(Expr x) {
+  if (!is_call(x, Fn::multiply)) return dist::sum_by_distinct_values(x);
+  const std::size_t known = x->args[0]->varies ? 1 : 0;
+  return x->args[known]->varies ? Expr() : dist::sum_by_distinct_values(x->args[1 - known], x->args[known]);
 }
 
 /// `x` has `count` elements, or is a scalar that stands for so many.
@@ -70,11 +67,9 @@ Split split(Expr x, double count, int depth) {
   // Logs that are summed by themselves are found as the logs of products.
   if (x->size >= many_logs && (is_call(x, Fn::log) || is_call(x, Fn::log1p) || is_call(x, Fn::softplus)))
     return {.outside = sum(x)};
-  if (const Expr whole = sum_by_distinct_values(x)) return {.outside = whole};
-  for (std::size_t side = 0; is_call(x, Fn::multiply) && side < 2; ++side) {
-    if (const Expr whole = weighted_sum(x->args[side], x->args[1 - side])) return {.outside = whole};
-  }
+  if (const Expr whole = sum_with_repeats(x)) return {.outside = whole};
   Split parts;
+  // A recurrence, after its first values.
   if (x->op == graph::Op::concat && x->args.size() * many_logs <= x->size && x->args.size() <= 3) {
     for (const Expr part : x->args)
       parts =

@@ -59,11 +59,11 @@ void map_partial(double* out, const double* a, const double* b, const double* c,
 }
 
 /// The greatest of some steps, if all are small counts.
-std::optional<int> greatest_small_count(const double* steps, std::size_t count) {
+HWY_INLINE std::optional<int> greatest_small_count(const auto& steps, std::size_t count) {
   constexpr double limit = 32;
   Vector greatest = zeros();
   for (std::size_t i = 0; i < count; i += lanes) {
-    const Vector step = first_lanes(load(steps + i), count - i);
+    const Vector step = first_lanes(steps[i], count - i);
     if (!hn::AllTrue(tag, hn::And(between(step, 0, limit), hn::Floor(step) == step))) return std::nullopt;
     greatest = hn::Max(greatest, step);
   }
@@ -76,18 +76,15 @@ template <bool slope, ScalarMask scalars>
 void map_rise(double* out, const double* a, const double* b, const double* c, Rows rows,
               const Detail& detail) {
   constexpr unsigned first = slope ? 1 : 0;
-  const double* step_values = slope ? c : b;
-  const bool is_shared = (scalars >> (first + 1) & 1) != 0;
-  const std::optional<int> most =
-      slope && *a != 0 ? std::nullopt : greatest_small_count(step_values, is_shared ? 1 : rows.count);
+  const Operand<scalars, first> x(slope ? b : a);
+  const Operand<scalars, first + 1> steps(slope ? c : b);
+  const std::optional<int> most = slope && *a != 0 ? std::nullopt : greatest_small_count(steps, rows.count);
   if (!most) {
     if constexpr (slope)
       return map_partial<polygamma_difference, scalars>(out, a, b, c, rows, detail);
     else
       return map_partial<log_rising<true>, scalars>(out, a, b, c, rows, detail);
   }
-  const Operand<scalars, first> x(slope ? b : a);
-  const Operand<scalars, first + 1> steps(step_values);
   store_partial([&](std::size_t i) HWY_ATTR { return short_rise<slope>(x[i], steps[i], *most); }, out, a, b,
                 c, rows, detail);
 }

@@ -161,5 +161,13 @@ TEST_CASE("a chain is taken out of a mode too low to rival the others'") {
   CHECK(std::abs(result.quantity("m[1]").mean - 0.41) < 0.05);
 }
 
+TEST_CASE("the stretches of a bent ridge are not modes to jump between") {
+  // b keeps its prior, whose tails such jumps would never reach.
+  const Fit result = fit("data y = [1, 2, 3, 2.5]\na ~ flat()\nb ~ normal(0, 10)\ny ~ logistic(a + b^3, 1)",
+                         {.seed = 2, .draws = 100});
+  CHECK_FALSE(mentions(result.notes, "jumps between them"));
+  CHECK_FALSE(result.trusted);
+}
+
 }  // namespace
 }  // namespace bmi::test

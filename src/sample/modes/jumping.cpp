@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sample/chain.hpp"
+#include "stats/split_chains.hpp"
 #include "stats/vectors.hpp"
 
 // The state gains a label, drawn from the responsibilities r(x) of a mixture fitted to the modes, so that the
@@ -105,9 +106,32 @@ class Atlas {
   Point log_volumes_;
 };
 
+bool has_drifted(const Trace& scout) {
+  constexpr double fewest_effective = 20;
+  Point series(scout.size() / 2 * 2);
+  for (std::size_t i = 0; i < scout.dimension; ++i) {
+    for (std::size_t k = 0; k < series.size(); ++k) series[k] = scout.position(k)[i];
+    if (stats::SplitChains(series, series.size() / 2).effective_size() < fewest_effective) return true;
+  }
+  return false;
+}
+
+/// Scouts that drift into one another's ground have found stretches of a bent ridge, which goes on beyond
+/// them. Jumps between those would mix well, and so hide that no chain goes farther.
+bool lie_on_a_ridge(std::span<const Mode> modes) {
+  constexpr double touching = 0.1;
+  return std::ranges::any_of(modes, [&](const Mode& mode) {
+    const auto touches = [&](const Mode& other) {
+      return &other != &mode && mode.share_of(other.draws) > touching;
+    };
+    return std::ranges::any_of(modes, touches) && has_drifted(mode.draws);
+  });
+}
+
 }  // namespace
 
 bool jumps_connect(const Terrain& terrain, std::span<const Mode> modes) {
+  if (lie_on_a_ridge(modes)) return false;
   const Atlas atlas(modes);
   Evaluator evaluate(terrain.density);
   Rng rng(terrain.seed, "trial jumps");

@@ -13,11 +13,13 @@ TEST_CASE("an unknown shape keeps its digits when it is huge") {
   check_mean(fit(close + "e ~ gamma(k, mean = 1)", {.method = Method::nuts}), "k", 2e17);
 }
 
-TEST_CASE("a huge shape keeps its digits in a regression") {
-  // As above; a mean that is unknown takes a half from the shape of k.
+TEST_CASE("a huge shape keeps its digits in a regression, and in groups") {
+  // As above; each mean that is unknown takes a half from the shape of k.
   const std::string close = "x = [1, 2, 4, 8]\ndata y = x * (1 + 1e-9 * [1, -1, 3, -3])\nk ~ log_flat()\n";
   check_mean(fit(close + "y ~ gamma(k, mean = x)"), "k", 2e17);
   check_mean(fit(close + "a ~ normal(1, 1)\ny ~ gamma(k, mean = a * x)"), "k", 1.5e17);
+  check_mean(fit(close + "data g = [1, 1, 2, 2]\nm[g] ~ lognormal(0, 3)\ny ~ gamma(k, mean = m[g] * x)"), "k",
+             1e17);
   // A beta's squared relative errors count p / (1 - p) each.
   const double rate = 1e-18 / 2 * (1.0 / 15 + 1.0 / 7 + 9.0 / 3 + 9.0);
   check_mean(fit(close + "y / 16 ~ beta(k * x / 16, k * (1 - x / 16))"), "k", 2 / rate);

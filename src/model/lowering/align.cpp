@@ -45,7 +45,8 @@ Expr undefined_with(Expr result, Expr tested) {
   return result + graph::lookup(result->graph->constant({1}, {0}), place);
 }
 
-[[noreturn]] void fail_misfit(const Axes& a, Span a_name, const Axes& b, Span b_name, Span where) {
+[[noreturn]] void fail_misfit(const Scope& at, const Axes& a, Span a_name, const Axes& b, Span b_name,
+                              Span where) {
   std::string hint;
   for (const auto& [axes, name] : {std::pair(&a, a_name), std::pair(&b, b_name)}) {
     const Axes& other = axes == &a ? b : a;
@@ -53,7 +54,12 @@ Expr undefined_with(Expr result, Expr tested) {
     if (other.empty() || other[0].kind == Axis::Kind::levels ||
         (other[0].is_plain() && other[0].size <= (*axes)[0].size))
       continue;
-    hint = format("look up one for each row, as in {}[{}]", name.text(), (*axes)[0].levels->source());
+    const std::string& column = (*axes)[0].levels->source();
+    hint = format("look up one for each row, as in {}[{}]", name.text(), column);
+    // The categories of an outcome are all needed in every row.
+    if (at.context.first_observed.contains(column) && at.context.first_observed.at(column) >= at.statement)
+      hint = format("for a product at every level in each row, write outer({}, {})",
+                    (axes == &a ? b_name : a_name).text(), name.text());
   }
   const auto is_table = [](const Axes& axes) { return !axes.empty() && axes[0].kind == Axis::Kind::rows; };
   if (is_table(a) && is_table(b) && a[0].size != b[0].size) {
@@ -100,7 +106,7 @@ Layout common_layout(const Scope& at, std::span<const Value> values, std::span<c
   Layout layout{layout_of(values[widest]).axes, std::ranges::any_of(values, &Value::per_pass)};
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::optional<Value> adapted = adapt(at, values[i], layout.axes, names[i]);
-    if (!adapted) fail_misfit(layout_of(values[i]).axes, names[i], layout.axes, names[widest], where);
+    if (!adapted) fail_misfit(at, layout_of(values[i]).axes, names[i], layout.axes, names[widest], where);
     const Axes own = layout_of(*adapted).axes;
     const std::size_t offset = *offset_in(own, layout.axes);
     for (std::size_t axis = 0; axis < own.size(); ++axis) {
@@ -112,7 +118,7 @@ Layout common_layout(const Scope& at, std::span<const Value> values, std::span<c
 
 Expr spread(const Scope& at, Value value, const Layout& layout, Span name, Span target) {
   std::optional<Value> adapted = adapt(at, value, layout.axes, name);
-  if (!adapted) fail_misfit(layout_of(value).axes, name, layout.axes, target, name);
+  if (!adapted) fail_misfit(at, layout_of(value).axes, name, layout.axes, target, name);
   value = std::move(*adapted);
   const Axes own = layout_of(value).axes;
   if (own.empty() && !value.per_pass) return value.expr;

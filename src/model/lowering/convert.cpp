@@ -48,11 +48,25 @@ Coded code_numbers(std::span<const double> numbers, std::string source, Levels::
           std::move(codes)};
 }
 
+[[noreturn]] void fail_no_label(Span where) {
+  fail(where, "this is not a number everywhere, so it cannot be a label");
+}
+
+/// A label may be missing, but not the result of arithmetic that has none.
+Coded coded_or_missing(const Scope& at, const Value& value, Span where) {
+  Coded labels = coded(at, value, where);
+  if (View::of(value.expr).base->op == graph::Op::data) return labels;
+  const Positions& missing = at.context.cells.missing_in(value.expr);
+  for (std::size_t i = 0; i < labels.codes.size(); ++i) {
+    if (labels.codes[i] < 0 && (missing.empty() || missing[i] < 0)) fail_no_label(where);
+  }
+  return labels;
+}
+
 Coded coded_and_present(const Scope& at, const Value& value, Span where) {
   Coded labels = coded(at, value, where);
   at.context.cells.require_present(value.expr, where);
-  if (std::ranges::count(labels.codes, -1) > 0)
-    fail(where, "this is not a number everywhere, so it cannot be a label");
+  if (std::ranges::count(labels.codes, -1) > 0) fail_no_label(where);
   return labels;
 }
 
@@ -212,7 +226,7 @@ LevelsPtr levels_in(const Scope& at, std::span<const Value> values, Span where) 
 Positions places_on(const Scope& at, const Value& value, const Axis& axis, std::string_view array, Span where,
                     Missing missing) {
   auto [levels, places] =
-      missing == Missing::allowed ? coded(at, value, where) : coded_and_present(at, value, where);
+      missing == Missing::allowed ? coded_or_missing(at, value, where) : coded_and_present(at, value, where);
   const Positions translation = axis.levels->codes_of(*levels);
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i] < 0) continue;

@@ -5,8 +5,8 @@
 #include "base/format.hpp"
 #include "base/hash.hpp"
 #include "data/binder.hpp"
+#include "data/csv/table.hpp"
 #include "data/given.hpp"
-#include "data/table.hpp"
 
 namespace bmi::data {
 namespace {

@@ -6,9 +6,9 @@
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "data/catalogue.hpp"
+#include "data/csv/table.hpp"
 #include "data/given.hpp"
-#include "data/json.hpp"
-#include "data/table.hpp"
+#include "data/json/json.hpp"
 #include "data/text.hpp"
 
 namespace bmi {

@@ -5,13 +5,15 @@
 #include <queue>
 #include <set>
 
+#include "graph/build.hpp"
+
 namespace bmi::discrete {
 namespace {
 
 /// A bucket with more parents than this could never be afforded.
 constexpr std::size_t max_parents = 30;
 
-std::int32_t position(std::size_t index) { return static_cast<std::int32_t>(index); }
+using graph::position;
 
 class Planner {
  public:

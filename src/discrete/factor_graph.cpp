@@ -7,6 +7,7 @@
 #include "base/numbering.hpp"
 #include "base/partition.hpp"
 #include "discrete/batch.hpp"
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 
 namespace bmi::discrete {
@@ -19,7 +20,7 @@ constexpr double max_entries = 1 << 25;
 /// Roughly what a density costs at one outcome, where adding it to a table costs 1.
 constexpr double operations_per_value = 10;
 
-std::int32_t position(std::size_t index) { return static_cast<std::int32_t>(index); }
+using graph::position;
 
 /// The sum of the tables of some elements that have one scope, as triples: an entry, a position among the
 /// values, and how many of the elements have that value there.

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/hash.hpp"
-#include "data/table.hpp"
+#include "data/csv/table.hpp"
 #include "model/lowering/data_statements.hpp"
 #include "model/lowering/ranked.hpp"
 #include "syntax/essence.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/hash.hpp"
-#include "data/table.hpp"
+#include "data/csv/table.hpp"
 #include "reading.hpp"
 
 using namespace bmi;

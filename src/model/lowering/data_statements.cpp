@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
-#include "data/table.hpp"
+#include "data/csv/table.hpp"
 #include "model/lowering/convert.hpp"
 #include "model/lowering/expressions.hpp"
 #include "model/lowering/names.hpp"

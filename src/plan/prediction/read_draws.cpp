@@ -4,7 +4,7 @@
 #include "base/diagnostic.hpp"
 #include "bmi/stored.hpp"
 #include "data/catalogue.hpp"
-#include "data/table.hpp"
+#include "data/csv/table.hpp"
 
 namespace bmi {
 namespace {

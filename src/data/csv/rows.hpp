@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "data/records.hpp"
+#include "data/csv/records.hpp"
 
 namespace bmi::data {
 

@@ -1,4 +1,4 @@
-#include "data/layout.hpp"
+#include "data/csv/layout.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "data/json_reader.hpp"
+#include "data/json/json_reader.hpp"
 
 #include <algorithm>
 #include <tao/pegtl.hpp>

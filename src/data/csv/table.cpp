@@ -1,4 +1,4 @@
-#include "data/table.hpp"
+#include "data/csv/table.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,9 +7,9 @@
 #include "base/line_index.hpp"
 #include "base/parallel.hpp"
 #include "base/spelling.hpp"
-#include "data/delimiters.hpp"
-#include "data/layout.hpp"
-#include "data/table_cells.hpp"
+#include "data/csv/delimiters.hpp"
+#include "data/csv/layout.hpp"
+#include "data/csv/table_cells.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {

@@ -1,6 +1,6 @@
-#include "data/rows.hpp"
+#include "data/csv/rows.hpp"
 
-#include "data/delimiters.hpp"
+#include "data/csv/delimiters.hpp"
 
 namespace bmi::data {
 

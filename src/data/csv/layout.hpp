@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/source.hpp"
-#include "data/records.hpp"
+#include "data/csv/records.hpp"
 
 namespace bmi::data {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "data/cell_column.hpp"
-#include "data/decimal_marks.hpp"
+#include "data/csv/decimal_marks.hpp"
 
 namespace bmi::data {
 

@@ -1,4 +1,4 @@
-#include "data/decimal_marks.hpp"
+#include "data/csv/decimal_marks.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "data/delimiters.hpp"
+#include "data/csv/delimiters.hpp"
 
 #include <algorithm>
 #include <array>

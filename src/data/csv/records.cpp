@@ -1,8 +1,8 @@
-#include "data/records.hpp"
+#include "data/csv/records.hpp"
 
 #include <algorithm>
 
-#include "data/delimiters.hpp"
+#include "data/csv/delimiters.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {

@@ -1,4 +1,4 @@
-#include "data/table_cells.hpp"
+#include "data/csv/table_cells.hpp"
 
 #include <algorithm>
 #include <atomic>

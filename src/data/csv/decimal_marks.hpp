@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "data/rows.hpp"
+#include "data/csv/rows.hpp"
 
 namespace bmi::data {
 

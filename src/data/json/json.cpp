@@ -1,11 +1,11 @@
-#include "data/json.hpp"
+#include "data/json/json.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
 #include "data/cell_column.hpp"
-#include "data/json_reader.hpp"
+#include "data/json/json_reader.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {

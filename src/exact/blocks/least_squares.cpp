@@ -18,6 +18,8 @@ constexpr std::size_t max_work = 4'000'000'000;
 /// Up to this many columns, each variance is found by its own substitution, which cannot cancel.
 constexpr std::size_t few_columns = 100;
 
+constexpr MemoryUse memory_for_factor{"part of the closed form", "choose the method nuts"};
+
 }  // namespace
 
 std::optional<LeastSquares> LeastSquares::solve(const LinearRows& rows, std::span<const double> weights,
@@ -65,8 +67,11 @@ bool LeastSquares::find_pattern(const LinearRows& rows,
     std::ranges::sort(std::span(places_).subspan(starts_[rank]));
     starts_.push_back(places_.size());
     if (places_.size() > max_entries) return false;
+    require_memory(static_cast<double>(places_.size() * sizeof(std::size_t)), memory_for_factor);
     if (places_.back() != rank) children[places_[starts_[rank] + 1]].push_back(rank);
   }
+  constexpr std::size_t bytes_per_entry = sizeof(std::size_t) + 2 * sizeof(double);  // With the inverse.
+  claim_ = claim_memory(static_cast<double>(places_.size() * bytes_per_entry), memory_for_factor);
   return true;
 }
 

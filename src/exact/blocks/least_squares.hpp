@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/allowance.hpp"
 #include "exact/algebra/unknowns.hpp"
 
 namespace bmi::exact {
@@ -48,6 +49,7 @@ class LeastSquares {
   std::vector<std::size_t> starts_{0};
   std::vector<std::size_t> places_;
   std::vector<double> values_;
+  MemoryClaim claim_;
 
   std::vector<double> solution_;
   std::vector<double> inverse_;  ///< (RᵀR)⁻¹ on the pattern of R, if R is large.

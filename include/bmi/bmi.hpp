@@ -18,5 +18,6 @@
 #include "bmi/quantity.hpp"
 #include "bmi/report.hpp"
 #include "bmi/simulate.hpp"
+#include "bmi/size.hpp"
 #include "bmi/sketch.hpp"
 #include "bmi/stored.hpp"

@@ -28,7 +28,7 @@ using FitVisitor = std::function<void(std::size_t index, Fit& fit)>;
 /// What `infer` gives or throws for each data set with these same options, in order. The fits share
 /// `Options::threads`; the limits of time and memory are for each. Progress counts the data sets, in the
 /// stage "fitting". After a request to stop, those that have not begun get an `Error` that says so. Throws if
-/// an option is bad.
+/// an option is bad. The fits share the seed too, so their draws are correlated: see `infer_groups`.
 std::vector<FitOrError> infer_many(const Model& model, std::span<const Data> data_sets,
                                    const Options& options = {}, const FitVisitor& visit = {});
 
@@ -52,6 +52,11 @@ struct GroupedData : GroupLabels {
 /// those beside them with as many rows are split. All other values are in every group.
 GroupedData split_by(const Data& data, const std::vector<std::string>& columns);
 
+/// As `infer_many`, but each group has its own `Fit::seed`, made from `Options::seed` and its labels. So the
+/// draws of different groups are independent, and may be added up or compared.
+std::vector<FitOrError> infer_groups(const Model& model, const GroupedData& groups,
+                                     const Options& options = {}, const FitVisitor& visit = {});
+
 // The results of all the groups together, with the labels first. There is one result for each group.
 
 std::string to_table(const GroupLabels& groups, std::span<const FitOrError> results,
@@ -61,5 +66,11 @@ std::string to_json(const GroupLabels& groups, std::span<const FitOrError> resul
 /// A quantity that a group does not have is `NA` there.
 void write_csv(const GroupLabels& groups, std::span<const FitOrError> results, const Sink& sink,
                int threads = 0);
+
+/// Gives the draws of a group, the same each time that it is asked. They are empty if it has no fit.
+using DrawsOfGroup = std::function<Draws(std::size_t group)>;
+
+/// The same for draws that are kept elsewhere. It holds a few megabytes of them at a time, or one group's.
+void write_csv(const GroupLabels& groups, const DrawsOfGroup& draws_of, const Sink& sink, int threads = 0);
 
 }  // namespace bmi

@@ -45,16 +45,21 @@ StoredDraws draws_of(const bmi_result& posterior) {
   return {"the fit", signed_copy(require_posterior(posterior), posterior.origin).draws};
 }
 
-bmi_result* fit_each(const Model& model, GroupedData grouped, const Options& options) {
-  const std::size_t count = grouped.data_sets.size();
-  const auto lighten = [&](std::size_t, Fit& fit) {
-    if (!options.draw_exact) fit.draws.columns.clear();
-  };
-  Batch batch{.fits = infer_many(model, grouped.data_sets, options, lighten),
-              .results = std::vector<bmi_result>(count)};
+/// Drops the draws of each of many fits, unless they are wanted.
+FitVisitor lightener(const Options& options) {
+  if (options.draw_exact) return {};
+  return [](std::size_t, Fit& fit) { fit.draws.columns.clear(); };
+}
+
+bmi_result* batch_of(std::vector<FitOrError> fits, const Model& model, GroupedData grouped,
+                     const Options& options) {
+  const std::size_t count = fits.size();
+  Batch batch{.fits = std::move(fits), .results = std::vector<bmi_result>(count)};
   for (std::size_t k = 0; k < count; ++k) {
-    batch.results[k].content = std::get_if<Fit>(&batch.fits[k]);
+    const Fit* fit = std::get_if<Fit>(&batch.fits[k]);
+    batch.results[k].content = fit;
     batch.results[k].origin = origin_of({model}, std::move(grouped.data_sets[k]), options, true);
+    if (fit) batch.results[k].origin.options.seed = fit->seed;
     batch.names.push_back(name_of(grouped, k));
   }
   batch.groups = {std::move(grouped.columns), std::move(grouped.labels)};
@@ -84,7 +89,9 @@ bmi_result* bmi_run_many(const bmi_model* model, bmi_data* const* data_sets, siz
       numbered.data_sets.push_back(data_of(data));
       numbered.labels.push_back({std::to_string(numbered.data_sets.size())});
     }
-    return fit_each(model_of(model), std::move(numbered), or_defaults(options).fitting);
+    const Options& asked = or_defaults(options).fitting;
+    std::vector<FitOrError> fits = infer_many(model_of(model), numbered.data_sets, asked, lightener(asked));
+    return batch_of(std::move(fits), model_of(model), std::move(numbered), asked);
   });
 }
 
@@ -96,7 +103,9 @@ bmi_result* bmi_run_by(const bmi_model* model, const bmi_data* data, const char*
     for (const char* name : require_array(columns, count, "columns")) {
       names.emplace_back(require_text(name, "columns[i]"));
     }
-    return fit_each(call.model, split_by(call.data, names), call.options);
+    GroupedData groups = split_by(call.data, names);
+    std::vector<FitOrError> fits = infer_groups(call.model, groups, call.options, lightener(call.options));
+    return batch_of(std::move(fits), call.model, std::move(groups), call.options);
   });
 }
 

@@ -74,12 +74,11 @@ class Writer {
     return {{"table", [&] { sink_(to_table(batch.groups, batch.fits, table_)); }},
             {"json", [&] { sink_(to_json(batch.groups, batch.fits)); }},
             {"csv", [&] {
-               std::vector<FitOrError> fits = batch.fits;
-               for (std::size_t k = 0; k < fits.size(); ++k) {
-                 if (Fit* fit = std::get_if<Fit>(&fits[k]))
-                   *fit = signed_copy(std::move(*fit), batch.results[k].origin);
-               }
-               write_csv(batch.groups, fits, sink_, options_.threads);
+               const auto draws_of = [&](std::size_t k) {
+                 const Fit* fit = std::get_if<Fit>(&batch.fits[k]);
+                 return fit ? signed_copy(*fit, batch.results[k].origin).draws : Draws();
+               };
+               write_csv(batch.groups, draws_of, sink_, options_.threads);
              }}};
   }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "bmi/size.hpp"
 #include "capi/inputs.hpp"
 
 struct bmi_stop {
@@ -89,7 +90,8 @@ constexpr Setter setters[] = {
     {"keep_draws",      [](bmi_options& all, Written value) { value.store(all.fitting.draw_exact); }},
     {"level",           [](bmi_options& all, Written value) { value.store(all.calibration.level); }},
     {"max_depth",       [](bmi_options& all, Written value) { value.store(all.fitting.nuts.max_depth); }},
-    {"max_memory",      [](bmi_options& all, Written value) { value.store(all.fitting.max_memory); }},
+    {"max_memory",      [](bmi_options& all, Written value) {
+                          all.fitting.max_memory = max_memory_named(value.text); }},
     {"max_refits",      [](bmi_options& all, Written value) { value.store(all.comparing.max_refits); }},
     {"max_seconds",     [](bmi_options& all, Written value) { value.store(all.fitting.max_seconds); }},
     {"method",          [](bmi_options& all, Written value) { all.fitting.method = method_named(value.text); }},

@@ -15,6 +15,7 @@ add_executable(bmi
   option.cpp
   outputs.cpp
   request.cpp
+  spool.cpp
   terminal.cpp)
 target_link_libraries(bmi PRIVATE bmi::bmi bmi_settings CLI11::CLI11)
 set_target_properties(bmi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -6,19 +6,45 @@
 #include <set>
 
 #include "bmi/many.hpp"
+#include "cli/spool.hpp"
 #include "cli/terminal.hpp"
 
 namespace bmi::cli {
 namespace {
 
-/// A fault that every group has is the model's, or an option's.
+/// A fault that every group has, in the same cells if in any, is the model's or an option's.
 void throw_if_common(std::span<const FitOrError> results) {
   const auto* first = std::get_if<Error>(&results.front());
+  if (!first) return;
+  const std::string text = to_text(first->diagnostic());
   const auto is_same = [&](const FitOrError& result) {
     const auto* error = std::get_if<Error>(&result);
-    return error && std::string_view(error->what()) == first->what();
+    return error && to_text(error->diagnostic()) == text;
   };
-  if (first && std::ranges::all_of(results, is_same)) throw Error(*first);
+  if (std::ranges::all_of(results, is_same)) throw Error(*first);
+}
+
+/// Carries an `Error` that ends the whole run past `infer_groups`, which would take it for one group's.
+struct Fatal {
+  Error error;
+};
+
+/// The fits, without their draws. Those go to the spool, if there is one.
+std::vector<FitOrError> fit_groups(const Model& model, const GroupedData& groups, const Options& options,
+                                   std::optional<Spool>& spool) try {
+  return infer_groups(model, groups, options, [&](std::size_t group, Fit& fit) {
+    if (spool) {
+      sign_draws(fit, fingerprint(model, groups.data_sets[group]));
+      try {
+        spool->put(group, {fit.draws.chains, fit.draws.per_chain, std::move(fit.draws.columns)});
+      } catch (const Error& error) {
+        throw Fatal{error};
+      }
+    }
+    fit.draws.columns.clear();
+  });
+} catch (const Fatal& fatal) {
+  throw Error(fatal.error);
 }
 
 /// Tells the first few distinct errors in full, and gives the status for the gravest.
@@ -49,17 +75,17 @@ Exit run_groups(const Model& model, const Data& data, const std::vector<std::str
                 const std::optional<OutputFile>& out, const Request& request) {
   const GroupedData groups = split_by(data, columns);
   if (groups.data_sets.empty()) throw Error(Error::Kind::input, {.message = "there are no rows to group"});
-  const std::vector<FitOrError> results =
-      infer_many(model, groups.data_sets, request.options, [&](std::size_t group, Fit& fit) {
-        if (out) {
-          sign_draws(fit, fingerprint(model, groups.data_sets[group]));
-        } else {
-          fit.draws.columns.clear();
-        }
-      });
+  std::optional<Spool> spool;
+  if (out) spool.emplace(*out, groups.data_sets.size());
+  const std::vector<FitOrError> results = fit_groups(model, groups, request.options, spool);
   throw_if_common(results);
 
-  if (out) out->write([&](const Sink& sink) { write_csv(groups, results, sink, request.options.threads); });
+  // A run that has no draws at all must not cost the user those of an earlier one.
+  const auto is_fit = [](const FitOrError& result) { return std::holds_alternative<Fit>(result); };
+  if (out && std::ranges::any_of(results, is_fit)) {
+    const auto draws_of = [&](std::size_t group) { return spool->get(group); };
+    out->write([&](const Sink& sink) { write_csv(groups, draws_of, sink, request.options.threads); });
+  }
   print(request.json ? to_json(groups, results) : to_table(groups, results, request.table));
   if (const Exit exit = tell_errors(groups, results, request.table.all); exit != Exit::success) return exit;
   return request.conclude(

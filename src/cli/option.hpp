@@ -36,9 +36,6 @@ Number number(const std::string& option, const std::string& text) {
   return value;
 }
 
-/// A size such as 500MB, 2G or 1.5GiB, in bytes.
-std::size_t bytes_in(const std::string& option, const std::string& text);
-
 /// Declares options under one heading of a command's help.
 class Group {
  public:

@@ -196,6 +196,18 @@ void OutputFile::require_apart_from(const OutputFile& other) const {
   refuse(other.option_ + " and " + option_ + " would both write " + name_, "give each a file of its own");
 }
 
+Descriptor OutputFile::scratch() const {
+  std::error_code fault;
+  const fs::path directory =
+      target_.empty() ? fs::temp_directory_path(fault) : fs::path(target_).parent_path();
+  if (fault) cannot("use the temporary directory", fault.value(), "check TMPDIR");
+  std::string path = directory / ".bmi-XXXXXX";
+  const int file = ::mkstemp(path.data());
+  if (file < 0) cannot_write("a temporary file in " + directory.string());
+  ::unlink(path.c_str());
+  return Descriptor(file);
+}
+
 void OutputFile::write(const std::function<void(const Sink&)>& produce) const {
   erase_progress();
   if (target_.empty()) {

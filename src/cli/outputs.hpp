@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "bmi/output.hpp"
+#include "cli/descriptor.hpp"
 #include "cli/inputs.hpp"
 
 namespace bmi::cli {
@@ -32,6 +33,12 @@ class OutputFile {
   void write(std::string_view text) const {
     write([text](const Sink& sink) { sink(text); });
   }
+
+  const std::string& name() const { return name_; }
+
+  /// A file to read and write, which has no name. It is on the disk that the user chose for this one, unless
+  /// this is a device or a pipe.
+  Descriptor scratch() const;
 
  private:
   std::string option_;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "bmi/size.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/terminal.hpp"
 
@@ -73,7 +74,7 @@ void Request::declare_general(std::vector<Option>& list) {
   general.numeric<std::uint64_t>("--seed", "N", options.seed, "The seed of any random numbers [1]");
   general.numeric<int>("--threads", "N", options.threads, "Threads; results do not depend on it [all cores]");
   general.text("--max-memory", "SIZE", "Refuse work that needs more, such as 500MB or 2GB [no cap]",
-               [this](const std::string& size) { options.max_memory = bytes_in("--max-memory", size); });
+               [this](const std::string& size) { options.max_memory = max_memory_named(size); });
 }
 
 Data Request::read_data(const std::vector<std::string>& files) {

@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/spelling.hpp"
 #include "bmi/many.hpp"
 #include "data/catalogue.hpp"
+#include "data/cell_column.hpp"
 #include "data/given.hpp"
+#include "data/levels.hpp"
 #include "data/slice.hpp"
 #include "data/text.hpp"
 
@@ -52,7 +55,12 @@ struct Keyed {
 
 std::vector<Keyed> tables_with(const std::vector<std::string>& names, std::span<const ColumnPtr> all) {
   std::vector<std::vector<ColumnPtr>> named;
-  for (const std::string& name : names) named.push_back(columns_named(name, all));
+  for (const std::string& name : names) {
+    std::vector<ColumnPtr> columns = columns_named(name, all);
+    if (std::ranges::count(named, columns) > 0)
+      fail_usage(format("the rows are grouped by {} twice", data::in_quotes(name)), "name each column once");
+    named.push_back(std::move(columns));
+  }
   std::vector<Keyed> tables;
   for (const ColumnPtr& first : named.front()) {
     const auto is_beside = [&](const ColumnPtr& column) { return share_rows(*first, *column); };
@@ -78,23 +86,35 @@ struct Key {
   std::vector<Positions> codes;
 };
 
+/// The order of an ordered column stands, with the labels that only later tables have after its own.
 Key key_of(std::span<const Keyed> tables, std::size_t which) {
-  Key key;
+  data::Labels all;
   std::unordered_map<std::string, std::int32_t> places;
   for (const Keyed& table : tables) {
-    data::Labels labels = table.keys[which]->labels();
+    data::Labels own = table.keys[which]->labels();
     Positions recoded;
-    for (std::string& level : labels.levels) {
-      const auto [place, is_new] = places.try_emplace(level, static_cast<std::int32_t>(places.size()));
-      if (is_new) key.levels.push_back(std::move(level));
+    for (std::size_t level = 0; level < own.levels.size(); ++level) {
+      const auto [place, is_new] =
+          places.try_emplace(own.levels[level], static_cast<std::int32_t>(places.size()));
       recoded.push_back(place->second);
+      if (!is_new) continue;
+      all.levels.push_back(std::move(own.levels[level]));
+      all.numbers.push_back(own.numbers[level]);
     }
-    for (std::int32_t& code : labels.codes) code = code < 0 ? code : recoded[code];
-    key.codes.push_back(std::move(labels.codes));
+    for (const std::int32_t code : own.codes) all.codes.push_back(code < 0 ? code : recoded[code]);
   }
-  for (Positions& codes : key.codes)
-    std::ranges::replace(codes, -1, static_cast<std::int32_t>(key.levels.size()));
+  const auto* cells = dynamic_cast<const data::CellColumn*>(tables.front().keys[which].get());
+  if (tables.size() > 1 && !(cells && cells->is_ordered()))
+    all = data::labels_among(all, all.codes, data::Order::sorted);
+  std::ranges::replace(all.codes, -1, static_cast<std::int32_t>(all.levels.size()));
+
+  Key key{std::move(all.levels)};
   key.levels.emplace_back();
+  auto next = all.codes.begin();
+  for (const Keyed& table : tables) {
+    const auto first = std::exchange(next, next + static_cast<std::ptrdiff_t>(table.keys[which]->shape()[0]));
+    key.codes.emplace_back(first, next);
+  }
   return key;
 }
 

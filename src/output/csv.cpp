@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <condition_variable>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -18,8 +19,9 @@ namespace bmi {
 namespace {
 
 constexpr std::size_t index_columns = 3;
-constexpr std::size_t cells_per_chunk = 4096;  // Its text stays in cache, and repays starting a thread.
-constexpr std::size_t fewest_rows = 8;         // One cache line of each column.
+constexpr std::size_t cells_per_chunk = 4096;       // Its text stays in cache, and repays starting a thread.
+constexpr std::size_t fewest_rows = 8;              // One cache line of each column.
+constexpr std::size_t cells_per_batch = 1U << 20U;  // Of the groups that are in memory together.
 
 bool is_number(std::string_view text) {
   double value = 0;
@@ -108,10 +110,15 @@ class OrderedSink {
   std::atomic<bool> abandoned_ = false;
 };
 
-void write_parts(const std::string& leading, std::span<const std::string_view> names,
-                 std::span<const Part> parts, const std::function<Sources(const Draws&)>& sources_of,
-                 const Sink& sink, int threads) {
-  const std::size_t cells_per_row = index_columns + names.size();
+std::string header_line(std::string leading, std::span<const std::string_view> names) {
+  leading += ".chain,.iteration,.draw";
+  for (const std::string_view name : names) leading += ',' + text_cell(name);
+  return leading + '\n';
+}
+
+void write_parts(std::span<const Part> parts, std::size_t width,
+                 const std::function<Sources(const Draws&)>& sources_of, const Sink& sink, int threads) {
+  const std::size_t cells_per_row = index_columns + width;
   const std::size_t rows_per_chunk = std::max(fewest_rows, cells_per_chunk / cells_per_row);
   std::vector<std::size_t> first_chunks{0};
   for (const Part& part : parts) {
@@ -120,9 +127,6 @@ void write_parts(const std::string& leading, std::span<const std::string_view> n
       ensure(column.values.size() == rows, "every column has a value for every draw");
     first_chunks.push_back(first_chunks.back() + (rows + rows_per_chunk - 1) / rows_per_chunk);
   }
-  std::string header = leading + ".chain,.iteration,.draw";
-  for (const std::string_view name : names) header += ',' + text_cell(name);
-  sink(header + '\n');
 
   // Writing overlaps formatting, and only one chunk a thread is in memory. Tasks start in order, so the
   // chunk that others wait for is always under way.
@@ -148,6 +152,41 @@ void write_parts(const std::string& leading, std::span<const std::string_view> n
   });
 }
 
+/// The columns of all the groups, each once, with the sampler's last.
+class ColumnUnion {
+ public:
+  ColumnUnion(std::size_t groups, const DrawsOfGroup& draws_of) {
+    for (std::size_t group = 0; group < groups; ++group) {
+      for (const Draws::Column& column : draws_of(group).columns) {
+        if (const auto [entry, is_new] = places_.try_emplace(column.name); is_new)
+          names_.push_back(entry->first);
+      }
+    }
+    std::ranges::stable_partition(names_, [](std::string_view name) { return !name.ends_with("__"); });
+    for (std::size_t place = 0; place < names_.size(); ++place) places_[std::string(names_[place])] = place;
+  }
+
+  std::span<const std::string_view> names() const { return names_; }
+
+  /// The headers of other columns, with a dot before any that a quantity has.
+  std::vector<std::string> kept_apart(std::vector<std::string> headers) const {
+    for (std::string& header : headers) {
+      if (places_.contains(header)) header.insert(header.begin(), '.');
+    }
+    return headers;
+  }
+
+  Sources sources_of(const Draws& draws) const {
+    Sources sources(names_.size());
+    for (const Draws::Column& column : draws.columns) sources[places_.at(column.name)] = column.values.data();
+    return sources;
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> places_;
+  std::vector<std::string_view> names_;
+};
+
 }  // namespace
 
 void write_csv(const Draws& draws, const Sink& sink, int threads) {
@@ -158,32 +197,36 @@ void write_csv(const Draws& draws, const Sink& sink, int threads) {
     sources.push_back(column.values.data());
   }
   const Part whole{{}, &draws};
-  write_parts({}, names, {&whole, 1}, [&](const Draws&) { return sources; }, sink, threads);
+  sink(header_line({}, names));
+  write_parts({&whole, 1}, names.size(), [&](const Draws&) { return sources; }, sink, threads);
 }
 
 void write_csv(const GroupLabels& groups, std::span<const FitOrError> results, const Sink& sink,
                int threads) {
   output::require_one_each(groups, results.size());
-  std::vector<Part> parts;
-  std::vector<std::string_view> names;
-  std::unordered_map<std::string_view, std::size_t> places;
-  for (std::size_t group = 0; group < results.size(); ++group) {
+  const auto draws_of = [&](std::size_t group) {
     const Fit* fit = std::get_if<Fit>(&results[group]);
-    if (!fit) continue;
-    parts.push_back({leading_cells(groups.labels[group]), &fit->draws});
-    for (const Draws::Column& column : fit->draws.columns) {
-      if (places.try_emplace(column.name).second) names.push_back(column.name);
-    }
-  }
-  std::ranges::stable_partition(names, [](std::string_view name) { return !name.ends_with("__"); });
-  for (std::size_t place = 0; place < names.size(); ++place) places[names[place]] = place;
-
-  const auto sources_of = [&](const Draws& draws) {
-    Sources sources(names.size());
-    for (const Draws::Column& column : draws.columns) sources[places.at(column.name)] = column.values.data();
-    return sources;
+    return fit ? fit->draws : Draws();
   };
-  write_parts(leading_cells(groups.columns), names, parts, sources_of, sink, threads);
+  write_csv(groups, draws_of, sink, threads);
+}
+
+void write_csv(const GroupLabels& groups, const DrawsOfGroup& draws_of, const Sink& sink, int threads) {
+  const std::size_t count = groups.labels.size();
+  output::require_one_each(groups, count);
+  const ColumnUnion columns(count, draws_of);
+  const auto sources_of = [&](const Draws& draws) { return columns.sources_of(draws); };
+  sink(header_line(leading_cells(columns.kept_apart(groups.columns)), columns.names()));
+  for (std::size_t group = 0; group < count;) {
+    std::list<Draws> batch;
+    std::vector<Part> parts;
+    for (std::size_t cells = 0; group < count && cells < cells_per_batch; ++group) {
+      const Draws& draws = batch.emplace_back(draws_of(group));
+      parts.push_back({leading_cells(groups.labels[group]), &draws});
+      cells += draws.chains * draws.per_chain * draws.columns.size();
+    }
+    write_parts(parts, columns.names().size(), sources_of, sink, threads);
+  }
 }
 
 }  // namespace bmi

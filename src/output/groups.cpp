@@ -17,7 +17,9 @@ namespace {
 using output::Grid;
 using output::Ink;
 
-std::string shown(const std::string& label) { return label.empty() ? "NA" : label; }
+std::string shown(const std::string& label) {
+  return label.empty() ? "NA" : label == "NA" ? "\"NA\"" : label;
+}
 
 /// Sentences about groups, each said once with all the groups that it is true of.
 class Remarks {

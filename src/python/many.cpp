@@ -13,16 +13,31 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-nb::list run_many(const Model& model, const nb::list& list, const nb::dict& keywords) {
+std::vector<Data> data_sets_in(const nb::list& list) {
   std::vector<Data> data_sets;
   for (const nb::handle data : list) data_sets.push_back(nb::cast<const Data&>(data));
-  nb::list results;
-  for (FitOrError& result :
-       watched(keywords, [&](const Options& options) { return infer_many(model, data_sets, options); })) {
+  return data_sets;
+}
+
+nb::list list_of(std::vector<FitOrError> results) {
+  nb::list list;
+  for (FitOrError& result : results) {
     Fit* const fit = std::get_if<Fit>(&result);
-    results.append(fit ? nb::cast(SharedFit(std::move(*fit))) : exception_of(std::get<Error>(result)));
+    list.append(fit ? nb::cast(SharedFit(std::move(*fit))) : exception_of(std::get<Error>(result)));
   }
-  return results;
+  return list;
+}
+
+nb::list run_many(const Model& model, const nb::list& list, const nb::dict& keywords) {
+  const std::vector<Data> data_sets = data_sets_in(list);
+  return list_of(
+      watched(keywords, [&](const Options& options) { return infer_many(model, data_sets, options); }));
+}
+
+nb::list run_groups(const Model& model, nb::handle keys, const nb::list& list, const nb::dict& keywords) {
+  const GroupedData groups{{.labels = from_record<std::vector<Names>>(keys)}, data_sets_in(list)};
+  return list_of(
+      watched(keywords, [&](const Options& options) { return infer_groups(model, groups, options); }));
 }
 
 nb::tuple split(const Data& data, nb::handle columns) {
@@ -107,6 +122,7 @@ Texts judge(const Model& model, const Data& data, const nb::dict& keywords, cons
 
 void bind_many(nb::module_& module) {
   module.def("infer_many", run_many);
+  module.def("infer_groups", run_groups);
   module.def("split_by", split);
   module.def("group_texts", group_texts);
   module.def("write_group_draws", write_group_draws);

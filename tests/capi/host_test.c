@@ -50,6 +50,9 @@ static void memory_is_capped(const bmi_model* model, const bmi_data* data) {
   bmi_options_set_number(options, "draws", 1e6, &raised);
   bmi_options_set_number(options, "max_memory", 1e6, &raised);
   CHECK_REFUSED(bmi_run(model, data, options, &raised), "max_memory is 1 MB");
+  bmi_options_set(options, "max_memory", "2MiB", &raised);
+  CHECK_REFUSED(bmi_run(model, data, options, &raised), "max_memory is 2.1 MB");
+  CHECK_REFUSED(bmi_options_set(options, "max_memory", "-1GB", &raised), "a size such as");
   bmi_options_free(options);
 }
 

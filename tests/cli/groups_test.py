@@ -2,6 +2,8 @@
 
 import csv
 import json
+import random
+import statistics
 import unittest
 
 from program import ProgramTest, shell
@@ -49,8 +51,57 @@ class GroupsTest(ProgramTest):
         )
         self.assert_fails("bmi run m.bm d.csv --fit draws.csv", 1)
 
+    def test_draws_of_groups_are_independent_and_each_can_be_repeated_alone(self) -> None:
+        self.write("d.csv", "g,y\na,1\nb,1\n")
+        self.write("b.csv", "y\n1\n")
+        for method in ("exact", "nuts"):
+            run = f"bmi run m.bm --method {method} --json --out draws.csv"
+            fit = json.loads(self.output(f"{run} d.csv --by g"))["groups"][1]["fit"]
+            a, b = (self.draws_of_mu(label) for label in "ab")
+            self.assertLess(abs(statistics.correlation(a, b)), 0.1)
+            alone = json.loads(self.output(f"{run} b.csv --seed {fit['seed']}"))
+            self.assertEqual(alone["quantities"], fit["quantities"])
+            self.assertEqual(self.draws_of_mu(None), b)
+
+    def draws_of_mu(self, label: str | None) -> list[float]:
+        rows = csv.DictReader(self.read("draws.csv").splitlines())
+        return [float(row["mu"]) for row in rows if row.get("g") == label]
+
+    def test_draws_wait_on_disk(self) -> None:
+        self.write("d.csv", "g,y\n" + "".join(f"{g},1\n" for g in range(1000)))
+        run = "/usr/bin/time -f %M bmi run m.bm d.csv --by g --threads 2 --out /dev/null"
+        done = shell(run, self.directory)
+        self.assertEqual(done.returncode, 0)
+        self.assertLess(int(done.stderr), 1000 * 64)  # In kB, which is what the draws alone would take.
+
+    def test_draws_that_cannot_be_held_end_the_run(self) -> None:
+        self.write("draws.csv", "earlier")
+        self.assert_fails("ulimit -f 10; bmi run m.bm d.csv --by g --out draws.csv", 1, "cannot hold")
+        self.assertEqual(self.read("draws.csv"), "earlier")
+
+    def test_labels_and_headers_that_could_be_mistaken(self) -> None:
+        self.write("d.csv", 'mu,y\n"NA",1\nNA,2\n')
+        self.assertRegex(self.output("bmi run m.bm d.csv --by mu --out draws.csv"), r'\n"NA" +mu.*\nNA +mu')
+        self.assertTrue(self.read("draws.csv").startswith(".mu,.chain,.iteration,.draw,mu,"))
+
+    def test_groups_are_in_order_over_all_the_tables(self) -> None:
+        self.write("d.csv", "g,y\n10,1\n,1\n2,1\n")
+        self.write("e.csv", "g,size\n9,1\n2,1\n1,1\n")
+        groups = json.loads(self.output("bmi run m.bm d.csv e.csv --by g --json"))["groups"]
+        self.assertEqual([group["labels"][0] for group in groups], ["1", "2", "9", "10", None])
+        self.assertEqual([group["fit"]["quantities"][0]["mean"] > 0 for group in groups], [0, 1, 0, 1, 1])
+
+    def test_like_faults_in_different_cells_are_each_groups_own(self) -> None:
+        self.write("m.bm", "data y\nrate ~ gamma(1, 1)\ny ~ poisson(rate)\n")
+        self.write("d.csv", "g,y\na,-1\nb,-1\n")
+        self.write("draws.csv", "earlier")
+        groups = json.loads(self.output("bmi run m.bm d.csv --by g --json --out draws.csv", 1))["groups"]
+        self.assertEqual([group["error"]["notes"][0]["line"] for group in groups], [2, 3])
+        self.assertEqual(self.read("draws.csv"), "earlier")
+
     def test_faults_of_all_the_groups_are_told_once(self) -> None:
         self.assert_fails("bmi run m.bm d.csv --by h", 1, "no column 'h'")
+        self.assert_fails("bmi run m.bm d.csv --by g,G", 2, "by 'G' twice")
         self.assert_fails("bmi run m.bm d.csv --by g --keep nu", 2, "--keep names 'nu'")
         self.assert_fails("bmi run m.bm d.csv --by g --html r.html", 2, "--html is for one fit")
         self.assert_fails("bmi run m.bm d.csv --by g --fit draws.csv", 2, "--fit is for one fit")
@@ -60,6 +111,15 @@ class GroupsTest(ProgramTest):
         self.assert_fails(f"{long_run} --max-memory 0.1GB", 2, "--max-memory is 100 MB, but the draws")
         self.assert_fails(f"{long_run} --max-memory 100MiB", 2, "--max-memory is 105 MB")
         self.assert_fails(f"{long_run} --max-memory lots", 2, "a size such as")
+
+    def test_max_memory_counts_a_closed_form_that_fills_in(self) -> None:
+        self.write(
+            "m.bm", "data g, h, y\na[g] ~ normal(0, 1)\nb[h] ~ normal(0, 1)\ny ~ normal(a[g] + b[h], 1)\n"
+        )
+        rng = random.Random(1)
+        rows = (f"{rng.randrange(2000)},{rng.randrange(2000)},1\n" for _ in range(12000))
+        self.write("d.csv", "g,h,y\n" + "".join(rows))
+        self.assert_fails("bmi run m.bm d.csv --max-memory 15MB", 2, "part of the closed form would need")
 
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ std::string command(std::size_t which, const Model& model, const Data& data, Opt
     case 6: return to_json(compare(std::vector{model, Model::compile(normal_mean, "rival")}, data, options));
     default: {
       const GroupedData groups = split_by(data, {"school"});
-      return to_json(groups, infer_many(model, groups.data_sets, options));
+      return to_json(groups, infer_groups(model, groups, options));
     }
   }
 }

@@ -1,6 +1,7 @@
 """Each call gives what the command gives, and its draws are arrays."""
 
 import json
+import pickle
 import subprocess
 import sys
 import unittest
@@ -98,6 +99,10 @@ class CommandsTest(ProgramTest):
         self.assertEqual(groups.table(), self.output("bmi run m.bm g.csv --by g"))
         self.output("bmi run m.bm g.csv --by g --out cli.csv")
         groups.to_csv(self.directory / "own.csv")
+        self.assertEqual(self.read("own.csv"), self.read("cli.csv"))
+        pickle.loads(pickle.dumps(MEAN.run_by(self.directory / "g.csv", "g"))).to_csv(
+            self.directory / "own.csv"
+        )
         self.assertEqual(self.read("own.csv"), self.read("cli.csv"))
         self.assertEqual(list(groups), ["1", "2"])
         self.assertIs(groups[2], groups["2"])

@@ -117,7 +117,9 @@ class Groups(Result, Mapping[Any, Fit | Error]):
         model, snapshot, keywords = state["model"], Snapshot(state["data"]), unpacked(state["options"])
         columns, labels, parts = snapshot.groups(state["columns"])
         results: list[Fit | Error] = [
-            result if isinstance(result, Error) else Fit._from_record(result, model, part, keywords)
+            result
+            if isinstance(result, Error)
+            else Fit._from_record(result, model, part, {**keywords, "seed": result["seed"]})
             for result, part in zip(state["results"], parts, strict=True)
         ]
         Groups.__init__(self, model, snapshot, keywords, columns, labels, results)

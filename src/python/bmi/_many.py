@@ -58,6 +58,20 @@ def fit_here(model: "Model", snapshots: Sequence[Snapshot | Error], keywords: Ke
     return fits
 
 
+def fit_groups(
+    model: "Model", labels: list[list[str]], snapshots: list[Snapshot], keywords: Keywords
+) -> list[Fit | Error]:
+    """Each fit keeps its group's seed, from which a closed form is drawn later."""
+    results = _core.infer_groups(model._native, labels, [each.native for each in snapshots], keywords)
+    kept = lasting(keywords)
+    return [
+        result
+        if isinstance(result, Error)
+        else Fit(result, model, snapshot, {**kept, "seed": result.field("seed")})
+        for snapshot, result in zip(snapshots, results, strict=True)
+    ]
+
+
 def fit_on(
     executor: "Executor",
     model: "Model",

@@ -104,7 +104,7 @@ class Model(Stored):
         reader = Reader(self._native.data_names() + wanted)
         snapshot = reader.snapshot(data, keywords.get("threads", 0), borrow=False)
         columns, labels, parts = snapshot.groups(headers)
-        results = _many.fit_here(self, parts, keywords)
+        results = _many.fit_groups(self, labels, parts, keywords)
         _warn_of_failures(results)
         return Groups(self, snapshot, lasting(keywords), columns, labels, results)
 

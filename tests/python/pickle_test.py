@@ -87,7 +87,7 @@ class PickleTest(unittest.TestCase):
             self.assertAlmostEqual(stored["sampled"].draws["mu"].mean(), stored["sampled"]["mu"].mean)
             self.assertAlmostEqual(fit_of(stored["groups"]["a"]).draws["mu"].mean(), 1, delta=0.04)
             self.assertEqual(stored["prediction"].draws["y"].shape, (4, 1000, 3))
-            self.assertEqual(stored["error"].where.excerpt, "data y")
+            self.assertEqual(stored["error"].where.excerpt, "y[1] = one")
             self.assertAlmostEqual(stored["density"].log_density([1]), stored["evaluation"].log_density)
             for result in stored.values():
                 if isinstance(result, bmi.Result):

@@ -36,7 +36,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--seeds", type=int, default=3, metavar="N", help="take the median of seeds 1 to N (default: 3)")
     add("--repeat-under", type=float, default=2, metavar="S", help="a longer run gets one seed (default: 2)")
     add("--rows", type=int, default=FULL_ROWS, metavar="N", help="scales every size (default: 1000000)")
-    add("--timeout", type=float, default=20, metavar="S", help="for a run in a wide section (default: 20)")
+    add("--timeout", type=float, default=30, metavar="S", help="for a run in a wide section (default: 30)")
     add("--bmi", type=Path, default=ROOT / "build/bmi", metavar="FILE", help="the program to time")
     add("--json", type=Path, metavar="FILE", help="also write the tables here, unrounded")
     return parser

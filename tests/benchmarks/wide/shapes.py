@@ -113,13 +113,18 @@ def recurrence(steps: int, saturating: bool) -> Problem:
 
         return normal(jax, y - jax.numpy.append(0, jax.lax.scan(step, 0.0, b * x[1:])[1]), s)
 
-    update = f"m[t] = keep * {'tanh(m[t - 1])' if saturating else 'm[t - 1]'} + b * x[t]"
+    def update(last: str) -> str:
+        return f"keep * {f'tanh({last})' if saturating else last} + b * x[t]"
+
     return Problem(
         "data x, y\nk ~ normal(0, 1)\nb ~ normal(0, 1)\ns ~ normal(0, 1)\nkeep = inv_logit(k)\nm[1] = 0\n"
-        f"for t in 2..length(y) {{\n  {update}\n}}\ny ~ normal(m, exp(s))\n",
+        f"for t in 2..length(y) {{\n  m[t] = {update('m[t - 1]')}\n}}\ny ~ normal(m, exp(s))\n",
         {"x": x, "y": y},
         {"k": None, "b": None, "s": None},
-        f"real keep = inv_logit(k); vector[N] m; m[1] = 0; for (t in 2:N) {update}; y ~ normal(m, exp(s));",
+        # With a vector for m, stanli's time to read this grows as the square of the steps.
+        "real keep = inv_logit(k); real m = 0; real squares = square(y[1]);\n"
+        f"for (t in 2:N) {{ m = {update('m')}; squares += square(y[t] - m); }}\n"
+        "target += -0.5 * squares * exp(-2 * s) - N * s;",
         {"N": steps, "x": x, "y": y},
         likelihood,
     )

@@ -21,7 +21,7 @@ constexpr std::size_t predictive_budget = 40'000'000;
 /// A part is left out if its fewest draws would cost this many times its budget.
 constexpr std::size_t overdraft = 20;
 
-constexpr std::size_t most_prior_draws = 20'000;
+constexpr std::size_t most_prior_draws = 100'000;
 constexpr std::size_t fewest_prior_draws = 2000;
 constexpr std::size_t most_draws = 4000;
 constexpr std::size_t fewest_draws = 100;

@@ -33,7 +33,17 @@ TEST_CASE("an explanation gives the treatment of each stacked statement") {
   CHECK(plan.priors.back().treatment == "integrated out");
 }
 
-const std::string many_rows = "data y = sin(1..200000)\nmu ~ normal(3, 2)\ny ~ cauchy(mu, 1)";
+TEST_CASE("many outcomes that share a chain of definitions are simulated from it") {
+  std::string text = "a ~ normal(1, 1)\nd0 = 0\n";
+  for (int i = 1; i <= 70; ++i)
+    text += format("d{0} = d{1} + a\ndata y{0} = 0\ny{0} ~ normal(d{0}, 1)\n", i, i - 1);
+  const Fit prior = simulate(Model::compile(text, "m.bm"), Data());
+  check_mean(prior, "y70", 70);
+  CHECK(prior.quantity("y3").sd == doctest::Approx(std::sqrt(10)).epsilon(0.02));
+}
+
+const std::string many_rows =
+    "data y = sin(1..200000)\nmu ~ normal(3, 2)\ny ~ cauchy(mu, 1)\nreport wave = sin(mu)";
 
 TEST_CASE("an explanation does not run a long quadrature") {
   const Explanation plan = explain(Model::compile(many_rows, "m.bm"), Data());
@@ -42,9 +52,9 @@ TEST_CASE("an explanation does not run a long quadrature") {
 }
 
 TEST_CASE("a simulation does not draw outcomes that are not kept") {
-  const Fit prior = simulate(Model::compile(many_rows, "m.bm"), Data(), {.keep = {"mu"}});
+  const Fit prior = simulate(Model::compile(many_rows, "m.bm"), Data(), {.keep = {"wave"}});
   CHECK(mentions(prior.notes, "100000 independent draws"));
-  check_mean(prior, "mu", 3);
+  check_mean(prior, "wave", std::sin(3) * std::exp(-2));
 }
 
 }  // namespace

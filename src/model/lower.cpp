@@ -63,11 +63,11 @@ void drop_empty_observations(Model& model) {
                 [](const Site& site) { return site.role != Site::Role::latent && size_of(site.batch) == 0; });
 }
 
-void add_density(Cells& cells, Site& site) {
-  if (site.role == Site::Role::factor) return check_defined(cells, site.log_density, site.where);
+void add_density(Cells& cells, Site& site, Checked& checked) {
+  if (site.role == Site::Role::factor) return check_defined(cells, site.log_density, site.where, checked);
   for_each_argument(site.distribution,
-                    [&](Expr& arg, std::size_t) { check_defined(cells, arg, site.where); });
-  check_arguments(cells, site.distribution, site.where);
+                    [&](Expr& arg, std::size_t) { check_defined(cells, arg, site.where, checked); });
+  check_arguments(cells, site.distribution, site.where, checked);
   if (site.role == Site::Role::observed) check_outcomes(cells, site);
   site.log_density = graph::broadcast(dist::log_density(site.distribution, site.value), site.batch);
 }
@@ -97,9 +97,10 @@ void complete_posterior(Context& context) {
   resolve_missing(context);
   drop_empty_observations(context.model);
   resolve_jeffreys(context.model);
-  for (Site& site : context.model.sites) add_density(context.cells, site);
+  Checked checked;
+  for (Site& site : context.model.sites) add_density(context.cells, site, checked);
   for (const Variable& variable : context.model.variables)
-    check_defined(context.cells, variable.value, variable.where);
+    check_defined(context.cells, variable.value, variable.where, checked);
 }
 
 Model lower(const syntax::Program& program, const data::Catalogue& catalogue) {

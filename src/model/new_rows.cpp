@@ -153,9 +153,10 @@ NewRows lower_for_new_rows(const syntax::Program& program, const data::Catalogue
   if (before.row_order.has_sequence() && !rows.per_row.empty())
     fail_lags(after.symbols.at(*rows.per_row.begin()).where);
   rows.generative = draw_outcomes(after, Feedback::missing);
+  Checked checked;
   for (const Site& site : rows.generative.model.sites) {
     if (std::ranges::count(rows.generative.outcomes, site.value, &Outcome::value) > 0)
-      check_drawable(after.cells, site);
+      check_drawable(after.cells, site, checked);
   }
   for (const Variable& variable : rows.generative.model.variables)
     after.cells.require_present(variable.value, variable.where);

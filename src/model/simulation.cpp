@@ -79,7 +79,8 @@ Simulation lower_for_simulation(const syntax::Program& program, const data::Cata
   const auto factor = std::ranges::find(context.model.sites, Site::Role::factor, &Site::role);
   if (factor != context.model.sites.end()) simulation.factor = factor->where;
   simulation.generative = draw_outcomes(context, Feedback::all);
-  for (const Site& site : simulation.generative.model.sites) check_drawable(context.cells, site);
+  Checked checked;
+  for (const Site& site : simulation.generative.model.sites) check_drawable(context.cells, site, checked);
   for (const syntax::Statement& statement : program.statements) {
     const auto* data = std::get_if<syntax::DataStatement>(&statement.node);
     if (!data) continue;

@@ -90,12 +90,8 @@ std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle) {
     size += outcomes.value->size;
   }
 
-  const Formulas solutions(graph::resolve(unknowns, definitions));
-  const auto solve = [unknowns, solutions](Block& block, Rng&) {
-    std::vector<std::vector<double>> values = solutions(block);
-    for (std::size_t i = 0; i < unknowns.size(); ++i) block.values[unknowns[i]] = std::move(values[i]);
-  };
-  steps.push_back({solve, size, solutions.cost()});
+  steps.push_back(formula_step(unknowns, graph::resolve(unknowns, definitions)));
+  steps.back().size = size;
   return steps;
 }
 

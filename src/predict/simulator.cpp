@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
+#include "model/sites.hpp"
 
 namespace bmi::predict {
 namespace {
@@ -45,6 +46,8 @@ class Ordering {
     return group.size() > 1 || std::ranges::count(parents_[group.front()], group.front()) > 0;
   }
 
+  const Group& parents_of(std::size_t node) const { return parents_[node]; }
+
  private:
   /// Appends what can be reached from `root` and is new, each after all that it leads to.
   static void visit(std::size_t root, const std::vector<Group>& edges, std::vector<bool>& seen,
@@ -66,6 +69,50 @@ class Ordering {
 
   std::vector<Group> parents_;
   std::vector<Group> children_;
+};
+
+/// Outcomes that come one after another, of which none depends on any.
+class Generation {
+ public:
+  void add(std::size_t place, const Outcomes& outcomes) {
+    places_.insert(place);
+    members_.push_back(outcomes);
+  }
+
+  bool has_any(const Group& places) const {
+    return std::ranges::any_of(places, [&](std::size_t place) { return places_.contains(place); });
+  }
+
+  /// Appends their steps, and starts afresh.
+  void finish(std::vector<Step>& steps) {
+    constexpr std::size_t fewest_sharing = 64;
+    if (members_.size() >= fewest_sharing) steps.push_back(share_arguments());
+    for (const Outcomes& outcomes : members_) steps.push_back(direct_step(outcomes));
+    *this = {};
+  }
+
+ private:
+  /// One step for all their arguments, so that what those share, such as a long chain, is computed once.
+  Step share_arguments() {
+    std::vector<Expr> arguments;
+    std::vector<Expr> inputs;
+    std::unordered_map<Expr, Expr> input_for;
+    for (Outcomes& outcomes : members_) {
+      model::for_each_argument(outcomes.distribution, [&](Expr& arg, std::size_t) {
+        if (!arg->varies || arg->op == graph::Op::input) return;
+        const auto [entry, is_new] = input_for.try_emplace(arg);
+        if (is_new) {
+          arguments.push_back(arg);
+          entry->second = inputs.emplace_back(arg->graph->input(arg->shape, arg->range));
+        }
+        arg = entry->second;
+      });
+    }
+    return formula_step(std::move(inputs), std::move(arguments));
+  }
+
+  std::unordered_set<std::size_t> places_;
+  std::vector<Outcomes> members_;
 };
 
 std::size_t width_of(std::span<const Expr> arrays) {
@@ -102,9 +149,12 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
   std::erase_if(simulator.given_, [&](Expr unknown) { return drawn.contains(unknown); });
 
   const Ordering ordering(all);
+  Generation generation;
   for (const Group& group : ordering.groups()) {
+    if (ordering.is_cycle(group) || generation.has_any(ordering.parents_of(group.front())))
+      generation.finish(simulator.steps_);
     if (!ordering.is_cycle(group)) {
-      simulator.steps_.push_back(direct_step(all[group.front()]));
+      generation.add(group.front(), all[group.front()]);
       continue;
     }
     std::vector<Outcomes> cycle;
@@ -117,6 +167,7 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
     }
     std::ranges::move(recurrence_steps(cycle), std::back_inserter(simulator.steps_));
   }
+  generation.finish(simulator.steps_);
   return simulator;
 }
 

@@ -44,4 +44,15 @@ std::vector<std::vector<double>> Formulas::operator()(const Block& block) const 
   return results;
 }
 
+Step formula_step(std::vector<Expr> inputs, std::vector<Expr> formulas) {
+  std::size_t widest = 0;
+  for (const Expr input : inputs) widest = std::max(widest, input->size);
+  const Formulas compiled(std::move(formulas));
+  const auto run = [inputs = std::move(inputs), compiled](Block& block, Rng&) {
+    std::vector<std::vector<double>> values = compiled(block);
+    for (std::size_t i = 0; i < inputs.size(); ++i) block.values[inputs[i]] = std::move(values[i]);
+  };
+  return {run, widest, compiled.cost()};
+}
+
 }  // namespace bmi::predict

@@ -57,6 +57,9 @@ struct Step {
   double cost = 0;                        ///< Roughly how many arithmetic operations each draw takes.
 };
 
+/// Gives each of `inputs` the value of the matching formula.
+Step formula_step(std::vector<Expr> inputs, std::vector<Expr> formulas);
+
 /// Draws outcomes whose arguments are known by then, with their family's own sampler.
 Step direct_step(const Outcomes& outcomes);
 

@@ -85,6 +85,12 @@ TEST_CASE("a long chain of definitions is computed once in a stack") {
   CHECK(nodes(400) - nodes(300) <= 3 * 100);
 }
 
+TEST_CASE("a long chain of definitions is checked once, and not for each site that uses it") {
+  const Lowered chain("data y = sin(1..20000)\na ~ normal(0, 1)\nd0 = a\n" +
+                      repeated("d{0} = a * d{1} + 1\ny[{0}] ~ normal(d{0}, 1)", 20'000));
+  CHECK(chain.at(chain.model.sites.back().log_density, {0.5})[0] == Approx(normal(std::sin(20'000), 2, 1)));
+}
+
 TEST_CASE("a few statements, and improper priors, are left as they are") {
   CHECK(!model::stack_like_sites(Lowered(shared + repeated("y[{0}] ~ normal(a, s)", 63)).model));
   CHECK(!model::stack_like_sites(Lowered(repeated("p{0} ~ flat()", 100)).model));

@@ -104,10 +104,17 @@ void Cells::rewrite(const data::ColumnPtr& column, const std::string& name, Writ
 }
 
 const Positions& Cells::missing_in(Expr x) {
-  if (any_missing() && !missing_in_.contains(x)) {
-    for (const Expr node : graph::topological_order({&x, 1})) {
-      if (!missing_in_.contains(node)) missing_in_.emplace(node, trace_missing(node));
+  // Only new nodes are visited, since a long chain is asked about at every link.
+  for (std::vector<Expr> waiting(any_missing() ? 1 : 0, x); !waiting.empty();) {
+    const Expr node = waiting.back();
+    if (missing_in_.contains(node)) {
+      waiting.pop_back();
+      continue;
     }
+    const std::size_t before = waiting.size();
+    std::ranges::copy_if(node->args, std::back_inserter(waiting),
+                         [&](Expr arg) { return !missing_in_.contains(arg); });
+    if (waiting.size() == before) missing_in_.emplace(node, trace_missing(node));
   }
   static const Positions none;
   return any_missing() ? missing_in_.at(x) : none;

@@ -10,7 +10,6 @@
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
 #include "model/lowering/outcome_names.hpp"
-#include "model/lowering/requirements.hpp"
 #include "model/positions.hpp"
 #include "model/sites.hpp"
 
@@ -255,12 +254,12 @@ class Builder {
 
 Generative draw_outcomes(Context& context, Feedback feedback) { return Builder(context, feedback).build(); }
 
-void check_drawable(Cells& cells, Site site) {
+void check_drawable(Cells& cells, Site site, Checked& checked) {
   for_each_argument(site.distribution, [&](Expr& arg, std::size_t) {
     cells.require_present(arg, site.where);
-    check_defined(cells, arg, site.where);
+    check_defined(cells, arg, site.where, checked);
   });
-  check_arguments(cells, site.distribution, site.where);
+  check_arguments(cells, site.distribution, site.where, checked);
 }
 
 }  // namespace bmi::model

@@ -4,6 +4,7 @@
 
 #include "model/generative.hpp"
 #include "model/lowering/context.hpp"
+#include "model/lowering/requirements.hpp"
 
 namespace bmi::model {
 
@@ -14,6 +15,6 @@ enum class Feedback : std::uint8_t { missing, all };
 Generative draw_outcomes(Context& context, Feedback feedback);
 
 /// Throws if an argument of the site needs a missing cell, or is invalid whatever is drawn.
-void check_drawable(Cells& cells, Site site);
+void check_drawable(Cells& cells, Site site, Checked& checked);
 
 }  // namespace bmi::model

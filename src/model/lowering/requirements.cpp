@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 #include <utility>
 
 #include "base/diagnostic.hpp"
@@ -94,14 +93,13 @@ bool passes_on_infinity(Expr x) {
 }
 
 /// An infinite predictor is fine behind a link, as in exp(b * log(0)), but not in a location itself.
-void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, Span where) {
+void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, Span where, Checked& checked) {
   const std::optional<dist::LocationScale> form = dist::location_scale(d);
   if (!form || !form->location->varies) return;
-  std::unordered_set<Expr> seen;
   for (std::vector<Expr> waiting{form->location}; !waiting.empty();) {
     const Expr part = waiting.back();
     waiting.pop_back();
-    if (part->range.is_finite() || !seen.insert(part).second) continue;
+    if (part->range.is_finite() || !checked.finite.insert(part).second) continue;
     if (part->varies) {
       if (passes_on_infinity(part)) waiting.insert(waiting.end(), part->args.begin(), part->args.end());
       continue;
@@ -117,9 +115,9 @@ void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, S
 
 }  // namespace
 
-void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
+void check_arguments(Cells& cells, const dist::Distribution& d, Span where, Checked& checked) {
   refuse_continuous_counts(d, where);
-  refuse_infinite_location(cells, d, where);
+  refuse_infinite_location(cells, d, where, checked);
   for (const dist::Requirement& requirement : dist::requirements(d)) {
     const std::optional<Failure> failure = first_failure(cells, requirement);
     if (!failure) continue;
@@ -131,13 +129,12 @@ void check_arguments(Cells& cells, const dist::Distribution& d, Span where) {
   }
 }
 
-void check_defined(const Cells& cells, Expr x, Span where) {
+void check_defined(const Cells& cells, Expr x, Span where, Checked& checked) {
   using graph::Op;
-  std::unordered_set<Expr> seen;
   for (std::vector<Expr> waiting{x}; !waiting.empty();) {
     const Expr part = waiting.back();
     waiting.pop_back();
-    if (!seen.insert(part).second || View::of(part).base->op == Op::data) continue;
+    if (!checked.defined.insert(part).second || View::of(part).base->op == Op::data) continue;
     if (part->varies) {
       const bool needs_all = part->op == Op::reshape || part->op == Op::broadcast ||
                              part->op == Op::sum_last || part->op == Op::matmul ||

@@ -1,16 +1,24 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "model/lowering/context.hpp"
 
 // Checks of what no value of the parameters could put right.
 
 namespace bmi::model {
 
+/// The nodes that have passed the next two checks, so that what many sites share is searched once.
+struct Checked {
+  std::unordered_set<Expr> finite;
+  std::unordered_set<Expr> defined;
+};
+
 /// Throws if a constant argument is outside its domain.
-void check_arguments(Cells& cells, const dist::Distribution& d, Span where);
+void check_arguments(Cells& cells, const dist::Distribution& d, Span where, Checked& checked);
 
 /// Throws if a part of `x` that depends on data alone, and that `x` cannot do without, is not a number.
-void check_defined(const Cells& cells, Expr x, Span where);
+void check_defined(const Cells& cells, Expr x, Span where, Checked& checked);
 
 /// Throws if an observed site has an outcome that its distribution cannot give.
 void check_outcomes(Cells& cells, const Site& site);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "base/spare_threads.hpp"
 #include "graph/build.hpp"
 #include "model/excerpt.hpp"
 #include "plan/draws/slices.hpp"
@@ -107,7 +108,7 @@ void stream_log_likelihood(const model::Model& model, const Terms& terms, std::s
 
   std::size_t length = usual_block_length(units.size(), terms.is_conditional);
   if (length < units.size())
-    length = slice_length(length, block_of(units.size() - 1, 1).cost(), draws.size());
+    length = slice_length(length, block_of(units.size() - 1, 1).cost(), draws.size(), thread_count(threads));
   for (std::size_t start = 0; start < units.size(); start += length * blocks_at_once) {
     std::vector<Block> blocks;
     for (std::size_t first = start; first < units.size() && blocks.size() < blocks_at_once; first += length)

@@ -25,7 +25,8 @@ Value of_distribution(const Arguments& arguments, Formula formula, bool needs_cd
   const dist::Distribution d = instantiate(at, call, batch, arguments.spans[1]);
   if (needs_cdf && !dist::has_cdf(d))
     fail(arguments.spans[0], format("{} has no {}", call.family->name, arguments.function));
-  check_arguments(at.context.cells, d, call.where);
+  Checked checked;
+  check_arguments(at.context.cells, d, call.where, checked);
 
   Layout result = batch;
   if (is_ordered(call)) result.axes.pop_back();

@@ -77,7 +77,7 @@ class ReportTest(ProgramTest):
         posterior, prior = NormalDist(1.5, 0.5), NormalDist(0, 1)
         base = max(y for _, y in points_of(chart, "fill-pale"))
         scale = (base - min(y for _, y in points_of(chart, "curve"))) / posterior.pdf(1.5)
-        # The prior is drawn from 20,000 draws, 1000 to a cell at its peak: 4 standard errors are 0.05.
+        # The prior is drawn from 20,000 draws, 650 to a cell at its peak: 3 standard errors are 0.05.
         for style, truth, tolerance in (("curve", posterior, 0.005), ("prior", prior, 0.05)):
             for x, y in points_of(chart, style):
                 self.assertAlmostEqual((base - y) / scale, truth.pdf(x), delta=tolerance)

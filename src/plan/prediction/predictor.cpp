@@ -192,16 +192,15 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   const auto& simulator = std::get<predict::Simulator>(prepared);
   std::vector<model::Excerpt::Input> given;
   for (const Expr input : simulator.given()) given.push_back({input, input, run_of(0, input->size)});
-  Columns columns =
-      make(target::total_size(simulator.drawn()), given, "shared", [&](predict::Block& block, Rng& rng) {
-        std::vector<double> rows;
-        for (std::size_t draw = 0; draw < block.draws; ++draw) {
-          for (const Expr input : simulator.given())
-            std::copy_n(block.values[input].data() + draw * input->size, input->size,
-                        std::back_inserter(rows));
-        }
-        return simulator.draw(block.draws, rows, rng);
-      });
+  Columns columns;
+  make(columns, target::total_size(simulator.drawn()), given, "shared", [&](predict::Block& block, Rng& rng) {
+    std::vector<double> rows;
+    for (std::size_t draw = 0; draw < block.draws; ++draw) {
+      for (const Expr input : simulator.given())
+        std::copy_n(block.values[input].data() + draw * input->size, input->size, std::back_inserter(rows));
+    }
+    return simulator.draw(block.draws, rows, rng);
+  });
   auto next = columns.begin();
   for (const Expr value : simulator.drawn()) {
     Pointers& own = known_[value];
@@ -209,11 +208,12 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   }
 }
 
-Columns Predictor::make(std::size_t width, std::span<const model::Excerpt::Input> inputs,
-                        const std::string& purpose, const Maker& maker) const {
+void Predictor::make(Columns& columns, std::size_t width, std::span<const model::Excerpt::Input> inputs,
+                     const std::string& purpose, const Maker& maker) const {
   require_memory(static_cast<double>((owned_.size() + width) * draws_ * sizeof(double)),
                  {"the predicted values", "ask for fewer draws or rows"});
-  Columns columns(width, std::vector<double>(draws_));
+  columns.resize(width);
+  for (std::vector<double>& column : columns) column.resize(draws_);
   std::size_t numbers = 1 + width;
   for (const model::Excerpt::Input& input : inputs) numbers += input.elements.size();
   const std::size_t per_block = std::max(fewest_in_block, numbers_per_block / numbers);
@@ -236,10 +236,10 @@ Columns Predictor::make(std::size_t width, std::span<const model::Excerpt::Input
         columns[i][first + draw] = rows[draw * width + i];
     }
   });
-  return columns;
 }
 
-Columns Predictor::draw_members(const model::Site& site, std::size_t first, std::size_t count) const {
+void Predictor::draw_members(Columns& columns, const model::Site& site, std::size_t first,
+                             std::size_t count) const {
   const Positions members = run_of(first, count);
   model::Site part = model::restrict_to(site, members);
   const model::Excerpt excerpt = model::excerpt_of(predict::arguments_of(part.distribution));
@@ -250,24 +250,24 @@ Columns Predictor::draw_members(const model::Site& site, std::size_t first, std:
   const predict::Step step = predict::direct_step(
       {value, part.batch, part.distribution,
        totals == totals_.end() ? Expr() : graph::gather(totals->second, members, part.batch)});
-  return make(value->size, excerpt.inputs, format("outcomes {} from {}", site_of_.at(site.value), first),
-              [&](predict::Block& block, Rng& rng) {
-                step.run(block, rng);
-                return std::move(block.values[value]);
-              });
+  make(columns, value->size, excerpt.inputs, format("outcomes {} from {}", site_of_.at(site.value), first),
+       [&](predict::Block& block, Rng& rng) {
+         step.run(block, rng);
+         return std::move(block.values[value]);
+       });
 }
 
-Columns Predictor::evaluate(Expr x, std::size_t first, std::size_t count) const {
+void Predictor::evaluate(Columns& columns, Expr x, std::size_t first, std::size_t count) const {
   if (const auto stored = known_.find(x); stored != known_.end()) {
-    Columns columns;
-    for (const double* column : std::span(stored->second).subspan(first, count))
-      columns.emplace_back(column, column + draws_);
-    return columns;
+    columns.resize(count);
+    for (std::size_t i = 0; i < count; ++i)
+      columns[i].assign(stored->second[first + i], stored->second[first + i] + draws_);
+    return;
   }
   const model::Excerpt excerpt = model::excerpt_of({graph::restrict_to(x, run_of(first, count), {count})});
   const predict::Formulas formulas(excerpt.outputs);
-  return make(count, excerpt.inputs, "",
-              [&](predict::Block& block, Rng&) { return std::move(formulas(block)[0]); });
+  make(columns, count, excerpt.inputs, "",
+       [&](predict::Block& block, Rng&) { return std::move(formulas(block)[0]); });
 }
 
 double Predictor::cost_of_one(Expr wanted) const {
@@ -288,9 +288,14 @@ void Predictor::sweep(Expr wanted, const Receiver& receive) const {
   const std::size_t members = wanted->size / width;
   std::size_t per_slice = numbers_per_slice / (draws_ * width);
   if (per_slice < members) per_slice = slice_length(per_slice, cost_of_one(wanted), draws_ * width);
+  Columns columns;  // Reused, or a host's allocator may hand the pages back after every slice.
   for (std::size_t first = 0; first < members; first += per_slice) {
     const std::size_t count = std::min(per_slice, members - first);
-    Columns columns = site ? draw_members(*site, first, count) : evaluate(pinned(wanted), first, count);
+    if (site) {
+      draw_members(columns, *site, first, count);
+    } else {
+      evaluate(columns, pinned(wanted), first, count);
+    }
     if (!receive(first * width, columns)) return;
   }
 }

@@ -53,11 +53,11 @@ class Predictor {
   const model::Site* undrawn(Expr value) const;
   Expr pinned(Expr x) const { return pinning_(x); }
 
-  /// `width` elements in every draw, a block of draws at a time, each given its values of `inputs`.
-  Columns make(std::size_t width, std::span<const model::Excerpt::Input> inputs, const std::string& purpose,
-               const Maker& maker) const;
-  Columns draw_members(const model::Site& site, std::size_t first, std::size_t count) const;
-  Columns evaluate(Expr x, std::size_t first, std::size_t count) const;
+  /// Fills in `width` elements in every draw, a block of draws at a time, each given its values of `inputs`.
+  void make(Columns& columns, std::size_t width, std::span<const model::Excerpt::Input> inputs,
+            const std::string& purpose, const Maker& maker) const;
+  void draw_members(Columns& columns, const model::Site& site, std::size_t first, std::size_t count) const;
+  void evaluate(Columns& columns, Expr x, std::size_t first, std::size_t count) const;
 
   /// The operations that the last member of one of the wanted takes, in each draw.
   double cost_of_one(Expr wanted) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <limits>
 
 #include "base/deadline.hpp"
@@ -21,6 +22,14 @@ std::string size_text(double bytes) {
   std::size_t unit = 0;
   for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
   return format("{:.3g} {}", bytes, units[unit]);
+}
+
+/// Until it has seen a large block freed, glibc's malloc returns freed memory to the system so eagerly that
+/// work on a series of buffers spends half its time on page faults. A host's own settings still prevail.
+bool free_a_large_block() {
+  void* volatile const block = std::malloc(std::size_t{8} << 20U);
+  std::free(block);
+  return true;
 }
 
 }  // namespace
@@ -47,6 +56,7 @@ struct Ledger {
 
 Allowance::Allowance(const Options& options)
     : threads_(options.threads), stop_(options.stop), ledger_(Ledger::current()), use_(this) {
+  [[maybe_unused]] static const bool once = free_a_large_block();
   if (ledger_ || options.max_memory == 0) return;
   ledger_ = std::make_shared<Ledger>();
   ledger_->cap = static_cast<double>(options.max_memory);

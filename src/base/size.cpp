@@ -1,4 +1,4 @@
-#include "bmi/size.hpp"
+#include "bmi/memory.hpp"
 
 #include <algorithm>
 #include <charconv>

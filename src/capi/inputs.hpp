@@ -3,6 +3,7 @@
 #include "bmi/calibrate.hpp"
 #include "bmi/compare.hpp"
 #include "bmi/data.hpp"
+#include "bmi/memory.hpp"
 #include "bmi/model.hpp"
 #include "bmi/options.hpp"
 #include "bmi/output.hpp"
@@ -35,7 +36,10 @@ inline Data data_of(const bmi_data* data) { return data ? data->value : Data(); 
 
 inline std::string bytes_of(const char* bytes, std::size_t size) {
   const std::span<const char> given = require_array(bytes, size, "bytes");
-  return {given.begin(), given.end()};
+  std::string copy;
+  reserve_large(copy, size);
+  copy.append(given.data(), size);
+  return copy;
 }
 
 const bmi_options& or_defaults(const bmi_options* options);

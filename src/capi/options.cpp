@@ -4,7 +4,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "bmi/size.hpp"
+#include "bmi/memory.hpp"
 #include "capi/inputs.hpp"
 
 struct bmi_stop {

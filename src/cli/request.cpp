@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "bmi/size.hpp"
+#include "bmi/memory.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/terminal.hpp"
 

@@ -1,6 +1,7 @@
 #include "exec/program.hpp"
 
 #include "base/allowance.hpp"
+#include "bmi/memory.hpp"
 #include "exec/compile.hpp"
 
 namespace bmi::exec {
@@ -17,8 +18,10 @@ double Program::cost() const { return code_->cost; }
 Machine::Machine(const Program& program)
     : code_(holding(claim_memory(static_cast<double>(program.code_->memory_size * sizeof(double)),
                                  {"the workspace of one chain or thread", "use fewer chains or threads"}),
-                    program.code_)),
-      lines_(code_->memory_size / CacheLine::size + 1) {
+                    program.code_)) {
+  const std::size_t lines = code_->memory_size / CacheLine::size + 1;
+  reserve_large(lines_, lines);
+  lines_.resize(lines);
   code_->start(reinterpret_cast<double*>(lines_.data()));
 }
 

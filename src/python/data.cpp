@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "bmi/layout.hpp"
+#include "bmi/memory.hpp"
 #include "python/module.hpp"
 #include "python/records.hpp"
 #include "python/waiting.hpp"
@@ -60,7 +61,11 @@ void set(Data& data, std::string name, nb::handle value) {
 void read(Data& data, const nb::bytes& bytes, std::string name, const nb::dict& keywords) {
   const auto options = from_record<ReadOptions>(keywords);
   const std::string_view contents(bytes.c_str(), bytes.size());
-  unlocked([&] { data.read(std::string(contents), std::move(name), options); });
+  unlocked([&] {
+    std::string copy;
+    reserve_large(copy, contents.size());
+    data.read(std::move(copy += contents), std::move(name), options);
+  });
 }
 
 }  // namespace

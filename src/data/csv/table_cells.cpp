@@ -7,6 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "base/spare_threads.hpp"
+#include "bmi/memory.hpp"
 #include "data/decimal.hpp"
 #include "data/levels.hpp"
 
@@ -67,7 +68,7 @@ void TableCells::prepare(std::vector<std::size_t> columns) {
 Values TableCells::side_by_side(std::span<const std::size_t> columns) {
   const std::scoped_lock lock(mutex_);
   std::vector<double> matrix;
-  matrix.reserve(rows_.size() * columns.size());
+  reserve_large(matrix, rows_.size() * columns.size());
   std::vector<Destination> destinations = destinations_for(columns);
   for (std::size_t k = 0; k < columns.size(); ++k) {
     destinations[k].values = matrix.data() + k;
@@ -122,6 +123,7 @@ void TableCells::convert_to_numbers(std::vector<std::size_t> columns) {
   std::vector<std::vector<double>> values(columns.size());
   parallel_for(columns.size(), threads_for(columns.size()), [&](std::size_t k) {
     if (destinations[k].first_non_number != no_row) return;
+    reserve_large(values[k], rows_.size());
     values[k].resize(rows_.size());
     destinations[k].values = values[k].data();
     destinations[k].row_step = 1;

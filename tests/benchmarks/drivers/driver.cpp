@@ -20,7 +20,10 @@ namespace {
 std::string contents_of(const std::string& path) {
   std::ifstream file(path, std::ios::binary | std::ios::ate);
   if (!file) throw std::runtime_error("cannot read " + path);
-  std::string bytes(static_cast<std::size_t>(file.tellg()), '\0');
+  const auto size = static_cast<std::size_t>(file.tellg());
+  std::string bytes;
+  bmi::reserve_large(bytes, size);
+  bytes.resize(size);
   file.seekg(0).read(bytes.data(), std::ssize(bytes));
   return bytes;
 }

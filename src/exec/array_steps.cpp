@@ -91,11 +91,10 @@ double max_of(const double* x, auto count) {
   return has_nan ? NAN : largest;
 }
 
-Step linear_scan_step(Expr node, Address offset, Address coefficients, Slot out) {
-  return
-      [=, size = node->size, recurrence = LinearRecurrence(node->positions, node->columns)](double* memory) {
-        recurrence.solve({memory + out, size}, offset.in(memory), coefficients.in(memory));
-      };
+Step linear_scan_step(const Code& code, Expr node, Address offset, Address coefficients, Slot out) {
+  return [=, size = node->size, recurrence = LinearRecurrence(node, code.kernels)](double* memory) {
+    recurrence.solve({memory + out, size}, offset.in(memory), coefficients.in(memory));
+  };
 }
 
 Step elimination_step(Code& code, Expr node, Address log_tables, Slot out) {
@@ -194,7 +193,7 @@ Step array_step(Code& code, Expr node, std::span<const Address> args, Slot out, 
     case Op::deposit: return deposit_step(node, args[0], args[1], out);
     case Op::sum_last: return row_step(node, args[0], out, [](auto x, auto n) { return sum_of(x, n); });
     case Op::max_last: return row_step(node, args[0], out, [](auto x, auto n) { return max_of(x, n); });
-    case Op::linear_scan: return linear_scan_step(node, args[0], args[1], out);
+    case Op::linear_scan: return linear_scan_step(code, node, args[0], args[1], out);
     case Op::eliminate: return elimination_step(code, node, args[0], out);
     case Op::rotate:
     case Op::gaussian_integral:

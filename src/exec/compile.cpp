@@ -43,8 +43,12 @@ class Compiler {
     std::vector<Expr> nodes;
     for (std::uint32_t i = 0; i < plan_.tasks.size(); ++i) {
       if (plan_.tasks[i].method != Method::known || plan_.tasks[i].size == 0) continue;
-      known.push_back(i);
-      nodes.push_back(plan_.tasks[i].node);
+      if (plan_.tasks[i].node) {
+        known.push_back(i);
+        nodes.push_back(plan_.tasks[i].node);
+      } else {
+        places_.set(i, Address{code_.preset({&plan_.tasks[i].number, 1})});
+      }
     }
     const std::vector<Values> values = fold(nodes, code_.kernels);
     for (std::size_t k = 0; k < known.size(); ++k)
@@ -69,7 +73,8 @@ class Compiler {
     }
     code_.cost += static_cast<double>(code_.tape.size());
     for (const Task& task : plan_.tasks) {
-      if (task.rows > 0 || task.method == Method::whole_array) code_.cost += operation_count(task.node);
+      if (task.rows > 0 || task.method == Method::whole_array)
+        code_.cost += task.node ? operation_count(task.node) : static_cast<double>(task.rows);
     }
   }
 
@@ -100,6 +105,8 @@ class Compiler {
     const Expr node = task.node;
     if (task.method == Method::view) {
       places_.set_view(index, task.args[0], node->positions->front());
+    } else if (task.fn) {
+      places_.set(index, unroll_elementwise(code_, *task.fn, task.size, elements_of_args(task)));
     } else if (task.method == Method::unrolled) {
       places_.set(index, unroll(code_, node, task.size, elements_of_args(task)));
     } else if (task.method == Method::scan) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "exec/linear_algebra.hpp"
 #include "exec/simd/kernels.hpp"
 
 // Sums are taken in ordinary numbers, with every table and message scaled to a largest entry of 1, so a table
@@ -28,6 +29,8 @@ constexpr double safe_product = 1e-100;
 
 /// Up to this many states stay in registers.
 constexpr std::int32_t few_states = 6;
+
+constexpr double one = 1;
 
 double or_impossible(double log_entry) { return std::isnan(log_entry) ? -infinity : log_entry; }
 
@@ -257,24 +260,58 @@ void Eliminator::spread_link(const Bucket& bucket) {
   const double* shared = weights_ + bucket.first_weight;
   const graph::Elimination::Factor& matrix = plan_.factors[bucket.first_joint];
   const double* entries = cells_ + matrix.first;
-  if (matrix.stride == 1) {
-    kernels_.add_scaled(probabilities_ + matrix.first, shares, entries, shared, bucket.rows, bucket.states);
-  } else {
-    kernels_.add_scaled(probabilities_ + matrix.first, shared, entries, shares, bucket.states, bucket.rows);
-  }
   multiply(kernels_, by_state_, entries, matrix.stride == 1, shares, bucket.states, bucket.rows);
-  constexpr double one = 1;
   for (std::int32_t f = bucket.first_factor; f < bucket.first_joint; ++f)
     kernels_.add_scaled(probabilities_ + plan_.factors[f].first, &one, by_state_, shared, 1, bucket.states);
 }
 
+/// The links that end with bucket `last` and share its matrix, or as many as stay in cache.
+std::span<const Eliminator::Bucket> Eliminator::like_links(std::size_t last) const {
+  constexpr std::size_t most = 64;
+  const auto precedes = [&](const Bucket& a, const Bucket& b) {
+    if (!is_link(a) || a.states != b.states || a.rows != b.rows) return false;
+    const auto& own = plan_.factors[a.first_joint];
+    const auto& other = plan_.factors[b.first_joint];
+    return own.first == other.first && own.stride == other.stride && a.message + a.rows == b.message;
+  };
+  std::size_t first = last;
+  while (first > 0 && last - first + 1 < most && precedes(plan_.buckets[first - 1], plan_.buckets[first]))
+    --first;
+  return std::span(plan_.buckets).subspan(first, last - first + 1);
+}
+
+/// Each link gives its matrix an outer product of two vectors, and those of several are one matrix product.
+void Eliminator::spread_to_matrix(std::span<const Bucket> links) {
+  const Bucket& bucket = links.front();
+  const graph::Elimination::Factor& matrix = plan_.factors[bucket.first_joint];
+  std::size_t height = bucket.rows;
+  std::size_t width = bucket.states;
+  MatrixView left{probabilities_ + bucket.message, height};
+  MatrixView right{weights_ + bucket.first_weight, height * width};
+  if (matrix.stride != 1) {
+    std::swap(left, right);
+    std::swap(height, width);
+  }
+  double* out = probabilities_ + matrix.first;
+  const double* entries = cells_ + matrix.first;
+  if (links.size() == 1) return kernels_.add_scaled(out, left.data, entries, right.data, height, width);
+  double* sums = totals_ + matrix.first;  // Only a table is shared, and it has no totals.
+  multiply_matrices(kernels_, sums, left.transposed(), right, {height, links.size(), width});
+  kernels_.add_scaled(out, &one, entries, sums, 1, height * width);
+}
+
 void Eliminator::marginals(double* out) {
   std::fill_n(probabilities_, plan_.cells, 0.0);
-  for (auto bucket = plan_.buckets.rbegin(); bucket != plan_.buckets.rend(); ++bucket) {
-    if (is_link(*bucket)) {
-      spread_link(*bucket);
+  for (std::size_t left = plan_.buckets.size(); left > 0;) {
+    const Bucket& bucket = plan_.buckets[left - 1];
+    if (is_link(bucket)) {
+      const std::span<const Bucket> links = like_links(left - 1);
+      std::for_each(links.rbegin(), links.rend(), [&](const Bucket& link) { spread_link(link); });
+      spread_to_matrix(links);
+      left -= links.size();
     } else {
-      with_states(bucket->states, [&](auto states) { spread<states>(*bucket); });
+      with_states(bucket.states, [&](auto states) { spread<states>(bucket); });
+      --left;
     }
   }
   std::copy_n(probabilities_, plan_.table_cells(), out);

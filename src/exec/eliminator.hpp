@@ -43,6 +43,8 @@ class Eliminator {
   bool is_link(const Bucket& bucket) const;
   double fill_link(const Bucket& bucket);
   void spread_link(const Bucket& bucket);
+  std::span<const Bucket> like_links(std::size_t last) const;
+  void spread_to_matrix(std::span<const Bucket> links);
 
   const graph::Elimination& plan_;
   const Kernels& kernels_;

@@ -29,20 +29,21 @@ PositionRuns find_runs(Code& code, const Positions& positions) {
   return {};
 }
 
-bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.node->fn == fn; }
+bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.fn == fn; }
+bool is_product(const Task& task) { return is_map_of(task, Fn::multiply) || is_map_of(task, Fn::chain); }
 
 /// The functions that one kernel finds along with that of `task`, if there are any.
 std::span<const Fn> companions_of(const Task& task) {
   for (const std::span<const Fn> columns :
        {std::span<const Fn>(gamma_tail_columns), std::span<const Fn>(beta_tail_columns)}) {
-    if (task.method == Method::map && std::ranges::count(columns, task.node->fn) > 0) return columns;
+    if (task.method == Method::map && std::ranges::count(columns, *task.fn) > 0) return columns;
   }
   return {};
 }
 
 unsigned column_among_companions(const Task& task) {
   const std::span<const Fn> columns = companions_of(task);
-  return static_cast<unsigned>(std::ranges::find(columns, task.node->fn) - columns.begin());
+  return static_cast<unsigned>(std::ranges::find(columns, *task.fn) - columns.begin());
 }
 
 }  // namespace
@@ -55,8 +56,11 @@ class Fuser::Pass {
         kernels_(fuser.code_.kernels),
         rows_(tasks_[members.front()].rows),
         builder_(fuser.code_, rows_) {
-    for (const std::uint32_t member : members) {
-      if (const auto side = merged_argument(tasks_[member])) merged_.insert(tasks_[member].args[*side]);
+    // Users choose first, since a task that is merged into another can take none itself.
+    for (auto at = members.rbegin(); at != members.rend(); ++at) {
+      const std::uint32_t member = *at;
+      if (const auto side = merged_argument(tasks_[member]); side && !merged_.contains(member))
+        merged_.insert(tasks_[member].args[*side]);
       if (const Task& task = tasks_[member]; !companions_of(task).empty())
         tails_[task.args].wanted |= 1U << column_among_companions(task);
     }
@@ -76,17 +80,21 @@ class Fuser::Pass {
     std::optional<Stream> columns;
   };
 
-  /// The argument of a sum or a difference that its kernel computes too, since nothing else needs it.
+  /// Whether one kernel does the work of both.
+  bool can_merge(const Task& user, const Task& arg) const {
+    const bool multiplies = is_product(arg) || is_map_of(arg, Fn::square);
+    if (user.method == Method::sum)
+      return multiplies || is_map_of(arg, Fn::softplus) || is_map_of(arg, Fn::log_add_exp) ||
+             is_map_of(arg, Fn::log) || is_map_of(arg, Fn::log1p);
+    if (is_product(user)) return multiplies || (is_map_of(arg, Fn::subtract) && tasks_[arg.args[0]].size > 1);
+    return multiplies && (is_map_of(user, Fn::add) || is_map_of(user, Fn::subtract));
+  }
+
+  /// The argument that a task's kernel computes too, since nothing else needs it.
   std::optional<std::size_t> merged_argument(const Task& task) const {
-    if (task.method != Method::sum && !is_map_of(task, Fn::add) && !is_map_of(task, Fn::subtract)) return {};
     for (std::size_t side = task.args.size(); side-- > 0;) {
       const Task& arg = tasks_[task.args[side]];
-      const bool is_product =
-          is_map_of(arg, Fn::multiply) || is_map_of(arg, Fn::chain) || is_map_of(arg, Fn::square);
-      const bool is_summed_log =
-          task.method == Method::sum &&
-          (is_map_of(arg, Fn::softplus) || is_map_of(arg, Fn::log) || is_map_of(arg, Fn::log1p));
-      if ((is_product || is_summed_log) && arg.uses == 1 && !arg.escapes) return side;
+      if (arg.uses == 1 && !arg.escapes && can_merge(task, arg)) return side;
     }
     return {};
   }
@@ -105,9 +113,9 @@ class Fuser::Pass {
     return {Kind::whole, fuser_.places_.array(task, size)};
   }
 
-  /// The factors of a product, with any scalar second.
-  std::array<Stream, 3> factors(const Task& product) {
-    std::array<Stream, 3> both{operand(product.args.front()), operand(product.args.back())};
+  /// Two operands, with any scalar second. That of a `subtract` must be second already.
+  std::array<Stream, 3> operands_of(const Task& task) {
+    std::array<Stream, 3> both{operand(task.args.front()), operand(task.args.back())};
     if (both[0].kind == Kind::scalar) std::swap(both[0], both[1]);
     return both;
   }
@@ -125,8 +133,10 @@ class Fuser::Pass {
     return stream;
   }
 
-  /// exp(-|a - b|), where a missing `b` is 0. A function and its derivatives all need the same one.
-  Stream decay(std::uint32_t a, std::optional<std::uint32_t> b = {}) {
+  /// exp(-|a - b|) of a task's operands, where a missing `b` is 0. Its derivatives all need the same one.
+  Stream decay(const Task& task) {
+    const std::uint32_t a = task.args[0];
+    const auto b = task.args.size() > 1 ? std::optional(task.args[1]) : std::nullopt;
     Difference key{a, b};
     if (!b && is_map_of(tasks_[a], Fn::negate)) key.first = tasks_[a].args[0];
     if (!b && is_map_of(tasks_[*key.first], Fn::subtract))
@@ -187,26 +197,29 @@ class Fuser::Pass {
     }
   }
 
+  void add_merged_map(std::uint32_t index, std::size_t side) {
+    const Task& task = tasks_[index];
+    const Task& inner = tasks_[task.args[side]];
+    std::array<Stream, 3> operands = operands_of(inner);
+    operands[2] = operand(task.args[1 - side]);
+    const ScalarMask scalars = scalar_mask(operands);
+    const Accumulation difference = side == 0 ? Accumulation::product_minus_c : Accumulation::c_minus_product;
+    const Accumulation accumulation = task.fn == Fn::add ? Accumulation::product_plus_c : difference;
+    builder_.add(is_product(task) ? kernels_.product_after(*inner.fn, *task.fn, scalars)
+                                  : kernels_.multiply_add(*inner.fn, accumulation, scalars),
+                 new_column(index), operands);
+  }
+
   void add_map(std::uint32_t index) {
     const Task& task = tasks_[index];
-    const Fn fn = task.node->fn;
+    const Fn fn = *task.fn;
+    if (const auto side = merged_argument(task)) return add_merged_map(index, *side);
     std::array<Stream, 3> operands;
-    if (const auto side = merged_argument(task)) {
-      const Task& product = tasks_[task.args[*side]];
-      operands = factors(product);
-      operands[2] = operand(task.args[1 - *side]);
-      const Accumulation difference =
-          *side == 0 ? Accumulation::product_minus_c : Accumulation::c_minus_product;
-      const Accumulation accumulation = fn == Fn::add ? Accumulation::product_plus_c : difference;
-      builder_.add(kernels_.multiply_add(product.node->fn, accumulation, scalar_mask(operands)),
-                   new_column(index), operands);
-      return;
-    }
     for (std::size_t k = 0; k < task.args.size(); ++k) operands[k] = operand(task.args[k]);
     if (!companions_of(task).empty()) return add_tail(index, operands);
     const ScalarMask scalars = scalar_mask(std::span(operands).first(task.args.size()));
-    if (fn == Fn::softplus || fn == Fn::inv_logit) operands[1] = decay(task.args[0]);
-    if (fn == Fn::log_add_exp) operands[2] = decay(task.args[0], task.args[1]);
+    if (fn == Fn::softplus || fn == Fn::inv_logit) operands[1] = decay(task);
+    if (fn == Fn::log_add_exp) operands[2] = decay(task);
     if (fn == Fn::inv_probit || fn == Fn::log_inv_probit || fn == Fn::normal_hazard)
       std::ranges::copy(normal_parts(task.args[0]), operands.begin() + 1);
     builder_.add(kernels_.elementwise(fn, scalars), new_column(index), operands,
@@ -219,15 +232,18 @@ class Fuser::Pass {
     const Stream sum = new_accumulator(index);
     if (!merged_.contains(arg)) {
       builder_.add(kernels_.sum, sum, {column(arg)});
-    } else if (is_map_of(terms, Fn::softplus)) {
-      builder_.add(kernels_.sum_of_softplus, sum, {column(terms.args[0]), decay(terms.args[0])},
-                   {.meaning = math::function(Fn::softplus).apply});
+    } else if (is_map_of(terms, Fn::softplus) || is_map_of(terms, Fn::log_add_exp)) {
+      std::array<Stream, 3> operands = operands_of(terms);
+      if (terms.fn == Fn::softplus) operands[1] = {};
+      operands[2] = decay(terms);
+      builder_.add(kernels_.sum_of_log_add_exp(scalar_mask(operands)), sum, operands,
+                   {.meaning = math::function(*terms.fn).apply});
     } else if (is_map_of(terms, Fn::log) || is_map_of(terms, Fn::log1p)) {
-      builder_.add(kernels_.sum_of_logs(terms.node->fn), sum, {column(terms.args[0])},
-                   {.meaning = math::function(terms.node->fn).apply});
+      builder_.add(kernels_.sum_of_logs(*terms.fn), sum, {column(terms.args[0])},
+                   {.meaning = math::function(*terms.fn).apply});
     } else {
-      const std::array<Stream, 3> operands = factors(terms);
-      builder_.add(kernels_.sum_of_products(terms.node->fn, scalar_mask(std::span(operands).first(2))), sum,
+      const std::array<Stream, 3> operands = operands_of(terms);
+      builder_.add(kernels_.sum_of_products(*terms.fn, scalar_mask(std::span(operands).first(2))), sum,
                    operands);
     }
   }

@@ -137,7 +137,11 @@ void substitute(const Kernels& kernels, Triangle triangle, MatrixView t, double*
     }
     for (std::size_t j = 0; j < columns; ++j) {
       double value = row[j];
-      for (std::size_t k = first; k < first + done; ++k) value -= t(i, k) * x[k * x_row_step + j];
+      // The row found last comes last, so that the rest of the sum need not wait for it.
+      for (std::size_t age = 0; age < done; ++age) {
+        const std::size_t k = upwards ? n - 1 - age : age;
+        value -= t(i, k) * x[k * x_row_step + j];
+      }
       row[j] = value / pivot;
     }
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "exec/code.hpp"
+#include "graph/build.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -21,8 +21,13 @@ std::ptrdiff_t direction_of(const Positions& rows, const Positions& columns) {
 
 }  // namespace
 
-LinearRecurrence::LinearRecurrence(graph::SharedPositions rows, graph::SharedPositions columns)
-    : rows_(std::move(rows)), columns_(std::move(columns)), direction_(direction_of(*rows_, *columns_)) {}
+LinearRecurrence::LinearRecurrence(graph::Expr node, const Kernels& kernels)
+    : rows_(node->positions),
+      columns_(node->columns),
+      kernels_(&kernels),
+      direction_(direction_of(*rows_, *columns_)),
+      has_one_coefficient_(node->args[1]->op == graph::Op::broadcast || graph::uniform_value(node->args[1])) {
+}
 
 void LinearRecurrence::solve(std::span<double> x, const double* offset, const double* coefficients) const {
   std::copy_n(offset, x.size(), x.data());
@@ -39,6 +44,9 @@ bool LinearRecurrence::solve_chain(double* x, const double* coefficients) const 
   const std::size_t count = rows_->size();
   const std::ptrdiff_t step = direction_;
   double* at = x + columns_->front();
+  // The kernel takes powers of the coefficient, which must not underflow.
+  if (has_one_coefficient_ && std::abs(*coefficients) > 1e-30)
+    return std::isfinite(kernels_->follow_chain(at, step, *coefficients, count));
   double value = *at;
   for (std::size_t k = 0; k + 1 < count; k += 2, at += 2 * step) {
     const double first = coefficients[k];

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "exec/simd/kernels.hpp"
 #include "graph/expr.hpp"
 
 namespace bmi::exec {
@@ -9,7 +10,7 @@ namespace bmi::exec {
 /// Solves a `linear_scan`.
 class LinearRecurrence {
  public:
-  LinearRecurrence(graph::SharedPositions rows, graph::SharedPositions columns);
+  LinearRecurrence(graph::Expr node, const Kernels& kernels);
 
   void solve(std::span<double> x, const double* offset, const double* coefficients) const;
 
@@ -19,8 +20,9 @@ class LinearRecurrence {
 
   graph::SharedPositions rows_;
   graph::SharedPositions columns_;
-  std::ptrdiff_t
-      direction_;  ///< 1 or -1 if it is a long chain, where each element reads only the last. Else 0.
+  const Kernels* kernels_;
+  std::ptrdiff_t direction_;  ///< 1 or -1 in a long chain, where each element reads only the last. Else 0.
+  bool has_one_coefficient_;
 };
 
 }  // namespace bmi::exec

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "exec/array_steps.hpp"
+#include "exec/factors.hpp"
 #include "exec/program.hpp"
 #include "graph/build.hpp"
 #include "graph/structure.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 using graph::Expr;
 using graph::Op;
-
-/// Up to this many operations, scalar instructions are quicker than a call to a kernel.
-constexpr std::size_t few = 3;
 
 /// Up to this many elements, an array that only moves or adds them is left to the tape, where moves are free.
 constexpr std::size_t several = 8;
@@ -87,6 +85,7 @@ class TaskMaker {
       case Op::input: task.method = Method::input; break;
       case Op::scan: task.method = Method::scan; break;
       case Op::elementwise:
+        task.fn = node->fn;
         if (std::ranges::all_of(task.args, [&](auto arg) { return tasks[arg].size == 1; })) task.size = 1;
         if (task.size > few) in_pass(Method::map, task.size);
         break;
@@ -220,6 +219,7 @@ Schedule schedule(std::span<const Expr> outputs, Usage usage) {
   Schedule plan;
   for (const Expr output : outputs) plan.outputs.push_back(maker.task_for(output));
   plan.tasks = std::move(maker.tasks);
+  if (usage == Usage::often) move_factors(plan);
   assign_stages(plan);
   count_uses(plan);
   return plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,9 @@
 // whole-array work first, and then one pass for each number of rows.
 
 namespace bmi::exec {
+
+/// Up to this many operations, scalar instructions are quicker than a call to a kernel.
+inline constexpr std::size_t few = 3;
 
 enum class Method : std::uint8_t {
   known,  ///< A constant, or folded into one.
@@ -32,8 +36,10 @@ enum class Method : std::uint8_t {
 /// A node to compute. Reshapes and broadcasts have none of their own, so an argument of size 1 may stand for
 /// a whole array of that number.
 struct Task {
-  graph::Expr node;
+  graph::Expr node;  ///< Empty in those that `move_factors` adds: a `number`, a product with one, or a sign.
   Method method = Method::known;
+  std::optional<math::Fn> fn;  ///< If it is elementwise. It may differ from the node's.
+  double number = 0;
   std::size_t size = 0;
   std::size_t rows = 0;  ///< Of its pass; 0 outside one.
   std::vector<std::uint32_t> args;

@@ -56,14 +56,6 @@ Slots tabulate(std::size_t size, auto element) {
   return slots;
 }
 
-Slots unroll_elementwise(Code& code, Fn fn, std::size_t size, Arguments args) {
-  return tabulate(size, [&](std::size_t i) {
-    if (fn == Fn::select && args[0].known) return args[args[0].known[i * args[0].step] != 0 ? 1 : 2][i];
-    const auto operand = [&](std::size_t k) { return k < args.size() ? args[k][i] : zero_slot; };
-    return apply(code, fn, operand(0), operand(1), operand(2));
-  });
-}
-
 Slots unroll_reduction(Code& code, Expr node, Fn fn, double of_nothing, const Elements& x) {
   const std::size_t length = node->args[0]->size / node->size;
   return tabulate(node->size, [&](std::size_t i) {
@@ -157,6 +149,14 @@ Slot unroll_body(Code& code, Expr scan, Arguments captured) {
 }
 
 }  // namespace
+
+Slots unroll_elementwise(Code& code, Fn fn, std::size_t size, Arguments args) {
+  return tabulate(size, [&](std::size_t i) {
+    if (fn == Fn::select && args[0].known) return args[args[0].known[i * args[0].step] != 0 ? 1 : 2][i];
+    const auto operand = [&](std::size_t k) { return k < args.size() ? args[k][i] : zero_slot; };
+    return apply(code, fn, operand(0), operand(1), operand(2));
+  });
+}
 
 Slots unroll(Code& code, Expr node, std::size_t size, Arguments args) {
   Slots slots;

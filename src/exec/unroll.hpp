@@ -27,4 +27,8 @@ std::vector<Slot> unroll(Code& code, graph::Expr node, std::size_t size, std::sp
 /// Appends the instructions for a `scan` in an order that works, and returns the first slot of its value.
 Slot unroll_scan(Code& code, graph::Expr scan, std::span<const Elements> args);
 
+/// The same for `fn` of each element, where a scalar argument has a step of 0.
+std::vector<Slot> unroll_elementwise(Code& code, math::Fn fn, std::size_t size,
+                                     std::span<const Elements> args);
+
 }  // namespace bmi::exec

@@ -204,7 +204,7 @@ TEST_CASE("a sum of logs is right where products of its terms would not be") {
   const std::vector outputs{sum(log(x)), 1e20 * sum(log1p(1e-20 * x)), sum(log1p(x))};
   for (const double odd : {1.0, 0.0, -0.5, -2.0, 1e-320, 1e300, graph::infinity, double(NAN)}) {
     for (Array values : {spread(rng, 0.1, 10, false, 300), spread(rng, 1e-200, 1e200, false, 300)}) {
-      values[8] = values[16] = odd;
+      values[8] = values[16] = values[292] = values[296] = odd;
       check_program({{x, values}}, outputs);
     }
   }

@@ -116,6 +116,19 @@ TEST_CASE("a sum of softplus keeps tiny terms, and survives large and missing on
   }
 }
 
+TEST_CASE("a sum of log_add_exp is right beside impossible terms") {
+  Graph graph;
+  Rng rng(1);
+  const Expr a = graph.input({300});
+  const Expr b = graph.input({300});
+  const Expr s = graph.input({});
+  for (const double odd : {1.0, -1e4, -infinity, infinity, double(NAN)}) {
+    Bindings inputs{{a, random_array(rng, 300)}, {b, random_array(rng, 300)}, {s, {0.5}}};
+    inputs[a][7] = inputs[a][299] = inputs[b][299] = inputs[b][100] = odd;
+    check_program(inputs, {sum(log_add_exp(a, b)), sum(log_add_exp(s, a)), sum(log_add_exp(b, s))});
+  }
+}
+
 TEST_CASE("a product is rounded before it is added") {
   Graph graph;
   const Expr a = graph.input({9});

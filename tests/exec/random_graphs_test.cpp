@@ -52,7 +52,7 @@ class RandomGraph {
     const Expr a = operand(size);
     const Expr b = operand(size);
     const Expr c = operand(size);
-    switch (rng_() % 12) {
+    switch (rng_() % 16) {
       case 0: return a + b;
       case 1: return a * b - c;
       case 2: return c - chain(a, b);
@@ -64,6 +64,10 @@ class RandomGraph {
       case 8: return exp(-square(a)) + frozen(b);
       case 9: return sin(a) * 0.5 + c;
       case 10: return log_add_exp(a, b);
+      case 11: return (a - b) * tanh(c) / -3.0;
+      case 12: return chain(tanh(c), -0.3 * tanh(a) * b);
+      case 13: return -tanh(a) - chain(tanh(b), -c);
+      case 14: return 0.7 * a / (-2 * (1.5 + square(b)));
       default: return -a;
     }
   }

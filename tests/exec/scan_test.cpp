@@ -101,6 +101,25 @@ TEST_CASE_FIXTURE(Fixture,
   }
 }
 
+TEST_CASE_FIXTURE(Fixture, "a long linear chain with one coefficient, however large or small") {
+  for (std::size_t length = 40; length < 48; ++length) {
+    const Expr x = graph.input({length});
+    const Expr coefficient = random_input({});
+    const Expr offset = random_input({length});
+    const Expr chained = scan(x, coefficient * lag(x, graph.constant(0)) + offset);
+    REQUIRE(chained->op == Op::linear_scan);
+    for (const double value : {0.9, -1.0, 1.1, 0.0, 1e-200}) {
+      inputs[coefficient] = {value};
+      check_program(inputs, {chained, gradient(sum(sin(chained)), {&offset, 1})[0]});
+    }
+    inputs[offset][20] = infinity;
+    for (const double value : {0.5, 1e100}) {
+      inputs[coefficient] = {value};
+      check_program(inputs, {chained});
+    }
+  }
+}
+
 TEST_CASE_FIXTURE(Fixture, "a long recurrence needs no deep stack") {
   const Expr x = graph.input({100000});
   CHECK(evaluate(scan(x, abs(lag(x, graph.constant(0))) + 1))->back() == 100000);

@@ -106,10 +106,15 @@ HWY_INLINE Exponential exponential(Vector x, Correction... correction) {
   return {from_bits(hn::ShiftLeft<52>(bits_of(shifted))), hn::MulAdd(r * r, polynomial(r, series), r)};
 }
 
-HWY_INLINE Vector exp(Vector a) {
+HWY_INLINE Mask is_moderate(Vector exponent) { return abs(exponent) <= all(708); }
+
+HWY_INLINE Vector exp_of_moderate(Vector a) {
   const Exponential e = exponential(a);
-  const Vector value = only_if(abs(a) <= all(708), hn::MulAdd(e.scale, e.excess, e.scale));
-  return hn::IfThenZeroElse(a < all(-746), value);
+  return hn::MulAdd(e.scale, e.excess, e.scale);
+}
+
+HWY_INLINE Vector exp(Vector a) {
+  return hn::IfThenZeroElse(a < all(-746), only_if(is_moderate(a), exp_of_moderate(a)));
 }
 
 HWY_INLINE Vector expm1(Vector a) {
@@ -169,8 +174,6 @@ HWY_INLINE Vector log1p_of_fraction(Vector a) {
   const Vector s = (a - halved) / (a + (halved + all(2)));
   return hn::MulAdd(s, atanh_excess(s), hn::MulAdd(halved, all(std::numbers::ln2), s + s));
 }
-
-HWY_INLINE Vector decay(Vector a, Vector b) { return exp(hn::Or(a - b, all(-0.0))); }
 
 HWY_INLINE Vector softplus(Vector a, Vector decayed) {
   return hn::Max(a, zeros()) + log1p_of_fraction(decayed);

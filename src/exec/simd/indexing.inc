@@ -17,7 +17,10 @@ void gather_repeats(double* out, const double* a, const double*, const double*, 
   for (std::size_t i = 0; i < rows.count;) {
     const std::size_t end = run_end(i, rows, detail);
     const Vector value = all(a[detail.positions[rows.first + i]]);
-    for (; i < end; i += lanes) store(value, out + i);
+    for (; i < end; i += 2 * lanes) {
+      store(value, out + i);
+      store(value, out + i + lanes);
+    }
     i = end;
   }
 }
@@ -27,7 +30,12 @@ void gather_ranges(double* out, const double* a, const double*, const double*, R
   for (std::size_t i = 0; i < rows.count;) {
     const std::size_t end = run_end(i, rows, detail);
     const double* source = a + detail.positions[rows.first + i];
-    for (; i < end; i += lanes, source += lanes) store(load(source), out + i);
+    for (; i < end; i += 2 * lanes, source += 2 * lanes) {
+      const Vector first = load(source);
+      const Vector second = load(source + lanes);
+      store(first, out + i);
+      store(second, out + i + lanes);
+    }
     i = end;
   }
 }

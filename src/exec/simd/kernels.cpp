@@ -45,10 +45,12 @@ namespace {
 #include "exec/simd/normal.inc"
 #include "exec/simd/von_mises.inc"
 #include "exec/simd/maps.inc"
+#include "exec/simd/merged.inc"
 #include "exec/simd/reductions.inc"
 #include "exec/simd/dual.inc"
 #include "exec/simd/tails.inc"
 #include "exec/simd/indexing.inc"
+#include "exec/simd/recurrence.inc"
 #include "exec/simd/dense.inc"
 #include "exec/simd/products.inc"
 // clang-format on
@@ -58,14 +60,15 @@ constexpr Kernels kernels(const char* name) {
           .lanes = lanes,
           .tile_rows = tile_rows,
           .elementwise = elementwise_kernel,
-          .decay = binary<decay>,
+          .decay = decay_kernel,
           .mills_ratio = map<mills_ratio, 0>,
           .normal_density = map<normal_density, 0>,
           .gamma_tails = gamma_tails,
           .beta_tails = beta_tails,
           .multiply_add = multiply_add_kernel,
+          .product_after = product_after_kernel,
           .sum_of_products = sum_of_products_kernel,
-          .sum_of_softplus = sum_of_softplus,
+          .sum_of_log_add_exp = sum_of_log_add_exp_kernel,
           .sum_of_logs = sum_of_logs_kernel,
           .sum = sum_block,
           .gather = gather_kernel,
@@ -75,6 +78,7 @@ constexpr Kernels kernels(const char* name) {
           .row_major = {rows_times_vector, transposed_rows_times_vector},
           .dot = dot,
           .add_multiple = add_multiple,
+          .follow_chain = follow_chain,
           .add_row_dots = add_row_dots,
           .add_rows = add_rows,
           .add_scaled = add_scaled,

@@ -97,9 +97,11 @@ struct Kernels {
 
   /// `product` is `multiply` or `chain`, and `a` is no scalar. The product is rounded before it is added.
   BlockKernel (*multiply_add)(math::Fn product, Accumulation accumulation, ScalarMask scalars);
+  /// product(first(a, b), c), where `first` may also be `subtract`.
+  BlockKernel (*product_after)(math::Fn first, math::Fn product, ScalarMask scalars);
   BlockKernel (*sum_of_products)(math::Fn product, ScalarMask scalars);
-  BlockKernel sum_of_softplus;
-  BlockKernel (*sum_of_logs)(math::Fn log);  ///< `log` or `log1p`.
+  BlockKernel (*sum_of_log_add_exp)(ScalarMask scalars);  ///< `a` is no scalar, and `c` is their `decay`.
+  BlockKernel (*sum_of_logs)(math::Fn log);               ///< `log` or `log1p`.
   BlockKernel sum;
 
   BlockKernel (*gather)(Pattern pattern);
@@ -112,6 +114,9 @@ struct Kernels {
 
   double (*dot)(const double* a, const double* b, std::size_t count);
   void (*add_multiple)(double* out, double factor, const double* a, std::size_t count);
+
+  /// x[k step] += coefficient x[(k - 1) step], for k from 1 to `count` and a step of 1 or -1. Gives the last.
+  double (*follow_chain)(double* x, std::ptrdiff_t step, double coefficient, std::size_t count);
 
   /// out += factor a x, where the columns of `a` are neighbours.
   void (*add_row_dots)(double* out, double factor, MatrixView a, const double* x, std::size_t rows,

@@ -58,6 +58,40 @@ void map_partial(double* out, const double* a, const double* b, const double* c,
   store_partial([&](std::size_t i) HWY_ATTR { return call<f>(x[i], y, z, i); }, out, a, b, c, rows, detail);
 }
 
+/// Stores the exponentials of `at(i)` until one needs a guard, which would add a quarter to the time of each.
+/// Gives the row at which it stopped.
+HWY_INLINE std::size_t store_moderate_exps(auto at, double* out, std::size_t count) {
+  std::size_t i = 0;
+  for (; i < count; i += lanes) {
+    const Vector exponent = at(i);
+    if (HWY_UNLIKELY(!hn::AllTrue(tag, is_moderate(exponent)))) break;
+    store(exp_of_moderate(exponent), out + i);
+  }
+  return i;
+}
+
+void map_exp(double* out, const double* a, const double* b, const double* c, Rows rows,
+             const Detail& detail) {
+  const std::size_t done =
+      store_moderate_exps([&](std::size_t i) HWY_ATTR { return load(a + i); }, out, rows.count);
+  if (done >= rows.count) return;
+  rows.count -= static_cast<std::uint32_t>(done);
+  map_partial<exp, 0>(out + done, a + done, b, c, rows, detail);
+}
+
+template <ScalarMask scalars>
+void map_decay(double* out, const double* a, const double* b, const double*, Rows rows, const Detail&) {
+  const Operand<scalars, 0> x(a);
+  const Operand<scalars, 1> y(b);
+  const auto exponent = [&](std::size_t i) HWY_ATTR { return hn::Or(x[i] - y[i], all(-0.0)); };
+  for (std::size_t i = store_moderate_exps(exponent, out, rows.count); i < rows.count; i += lanes)
+    store(exp(exponent(i)), out + i);
+}
+
+BlockKernel decay_kernel(ScalarMask scalars) {
+  return std::array{map_decay<0>, map_decay<1>, map_decay<2>}[scalars];
+}
+
 /// The greatest of some steps, if all are small counts.
 HWY_INLINE std::optional<int> greatest_small_count(const auto& steps, std::size_t count) {
   constexpr double limit = 32;
@@ -139,7 +173,7 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::sign: return map_partial<sign, 0>;
     case Fn::floor: return map_partial<floor, 0>;
     case Fn::ceil: return map_partial<ceil, 0>;
-    case Fn::exp: return map_partial<exp, 0>;
+    case Fn::exp: return map_exp;
     case Fn::expm1: return map_partial<expm1, 0>;
     case Fn::log: return map_partial<log, 0>;
     case Fn::log1p: return map_partial<log1p, 0>;
@@ -178,29 +212,4 @@ BlockKernel elementwise_kernel(Fn fn, ScalarMask scalars) {
     case Fn::von_mises_cdf_db: return scalars == 2 ? map_von_mises_cdf<true> : map_scalar<false>;
     default: return map_scalar<false>;
   }
-}
-
-template <auto product, Accumulation accumulation>
-HWY_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
-  if (accumulation == Accumulation::product_plus_c) return product(a, b) + c;
-  return accumulation == Accumulation::product_minus_c ? product(a, b) - c : c - product(a, b);
-}
-
-template <auto product, Accumulation accumulation>
-BlockKernel multiply_add_for(ScalarMask scalars) {
-  constexpr auto f = multiply_add<product, accumulation>;
-  return std::array{map<f, 0>, map<f, 2>, map<f, 4>, map<f, 6>}[scalars >> 1];
-}
-
-template <auto product>
-BlockKernel multiply_add_for(Accumulation accumulation, ScalarMask scalars) {
-  using enum Accumulation;
-  if (accumulation == product_plus_c) return multiply_add_for<product, product_plus_c>(scalars);
-  if (accumulation == product_minus_c) return multiply_add_for<product, product_minus_c>(scalars);
-  return multiply_add_for<product, c_minus_product>(scalars);
-}
-
-BlockKernel multiply_add_kernel(Fn product, Accumulation accumulation, ScalarMask scalars) {
-  return product == Fn::chain ? multiply_add_for<chain>(accumulation, scalars)
-                              : multiply_add_for<multiply>(accumulation, scalars);
 }

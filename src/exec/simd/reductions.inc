@@ -43,10 +43,11 @@ BlockKernel sum_of_products_kernel(Fn product, ScalarMask scalars) {
 /// (1 + p)(1 + q) - 1
 HWY_INLINE Vector compound(Vector p, Vector q) { return hn::MulAdd(p, q, p + q); }
 
-/// One log serves for the product of eight vectors, where none is below `least`, so that the product neither
-/// underflows nor cancels. One that overflows gives NaN, and leaves the block to the scalar meaning.
+/// One log serves for the product of up to eight vectors, where none is below `least`, so that the product
+/// neither underflows nor cancels. One that overflows gives NaN, and leaves the block to the scalar meaning.
 template <auto f, auto combine>
-HWY_INLINE double grouped_logs(const double* a, double least, Rows rows, const Detail& detail) {
+HWY_INLINE double grouped_logs(const double* a, double neutral, double least, Rows rows,
+                               const Detail& detail) {
   Vector sum = zeros();
   std::size_t i = 0;
   for (; i + 8 * lanes <= rows.count; i += 8 * lanes) {
@@ -62,6 +63,19 @@ HWY_INLINE double grouped_logs(const double* a, double least, Rows rows, const D
     if (!hn::AllTrue(tag, lowest >= all(least))) break;
     sum += f(combine(combine(products[0], products[1]), combine(products[2], products[3])));
   }
+  if (rows.count - i < 8 * lanes) {
+    Vector product = all(neutral);
+    Vector lowest = all(1);
+    for (std::size_t k = i; k < rows.count; k += lanes) {
+      const Vector next = hn::IfThenElse(hn::FirstN(tag, rows.count - k), load(a + k), all(neutral));
+      product = combine(product, next);
+      lowest = hn::Min(lowest, next);
+    }
+    if (i < rows.count && hn::AllTrue(tag, lowest >= all(least))) {
+      sum += f(product);
+      i = rows.count;
+    }
+  }
   for (; i < rows.count; i += lanes) sum += first_lanes(f(load(a + i)), rows.count - i);
   double result = total(sum);
   if (std::isnan(result)) {
@@ -74,8 +88,8 @@ HWY_INLINE double grouped_logs(const double* a, double least, Rows rows, const D
 template <Fn fn>
 void sum_of_logs(double* out, const double* a, const double*, const double*, Rows rows,
                  const Detail& detail) {
-  *out += fn == Fn::log ? grouped_logs<log, multiply>(a, 1e-35, rows, detail)
-                        : grouped_logs<log1p, compound>(a, 0, rows, detail);
+  *out += fn == Fn::log ? grouped_logs<log, multiply>(a, 1, 1e-35, rows, detail)
+                        : grouped_logs<log1p, compound>(a, 0, 0, rows, detail);
 }
 
 BlockKernel sum_of_logs_kernel(Fn fn) {
@@ -84,24 +98,31 @@ BlockKernel sum_of_logs_kernel(Fn fn) {
 
 /// The logs of 1 + decay add up to the log of their product, so a block needs only one. The product is held
 /// less 1, which keeps the digits of tiny terms, and a block is too short for it to overflow.
-void sum_of_softplus(double* out, const double* a, const double* decayed, const double*, Rows rows,
-                     const Detail& detail) {
+template <ScalarMask scalars>
+void sum_of_log_add_exp(double* out, const double* a, const double* b, const double* decayed, Rows rows,
+                        const Detail& detail) {
   static_assert(longest_block < std::numeric_limits<double>::max_exponent);
-  Vector positive = zeros();
+  const Operand<scalars, 1> y(b);
+  const auto greater = [&](std::size_t i) HWY_ATTR { return hn::Max(load(a + i), y[i]); };
+  Vector leading = zeros();
   Vector excess = zeros();
   std::size_t i = 0;
   for (; i + 2 * lanes <= rows.count; i += 2 * lanes) {
-    positive += hn::Max(load(a + i), zeros()) + hn::Max(load(a + i + lanes), zeros());
+    leading += greater(i) + greater(i + lanes);
     excess = compound(excess, compound(load(decayed + i), load(decayed + i + lanes)));
   }
   for (; i < rows.count; i += lanes) {
-    positive += first_lanes(hn::Max(load(a + i), zeros()), rows.count - i);
+    leading += first_lanes(greater(i), rows.count - i);
     excess = compound(excess, first_lanes(load(decayed + i), rows.count - i));
   }
-  double sum = total(positive + log1p(excess));
+  double sum = total(leading + log1p(excess));
   if (std::isnan(sum)) {
     sum = 0;
-    for (i = 0; i < rows.count; ++i) sum += detail.meaning(a[i], 0, 0);
+    for (i = 0; i < rows.count; ++i) sum += detail.meaning(a[i], b[scalars == 0 ? i : 0], 0);
   }
   *out += sum;
+}
+
+BlockKernel sum_of_log_add_exp_kernel(ScalarMask scalars) {
+  return scalars == 0 ? sum_of_log_add_exp<0> : sum_of_log_add_exp<2>;
 }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "graph/build.hpp"
 #include "graph/differentiate.hpp"
 #include "graph/ops.hpp"
 #include "target/kinks.hpp"
@@ -30,12 +31,32 @@ Expr value_with_exact_ends(const Block& block) {
   return select(logical_and(is_between, block.transform.coordinates >= Objective::far), support.upper, value);
 }
 
+/// Drops the tests that a parameter lies within bounds that move. Its transform sees to that, but a chain of
+/// such bounds is summed in another order, so a maximum on one of them could miss it by a digit.
+graph::Substitution within_moving_bounds(const Target& target) {
+  graph::Substitution within;
+  for (const Block& block : target.blocks()) {
+    const Expr value = block.site->value;
+    const Expr lower = block.support.lower;
+    const Expr upper = block.support.upper;
+    const auto drop = [&](Expr test) {
+      if (!is_call(test, math::Fn::less_equal)) return;
+      within.replace(test,
+                     broadcast(lower && upper ? lower <= upper : value->graph->constant(1), test->shape));
+    };
+    if (lower && lower->varies) drop(lower <= value);
+    if (upper && upper->varies) drop(value <= upper);
+  }
+  return within;
+}
+
 Total total_for(const Target& target, Criterion criterion, graph::Substitution& in_coordinates) {
   if (criterion == Criterion::unconstrained_posterior) return target.log_density(in_coordinates);
+  graph::Substitution within = within_moving_bounds(target);
   std::vector<Expr> terms;
   for (const model::Site& site : target.model().sites) {
     if (criterion == Criterion::likelihood && site.role == model::Site::Role::latent) continue;
-    terms.push_back(in_coordinates(site.log_density));
+    terms.push_back(in_coordinates(within(site.log_density)));
   }
   return total(*target.model().graph, terms);
 }

@@ -104,6 +104,15 @@ TEST_CASE("a maximum on a boundary is exact, and the other errors are conditiona
   check_estimate(pooled, "m", 2, 2 / std::sqrt(3));
 }
 
+TEST_CASE("a maximum may lie on a long chain of bounds") {
+  // Each value would fall by 1 but may fall by only 0.3, so all are on their bounds, about the data's mean.
+  const Fit result =
+      map("data y = -(1..60)\nu[1] ~ flat()\nfor t in 2..60 { u[t] ~ flat(lower = u[t-1] - 0.3) }\n"
+          "y ~ normal(u, 1)");
+  check_close(result.quantity("u[1]").estimate, -30.5 + 0.3 * 29.5);
+  check_no_error(result, "u[60]", -30.5 - 0.3 * 29.5, 1e-8);
+}
+
 TEST_CASE("kinks give the median and the lasso") {
   for (const double unit : {1.0, 1e-12}) {
     const Fit result =

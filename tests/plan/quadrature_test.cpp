@@ -87,7 +87,7 @@ TEST_CASE("a mean or sd that does not exist is left undefined") {
 
 TEST_CASE("when quadrature declines, it says why and the chains run") {
   const Fit result = fit("data y = -1.5\nx ~ normal(0, 0.3)\nz ~ logistic(0, 1)\ny ~ normal(z - x^2, 0.001)",
-                         {.draws = 100});
+                         {.chains = 1, .draws = 20});
   CHECK(result.method == Method::nuts);
   CHECK(result.reason.find("Quadrature does not suit") != std::string::npos);
 }

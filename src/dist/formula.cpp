@@ -59,7 +59,10 @@ Expr log_factorial_excess(Expr n) {
 }
 
 Expr log_poisson_saddle(Expr count, Expr rate) {
-  return -deviance(count, rate) - log_factorial_excess(count);
+  if (!count->varies || count->range.whole) return -deviance(count, rate) - log_factorial_excess(count);
+  // A huge shape and its rate move together. Only through their ratio does the curvature keep its digits.
+  const Expr gap = count * deviance(count->graph->constant(1), rate / count);
+  return -select(count > 0, gap, rate) - log_factorial_excess(count);
 }
 
 Expr log_binomial_saddle(Expr successes, Expr failures, Expr p) {

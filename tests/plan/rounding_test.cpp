@@ -25,6 +25,29 @@ TEST_CASE("a huge shape keeps its digits in a regression, and in groups") {
   check_mean(fit(close + "y / 16 ~ beta(k * x / 16, k * (1 - x / 16))"), "k", 2 / rate);
 }
 
+TEST_CASE("a maximum at a huge shape keeps its digits, and so does its standard error") {
+  // The likelihood of 4 outcomes is k² exp(-rate k), so log k peaks at log(2 / rate) with an error of √½.
+  const auto check = [](const std::string& likelihood, const std::string& spread, double rate) {
+    const std::string model = "x = [1, 2, 4, 8]\ne = " + spread +
+                              "\ndata y = x * (1 + e * [1, -1, 3, -3])\nk ~ log_flat()\n" + likelihood +
+                              "\nreport l = log(k * e^2)";
+    INFO(model);
+    const auto near = [](double expected) { return doctest::Approx(expected).epsilon(1e-5); };
+    const Quantity likeliest = fit(model, {.method = Method::mle}).quantity("l");
+    CHECK(likeliest.estimate == near(std::log(2 / rate)));
+    CHECK(likeliest.se == near(std::sqrt(0.5)));
+    CHECK(fit(model, {.method = Method::map}).quantity("l").estimate == near(std::log(1 / rate)));
+    CHECK(fit(model, {.method = Method::laplace}).quantity("l").sd == near(std::sqrt(0.5)));
+  };
+  for (const char* spread : {"1e-6", "1e-9"}) {
+    check("a ~ normal(1, 1)\ny ~ gamma(k, mean = a * x)", spread, 10);
+    check("y ~ inv_gamma(k, k * x)", spread, 10);
+    const double rate = (1.0 / 15 + 1.0 / 7 + 9.0 / 3 + 9.0) / 2;
+    check("y / 16 ~ beta(k * x / 16, k * (1 - x / 16))", spread, rate);
+    check("for i in 1..4 { [y[i], 16 - y[i]] / 16 ~ dirichlet(k * [x[i], 16 - x[i]] / 16) }", spread, rate);
+  }
+}
+
 TEST_CASE("a few tied outcomes leave no residual") {
   // The log of s is normal, with mean -5 × 25 and sd 5.
   check_mean(fit("data y = 3.7 * ones(6)\nm ~ normal(0, 10)\ns ~ lognormal(0, 5)\ny ~ normal(m, s)\n"

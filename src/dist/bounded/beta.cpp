@@ -19,8 +19,10 @@ struct Beta : Law {
   }
 
   Expr log_density(Expr x) const override {
-    if (needs_saddle(args, a + b, x) && (!(a + b)->varies || x->varies || largest(x) < 1))
-      return log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
+    if (needs_saddle(args, a + b, x) && (!(a + b)->varies || x->varies || largest(x) < 1)) {
+      const Expr saddle = log_binomial_saddle(a, b, x) - log(x) - log1m(x) + log(a / (a + b) * b);
+      return select(a + b > 0, saddle, -infinity);  // The shapes can underflow while their logs do not.
+    }
     return xlogy(a - 1, x) + xlog1m(b - 1, x) - lbeta(a, b);
   }
 

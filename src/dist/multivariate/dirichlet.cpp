@@ -16,8 +16,9 @@ struct Dirichlet : LawWithoutCdf {
       const auto [shapes, shares] = aligned(alpha, x);
       const Expr total = sum_last(shapes);
       const Expr means = for_elements(total, event_shape()) * shares;
-      return sum_last(log_poisson_saddle(shapes, means) + (log(shapes) - log(shares))) +
-             (log_factorial_excess(total) - log(total));
+      const Expr saddle = sum_last(log_poisson_saddle(shapes, means) + (log(shapes) - log(shares))) +
+                          (log_factorial_excess(total) - log(total));
+      return select(total > 0, saddle, -infinity);  // The shapes can underflow while their logs do not.
     }
     const auto [power, share] = aligned(alpha - 1, x);
     return sum_last(xlogy(power, share)) + (lgamma(sum_last(alpha)) - sum_last(lgamma(alpha)));

@@ -63,6 +63,19 @@ Rounding rounding_at(const target::Target& target, std::span<const Point> typica
   return ruined * ruinous_odds >= typical.size() ? Rounding::ruinous : Rounding::felt;
 }
 
+bool is_rough_at(const target::Target& target, math::Objective& objective, Point summit) {
+  constexpr double rough_change = 1e-6;
+  constexpr int probes = 4;  // One may round as the summit does.
+  Point gradient(summit.size());
+  const double top = objective.value_and_gradient(summit, gradient);
+  for (int i = 0; i < probes; ++i) {
+    summit = neighbours_of(target, summit).next;
+    const double change = std::abs(objective.value_and_gradient(summit, gradient) - top);
+    if (std::isfinite(change) && change > rough_change) return true;
+  }
+  return false;
+}
+
 bool refit_with_saddles(const Problem& problem, Fit& fit) {
   model::Model model = problem.model;
   for (model::Site& site : model.sites) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "math/objective.hpp"
 #include "plan/backend.hpp"
 #include "target/target.hpp"
 
@@ -18,6 +19,9 @@ enum class Rounding {
 
 /// How much the last digit of each coordinate moves the log density at some `typical` points.
 Rounding rounding_at(const target::Target& target, std::span<const target::Point> typical, bool has_gradient);
+
+/// Whether the last digits move `objective` enough to shift the printed figures of a maximum at `summit`.
+bool is_rough_at(const target::Target& target, math::Objective& objective, target::Point summit);
 
 /// Makes `fit` afresh with the saddle-point form of each density that has one and an unknown shape. Returns
 /// false, having done nothing, if there is none left to change.

@@ -44,10 +44,10 @@ double wald_limit(const Quantity& quantity, const graph::Range& range, double er
 
 class Estimates {
  public:
-  Estimates(const Problem& problem, target::Criterion criterion, Fit& fit)
+  Estimates(const Problem& problem, Maximum& maximum, Fit& fit)
       : problem_(problem),
         fit_(fit),
-        maximum_(problem, criterion, fit),
+        maximum_(maximum),
         objective_(maximum_.objective()),
         summit_(maximum_.summit()) {
     std::vector<Expr> lower;
@@ -123,7 +123,7 @@ class Estimates {
 
   const Problem& problem_;
   Fit& fit_;
-  Maximum maximum_;
+  Maximum& maximum_;
   target::Objective& objective_;
   const sample::Summit& summit_;
   Point lower_;  ///< For each element of the unknowns.
@@ -150,7 +150,10 @@ Plan estimating_plan(const Problem& problem, Method method, target::Criterion cr
   }
   require_complete_data(problem.model);
   require_maximisable(problem.model, criterion);
-  return {method, "", [&problem, criterion](Fit& fit) { Estimates(problem, criterion, fit).report(); }};
+  return {method, "", [&problem, criterion](Fit& fit) {
+            Maximum maximum(problem, criterion);
+            if (maximum.confirm(fit)) Estimates(problem, maximum, fit).report();
+          }};
 }
 
 }  // namespace

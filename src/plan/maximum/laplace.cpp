@@ -90,7 +90,8 @@ std::vector<bool> describe_normals(const Problem& problem, Maximum& maximum, Fit
 }
 
 void approximate(const Problem& problem, Fit& fit) {
-  Maximum maximum(problem, criterion, fit);
+  Maximum maximum(problem, criterion);
+  if (!maximum.confirm(fit)) return;
   require_smooth_mode(maximum);
   fit.quantities = named_quantities(problem.kept);
   const DrawSource source = source_of(maximum);

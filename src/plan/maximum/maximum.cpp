@@ -5,6 +5,7 @@
 
 #include "base/diagnostic.hpp"
 #include "math/function.hpp"
+#include "plan/draws/rounding.hpp"
 #include "target/jumps.hpp"
 #include "target/start.hpp"
 
@@ -63,7 +64,7 @@ void require_maximisable(const model::Model& model, Criterion criterion) {
   }
 }
 
-Maximum::Maximum(const Problem& problem, Criterion criterion, Fit& fit)
+Maximum::Maximum(const Problem& problem, Criterion criterion)
     : problem_(problem),
       is_likelihood_(criterion == Criterion::likelihood),
       target_(problem.model, false),
@@ -71,9 +72,15 @@ Maximum::Maximum(const Problem& problem, Criterion criterion, Fit& fit)
       places_(problem.model, Data()) {
   target_.heed(problem.deadline);
   search();
+}
+
+bool Maximum::confirm(Fit& fit) {
+  const bool is_doubtful = summit().kind != Kind::peak || is_rough_at(target_, objective_, summit().position);
+  if (is_doubtful && search_.is_complete && refit_with_saddles(problem_, fit)) return false;
   if (summit().kind != Kind::peak) refuse();
   fit.notes.insert(fit.notes.end(), target_.notes().begin(), target_.notes().end());
   remark_on_others(fit);
+  return true;
 }
 
 void Maximum::search() {

@@ -17,10 +17,13 @@ void require_maximisable(const model::Model& model, target::Criterion criterion)
 /// The highest point of a criterion.
 class Maximum {
  public:
-  /// Throws, at the prior of a parameter to blame, if there is none. Notes and doubts go into `fit`.
-  Maximum(const Problem& problem, target::Criterion criterion, Fit& fit);
+  Maximum(const Problem& problem, target::Criterion criterion);
   Maximum(const Maximum&) = delete;
   Maximum& operator=(const Maximum&) = delete;
+
+  /// Throws, at the prior of a parameter to blame, if the search found no maximum. Notes and doubts go into
+  /// `fit`. Returns false if rounding may have misled the search, and `fit` has been made by better formulas.
+  [[nodiscard]] bool confirm(Fit& fit);
 
   const target::Target& target() const { return target_; }
   target::Objective& objective() { return objective_; }

@@ -23,6 +23,13 @@ class ManualTest(unittest.TestCase):
                 self.assertEqual(failed, 0)
                 self.assertGreater(attempted, 0)
 
+    def test_pip_users_are_told_the_packages_that_the_build_needs(self) -> None:
+        (needed,) = re.findall(r"^build_packages=\((.*?)\)", (ROOT / "dev").read_text(), re.S | re.M)
+        for page in ("docs/python.md", "pyproject.toml"):
+            (told,) = re.findall(r"apt-get install (.*\n.*)", (ROOT / page).read_text("utf-8"))
+            packages = set(told.replace("\\", "").split())
+            self.assertEqual(packages ^ set(needed.split()), {"cmake", "ninja-build", "python3-dev"}, page)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -85,7 +85,8 @@ class Model(Stored):
 
         The fits share this machine's cores, or go in batches to any executor or Dask client.
         """
-        if isinstance(datasets, str | os.PathLike | Mapping | Data) or hasattr(datasets, "columns"):
+        is_frame = type(datasets).__name__.endswith(("Frame", "GroupBy"))
+        if is_frame or isinstance(datasets, str | os.PathLike | Mapping | Data):
             raise TypeError("run_many takes a list of data sets; to split one by a column, call run_by")
         keywords = keywords_of(options, RunOptions)
         snapshots = _many.snapshots_of(self, datasets, keywords.get("threads", 0))

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "model/lowering/data_statements.hpp"
 #include "base/lines.hpp"
+#include "model/lowering/data_statements.hpp"
 #include "model/lowering/stages.hpp"
 #include "syntax/influences.hpp"
 

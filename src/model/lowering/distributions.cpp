@@ -132,10 +132,14 @@ Axis ranked_axis(const Value& outcome, std::size_t count, const DistributionCall
                       levels.source(), levels.names()[0]));
   }
   if (levels.size() != count) {
+    std::string hint = format("it needs {} probabilities, or {} cutpoints", levels.size(), levels.size() - 1);
+    if (levels.size() < count)
+      hint += format(R"(; to count a level that no row has, list them all in column("{}", levels = […]))",
+                     levels.source());
     fail(call.where,
          format("this has {} categories, and '{}' has {}", count, levels.source(),
                 count_of(levels.size(), "level")),
-         format("it needs {} probabilities, or {} cutpoints", levels.size(), levels.size() - 1));
+         std::move(hint));
   }
   return Axis::of_labels(outcome.levels);
 }
@@ -225,7 +229,8 @@ Value as_outcome(const Scope& at, const DistributionCall& call, Value value, Spa
     if (axis->levels && (value.levels || axis->kind == Axis::Kind::levels))
       return categories(at, value, *axis, where);
     const auto is_text = [](double number) { return std::isnan(number); };
-    if (value.levels && value.levels->size() > 0 && std::ranges::all_of(value.levels->numbers(), is_text))
+    if (value.levels && value.levels->size() > 0 &&
+        (is_ranked(value) || std::ranges::all_of(value.levels->numbers(), is_text)))
       return categories(at, value, ranked_axis(value, axis->size, call, where), where);
   }
   value = numeric(at, std::move(value), where);

@@ -1,6 +1,9 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
 
+#include <array>
+#include <charconv>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -28,6 +31,19 @@ Categorical categorical_of(nb::handle labels) {
 
 std::shared_ptr<const Array<double>> borrow(nb::handle numbers) {
   return std::make_shared<const Array<double>>(nb::cast<Array<double>>(numbers));
+}
+
+/// Each as the decimal that it prints as, so that a float32 0.1 equals the model's 0.1.
+nb::object as_printed(const Array<float>& numbers) {
+  return array(unlocked([&] {
+    std::vector<double> values(numbers.size());
+    std::array<char, 32> digits{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const char* const end = std::to_chars(digits.begin(), digits.end(), numbers.data()[i]).ptr;
+      std::from_chars(digits.data(), end, values[i]);
+    }
+    return values;
+  }));
 }
 
 void add_frame(Data& data, std::string name, const nb::list& columns) {
@@ -77,6 +93,7 @@ void bind_data(nb::module_& module) {
       .def("add_frame", add_frame)
       .def("set", set);
 
+  module.def("as_printed", as_printed);
   module.def("checksum",
              [](const Array<double>& numbers) { return XXH3_64bits(numbers.data(), numbers.nbytes()); });
 

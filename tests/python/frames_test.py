@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-from fixtures import MEAN, figures
+from fixtures import MEAN, figures, fit_of
 from program import ProgramTest
 
 import bmi
@@ -86,6 +86,26 @@ class SameAsFileTest(ProgramTest):
             ",".join(map(str, ids)), ids, np.array(ids), pd.array(ids, "Int64"), pl.Series(ids)
         )
 
+    def test_long_ids_in_a_list_of_mixed_types_stay_apart(self) -> None:
+        for ids in ([2**63, 2**63 + 1, -1], [2**60, 2**60 + 1, 1.5]):
+            self.assert_same(
+                BY_GROUP, pd.DataFrame({"g": map(str, ids), "y": Y}).to_csv(), {"g": ids, "y": Y}
+            )
+
+    def test_short_floats_are_the_decimals_that_they_print_as(self) -> None:
+        doses = np.array([0.1, 2.7, 0.1], np.float32)
+        columns = [
+            doses,
+            doses.astype(">f4"),
+            pd.array(doses, "Float32"),
+            pd.Categorical(doses),
+            pl.Series(doses),
+        ]
+        self.assert_labels("0.1,2.7,0.1", *columns[2:], doses)
+        model = bmi.Model("data x\np ~ beta(1 + sum(x == 0.1), 1)")
+        for x in (*columns, doses.astype(np.float16), list(doses), np.array(list(doses), object)):
+            self.assertEqual(model.run({"x": x})["p"].distribution, "beta(3, 1)")
+
     def test_true_and_false(self) -> None:
         cells = [True, False, True]
         self.assert_labels(
@@ -150,6 +170,23 @@ class DataTest(unittest.TestCase):
         order, cells = ["low", "mid", "high"], ["high", "low", "mid"]
         for g in (pd.Categorical(cells, order, ordered=True), pl.Series(cells, dtype=pl.Enum(order))):
             self.assertEqual(BY_GROUP.run({"g": g, "y": Y}).labels("m"), [order])
+
+    def test_ordered_categories_are_an_ordinal_outcome(self) -> None:
+        text = "data y\nc ~ dirichlet([1, 1, 1])\ny ~ categorical(c)"
+        for order in (["low", "mid", "high"], ["0", "1", "2+"]):
+            y = pd.Categorical.from_codes([2, 0, 1, 2], order, ordered=True)
+            means = [each.mean for each in bmi.Model(text).run({"y": y}).quantities]
+            np.testing.assert_allclose(means, np.array([2, 2, 3]) / 7)
+            with self.assertRaisesRegex(bmi.InputError, "a level that no row has"):
+                bmi.Model(text).run({"y": y[:2]})
+
+    def test_a_group_is_found_by_its_cell(self) -> None:
+        days = pd.to_datetime(["2024-02-01", "2024-02-02", None])
+        times = days + pd.to_timedelta([0, 1, 0], "h")
+        for g in (days, times, times.to_numpy(), np.array([0.1, 2, np.nan], "f4"), ["a", 7, None]):
+            groups = MEAN.run_by(pd.DataFrame({0: g, "y": Y}), 0)
+            np.testing.assert_allclose([fit_of(groups[cell])["mu"].mean for cell in g], np.divide(Y, 2))
+            self.assertNotIn(["a"], groups)
 
     def test_what_cannot_be_data_is_named(self) -> None:
         for y, says in [

@@ -5,6 +5,8 @@ import pickle
 import subprocess
 import sys
 import unittest
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from fixtures import MEAN, MODELS, SCHOOLS, SCHOOLS_DATA, figures, posterior_of_mean
@@ -128,6 +130,17 @@ class FitTest(unittest.TestCase):
         self.assertEqual(fit.labels("c"), [["x", "y"], ["2", "3", "10"]])
         np.testing.assert_allclose(fit.draws["c"].mean((0, 1)), [[1, 2, 3], [4, 5, 6]], atol=0.01)
 
+    def test_draws_cannot_be_changed_by_accident(self) -> None:
+        with self.assertRaisesRegex(ValueError, "read-only"):
+            MEAN.run(Y).draws["mu"].sort()
+
+    def test_options_may_be_of_numpy_types_or_generators(self) -> None:
+        loose: dict[str, Any] = {"hdi": np.True_, "draws": 1e2, "seed": np.array(3), "keep": iter(["mu"])}
+        fit = pickle.loads(pickle.dumps(MEAN.run(Y, **loose)))
+        expected = MEAN.run(Y, hdi=True, draws=100, seed=3)
+        self.assertEqual(fit.to_dict(), expected.to_dict())
+        np.testing.assert_array_equal(fit.draws["mu"], expected.draws["mu"])
+
     def test_predicting_new_rows(self) -> None:
         model = bmi.Model("data x, y\nb ~ normal(0, 1)\ny ~ normal(b * x, 1)")
         prediction = model.run({"x": [1, 1, 1], **Y}).predict({"x": [2, -4]})
@@ -184,6 +197,19 @@ class ErrorsTest(unittest.TestCase):
                 MEAN.run(Y, **{name: value})  # type: ignore[arg-type]
         with self.assertRaisesRegex(TypeError, "did you mean 'chains'"):
             MEAN.run(Y, chain=2)  # type: ignore[call-arg]
+
+    def test_hints_name_keywords_and_not_flags(self) -> None:
+        cases: list[tuple[Callable[[], object], str]] = [
+            (lambda: MEAN.run({"y": ["1", "?"]}), "missing=['?']"),
+            (lambda: MEAN.simulate(Y, rows=5), "rows="),
+            (lambda: SCHOOLS.run(SCHOOLS_DATA, keep="mu").predict(), "keep="),
+            (lambda: MEAN.run(), "in a dict"),
+        ]
+        for call, says in cases:
+            with self.subTest(says), self.assertRaises(bmi.Error) as caught:
+                call()
+            self.assertIn(says, caught.exception.hint)
+            self.assertNotIn("--", str(caught.exception))
 
     def test_a_path_is_not_a_model(self) -> None:
         with self.assertRaisesRegex(bmi.InputError, "from_file"):

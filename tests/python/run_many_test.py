@@ -40,6 +40,11 @@ class RunManyTest(unittest.TestCase):
             np.testing.assert_allclose((mu.mean, mu.sd), posterior_of_mean(data["y"]))
         self.assertEqual(MEAN.run_many([]), [])
 
+    def test_a_generator_may_refill_one_large_array(self) -> None:
+        y = np.zeros(9999)
+        results = MEAN.run_many({"y": np.add(y, 1, out=y)} for _ in range(2))
+        np.testing.assert_allclose([fit_of(each)["mu"].mean for each in results], [0.9999, 1.9998])
+
     def test_each_is_what_run_gives(self) -> None:
         results = MEAN.run_many(SETS[:3], method="nuts", seed=5)
         self.assertEqual(outcome(results[2]), outcome(MEAN.run(SETS[2], method="nuts", seed=5)))

@@ -40,7 +40,7 @@ class ArvizBuilder:
         self._groups: dict[str, Any] = {}
 
     def add_draws(self, group: str, figures: Figures) -> None:
-        self._add(group, {name: (draws, figures.labels(name)) for name, draws in figures.draws.items()})
+        self._add(group, {name: (figures._draws.fresh(name), figures.labels(name)) for name in figures.draws})
 
     def add_statistics(self, statistics: dict[str, Floats]) -> None:
         self._add(

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._errors import InputError
 
 # The levels, each cell's place among them or -1 where it is missing, and whether their order counts.
@@ -25,6 +26,7 @@ MOST_COPIED = 1 << 13
 _EXACT_INTEGERS = 1 << 53
 
 _FLOAT = np.dtype(np.float64)
+_MIDNIGHT = " 00:00:00"
 _MISSING_TYPES = {"NoneType", "NAType", "NaTType", "MaskedConstant"}
 
 
@@ -72,15 +74,24 @@ def _convert(value: Any) -> Column:
         array = np.asarray(value)
     except ValueError:
         raise _Unusable(*_NESTED) from None
-    if array.dtype.kind in "US" and not isinstance(value, np.ndarray):
-        array = np.asarray(value, dtype=object)  # NumPy would spell out a NaN that lies among strings.
+    if not isinstance(value, np.ndarray) and _may_have_lost_cells(array, value):
+        array = np.asarray(value, dtype=object)
     return _from_array(array)
+
+
+def _may_have_lost_cells(array: NDArray[Any], value: Any) -> bool:
+    """To give cells one type, NumPy spells out a NaN among strings, and rounds long ids among floats."""
+    if array.dtype is _FLOAT and isinstance(value, list | tuple):
+        return bool((np.abs(array) >= _EXACT_INTEGERS).any())
+    return array.dtype.kind in "US"
 
 
 def _from_pandas(series: Any) -> Column:
     dtype = series.dtype
     if dtype.name == "category":
-        return _labels(list(dtype.categories), series.cat.codes.to_numpy(), bool(dtype.ordered))
+        # As a list of Python's floats, a float32 would gain digits.
+        levels = dtype.categories.to_numpy() if dtype.categories.dtype.kind == "f" else dtype.categories
+        return _labels(list(levels), series.cat.codes.to_numpy(), bool(dtype.ordered))
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return _from_array(series.to_numpy())
     if dtype.kind in "fiub" and hasattr(dtype, "numpy_dtype"):
@@ -110,6 +121,8 @@ def _from_polars(series: Any, polars: Any) -> Column:
 
 def _from_array(array: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> Column:
     kind = array.dtype.kind
+    if kind == "f" and array.itemsize < _FLOAT.itemsize:
+        array = _as_printed(array)
     if kind == "f" or (kind in "iu" and _are_exact(array)) or (kind == "b" and array.ndim != 1):
         return _numbers(array if missing is None else np.where(missing, np.nan, array))
     if kind in "cmV":
@@ -134,12 +147,24 @@ def _from_array(array: NDArray[Any], missing: NDArray[np.bool_] | None = None) -
         codes[missing.ravel()] = -1
 
     if all(_is_missing(cell) or _is_exact_number(cell) for cell in distinct):
-        values = np.array([np.nan if _is_missing(cell) else cell for cell in [*distinct, None]], _FLOAT)
+        values = np.array([_number_of(cell) for cell in [*distinct, None]], _FLOAT)
         return _numbers(values[codes].reshape(array.shape))
     levels, codes, _ = labels = _labels(distinct, codes)
     if array.ndim == 1:
         return labels
     return json.dumps(np.array([*levels, None], object)[codes].reshape(array.shape).tolist())
+
+
+def _as_printed(array: NDArray[Any]) -> NDArray[np.float64]:
+    """A float32 0.1 is the 0.1 of a file, and not 0.10000000149."""
+    singles = np.require(array if array.itemsize == 4 else array.astype(str), np.float32, ["C", "A"])
+    return _core.as_printed(singles.ravel()).reshape(array.shape)
+
+
+def _number_of(cell: Any) -> float:
+    if _is_missing(cell):
+        return np.nan
+    return float(str(cell) if isinstance(cell, np.floating) else cell)
 
 
 def _numbers(array: NDArray[Any]) -> Column:
@@ -172,7 +197,7 @@ def _labels(distinct: Sequence[Any], codes: NDArray[Any], is_ordered: bool = Fal
         present = [cell for cell in distinct if not _is_missing(cell)]
         are_dates = all(isinstance(cell, datetime.datetime) and _is_midnight(cell) for cell in present)
         spellings = [
-            "" if _is_missing(cell) else label_of(cell.date() if are_dates else cell) for cell in distinct
+            "" if _is_missing(cell) else _label_of(cell.date() if are_dates else cell) for cell in distinct
         ]
     levels: dict[str, int] = {}
     places = [levels.setdefault(spelling, len(levels)) if spelling else -1 for spelling in spellings]
@@ -180,10 +205,24 @@ def _labels(distinct: Sequence[Any], codes: NDArray[Any], is_ordered: bool = Fal
 
 
 def _is_midnight(time: datetime.datetime) -> bool:
-    return str(time).endswith(" 00:00:00")
+    return str(time).endswith(_MIDNIGHT)
 
 
-def label_of(cell: Any) -> str:
+def spellings_of(cell: Any) -> list[str]:
+    """The labels that it may have in a column. Whether midnight is written depends on the other cells."""
+    try:
+        if _is_missing(cell):
+            return [""]
+        label = _spelt_times(np.array([cell]))[0] if isinstance(cell, np.datetime64) else _label_of(cell)
+    except _Unusable:
+        return []
+    if isinstance(cell, datetime.date | np.datetime64):
+        day = label.removesuffix(_MIDNIGHT)
+        return [day, day + _MIDNIGHT]
+    return [label]
+
+
+def _label_of(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bytes):

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._data import point_of
 from ._errors import UsageError
 from ._files import FilePath
+from ._reader import point_of
 from ._results import Floats
 from ._snapshot import Snapshot
 from ._stored import State, Stored

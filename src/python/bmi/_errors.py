@@ -1,9 +1,30 @@
 """Exceptions, with the place and the cause of each fault."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Self
 
 from . import _core
+
+# The library's hints name the program's flags. Each pattern has its wording for Python.
+_REWORDINGS = {
+    r"say so with --missing (.*)": r"use None or NaN, or read a file by bmi.Data(path, missing=[\1])",
+    r"with --missing$": "with None, or with bmi.Data(path, missing=[...])",
+    r"--encoding (\S+) or --encoding ([\w-]+)": r'bmi.Data(path, encoding="\1") or "\2"',
+    r"--rows (\d+), or name a data file": r"rows=\1, or give data",
+    r"--rows, or the data file": "rows=, or the data",
+    r"name a data file after the model": "give it in a dict, a frame or a file",
+    r"bmi run --out, and with (.*) of --keep": r"\1 of keep=",
+    r"with (bmi run )?--out$": "with Fit.to_csv",
+    r"without --on$": "without on=",
+    r"without --fit$": "with Model.run",
+}
+
+
+def _for_python(hint: str) -> str:
+    for pattern, wording in _REWORDINGS.items():
+        hint = re.sub(pattern, wording, hint)
+    return hint
 
 
 @dataclass(frozen=True)
@@ -26,16 +47,16 @@ class Note:
 
 
 class Error(Exception):
-    """What went wrong, `where`, and a `hint` at the fix. As a string it is what the command prints."""
+    """What went wrong, `where`, and a `hint` at the fix. As a string it is laid out as by the command."""
 
     def __init__(self, diagnostic: dict[str, Any] | str, hint: str = "") -> None:
         record: dict[str, Any] = (
             {"message": diagnostic, "hint": hint} if isinstance(diagnostic, str) else diagnostic
         )
-        super().__init__(_core.error_text(record).removeprefix("error: ").rstrip())
+        self.hint = _for_python(record["hint"])
+        super().__init__(_core.error_text({**record, "hint": self.hint}).removeprefix("error: ").rstrip())
         self._record = record
         self.message: str = record["message"]
-        self.hint: str = record["hint"]
         self.where = Location(**record.get("where", {}))
         self.notes = [Note(Location(**note["where"]), note["message"]) for note in record.get("notes", [])]
 

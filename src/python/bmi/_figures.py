@@ -68,7 +68,7 @@ def _quantity_of(record: dict[str, Any]) -> Quantity:
 
 
 class _Draws(Mapping[str, Floats]):
-    """Each variable's array is made when it is first asked for."""
+    """Each variable's array is made when it is first asked for. It is shared, so it is read-only."""
 
     def __init__(self, fit: _core.Fit, names: list[str], grids: dict[str, Grid]) -> None:
         self._fit = fit
@@ -78,10 +78,15 @@ class _Draws(Mapping[str, Floats]):
 
     def __getitem__(self, variable: str) -> Floats:
         if variable not in self._arrays:
-            grid = self._grids[variable]
-            values = self._fit.stacked([self._names[place] for place in grid.places])
-            self._arrays[variable] = grid.arrange(values.reshape(-1, *self._fit.shape))
+            array = self.fresh(variable)
+            array.flags.writeable = False
+            self._arrays[variable] = array
         return self._arrays[variable]
+
+    def fresh(self, variable: str) -> Floats:
+        grid = self._grids[variable]
+        values = self._fit.stacked([self._names[place] for place in grid.places])
+        return grid.arrange(values.reshape(-1, *self._fit.shape))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._grids)
@@ -155,10 +160,10 @@ class Figures(Result):
         """A row for each quantity, and a column for each figure that any of them has."""
         return frame_of(self._rows(), "name").dropna(axis="columns", how="all")
 
-    @cached_property
+    @property
     def draws(self) -> Mapping[str, Floats]:
         """Each variable's array over chain, draw and its own axes. A closed form makes them only now."""
-        return _Draws(self._drawn, [record["name"] for record in self._records], self._grids)
+        return self._draws
 
     def labels(self, variable: str) -> list[list[str]]:
         """Along each of a variable's own axes."""
@@ -180,6 +185,10 @@ class Figures(Result):
     @cached_property
     def _grids(self) -> dict[str, Grid]:
         return grids_of(self._records)
+
+    @cached_property
+    def _draws(self) -> _Draws:
+        return _Draws(self._drawn, [record["name"] for record in self._records], self._grids)
 
     @cached_property
     def _drawn(self) -> _core.Fit:

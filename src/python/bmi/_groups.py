@@ -1,11 +1,12 @@
 """One fit for each group of rows."""
 
-from collections.abc import Iterator, Mapping
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _core
-from ._columns import label_of
+from ._columns import spellings_of
 from ._errors import Error
 from ._files import FilePath, replacing
 from ._fit import Fit
@@ -22,10 +23,15 @@ if TYPE_CHECKING:
 Key: TypeAlias = str | tuple[str, ...]
 
 
+def _key_of(labels: Sequence[str]) -> Key:
+    return labels[0] if len(labels) == 1 else tuple(labels)
+
+
 class Groups(Result, Mapping[Any, Fit | Error]):
     """The result of `Model.run_by`: each group's fit, or the error that says why it has none.
 
     A key is a label, or a tuple of them if there are several `columns`. A missing label is "".
+    The cells themselves find a group too, such as a number, a date or None.
     """
 
     def __init__(
@@ -42,11 +48,13 @@ class Groups(Result, Mapping[Any, Fit | Error]):
         self._snapshot = snapshot
         self._keywords = keywords
         self._labels = labels
-        keys: list[Key] = [each[0] if len(each) == 1 else tuple(each) for each in labels]
-        self._results = dict(zip(keys, results, strict=True))
+        self._results = dict(zip(map(_key_of, labels), results, strict=True))
 
     def __getitem__(self, key: Any) -> Fit | Error:
-        return self._results[tuple(map(label_of, key)) if isinstance(key, tuple) else label_of(key)]
+        for labels in itertools.product(*map(spellings_of, key if isinstance(key, tuple) else [key])):
+            if _key_of(labels) in self._results:
+                return self._results[_key_of(labels)]
+        raise KeyError(key)
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._results)

@@ -26,9 +26,10 @@ _FEWEST_REPLICATES = 5
 def snapshots_of(model: "Model", datasets: Iterable[DataLike], threads: int) -> list[Snapshot | Error]:
     """Files are read here, so workers need no shared disk."""
     snapshots: list[Snapshot | Error] = []
+    borrow = isinstance(datasets, list | tuple)  # A generator may fill one array again and again.
     for data in datasets:
         try:
-            snapshots.append(model._reader.snapshot(data, threads))
+            snapshots.append(model._reader.snapshot(data, threads, borrow=borrow))
         except Error as fault:
             snapshots.append(fault)
         except (OSError, TypeError) as fault:
@@ -107,9 +108,8 @@ def fit_on(
 def calibrate_on(
     executor: "Executor", model: "Model", snapshot: Snapshot, keywords: Keywords, batch_size: int | None
 ) -> _core.Texts:
-    _core.replicates(
-        model._native, snapshot.native, lasting(keywords), 1, 1
-    )  # It checks the model and the options.
+    # A bad model or option fails before anything is sent.
+    _core.replicates(model._native, snapshot.native, lasting(keywords), 1, 1)
     batches = _batches(keywords.get("replicates", _core.default_replicates), batch_size, _FEWEST_REPLICATES)
     parts = snapshot.parts()
     tasks = [_Task(_replicate_batch, model, keywords, parts, batch) for batch in batches]

@@ -4,12 +4,12 @@ import html
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypeVar, Unpack
 
 import numpy as np
 
 from . import _core, _many
-from ._data import Data, DataLike, Reader, point_of
+from ._data import Data, DataLike
 from ._density import Density
 from ._errors import Error, InputError
 from ._files import FilePath, read_file
@@ -27,6 +27,7 @@ from ._options import (
     keywords_of,
     lasting,
 )
+from ._reader import Reader, point_of
 from ._results import Calibration, Comparison, Evaluation, Explanation, SimulatedData, warn_untrusted
 from ._snapshot import Snapshot
 from ._stored import State, Stored
@@ -68,10 +69,8 @@ class Model(Stored):
     def run(self, data: DataLike = None, **options: Unpack[RunOptions]) -> Fit:
         """The posterior. A fit that fails its checks is still returned, with an `UntrustedWarning`."""
         keywords, snapshot = self._question(data, options, RunOptions)
-        fit = Fit(_core.infer(self._native, snapshot.native, keywords), self, snapshot, lasting(keywords))
-        if not fit.trusted:
-            warn_untrusted("this fit", fit.warnings)
-        return fit
+        native = _core.infer(self._native, snapshot.native, keywords)
+        return _vetted(Fit(native, self, snapshot, lasting(keywords)))
 
     def run_many(
         self,
@@ -97,10 +96,12 @@ class Model(Stored):
         _warn_of_failures(results)
         return results
 
-    def run_by(self, data: DataLike, by: str | Sequence[str], **options: Unpack[RunOptions]) -> Groups:
+    def run_by(
+        self, data: DataLike, by: str | int | Sequence[str | int], **options: Unpack[RunOptions]
+    ) -> Groups:
         """A separate fit for each label of a column, or each combination in several, as `--by` gives."""
         keywords = keywords_of(options, RunOptions)
-        headers = [by] if isinstance(by, str) else list(by)
+        headers = [str(header) for header in ([by] if isinstance(by, str | int) else by)]
         wanted = [{"name": header, "headers": [header], "is_optional": False} for header in headers]
         reader = Reader(self._native.data_names() + wanted)
         snapshot = reader.snapshot(data, keywords.get("threads", 0), borrow=False)
@@ -113,20 +114,13 @@ class Model(Stored):
         """A fit from the draws that `Fit.to_csv` or `--out` wrote, as `--fit` gives. Reports may be new."""
         keywords, snapshot = self._question(data, options, SummaryOptions)
         native = _core.summarise(self._native, snapshot.native, keywords, *read_file(path))
-        fit = Fit(native, self, snapshot, lasting(keywords))
-        if not fit.trusted:
-            warn_untrusted("this fit", fit.warnings)
-        return fit
+        return _vetted(Fit(native, self, snapshot, lasting(keywords)))
 
     def simulate(self, data: DataLike = None, **options: Unpack[SimulateOptions]) -> Simulation:
         """The prior distribution of the parameters and the outcomes. The data need have no outcomes."""
         keywords, snapshot = self._question(data, options, SimulateOptions)
-        simulation = Simulation(
-            _core.simulate(self._native, snapshot.native, keywords), self, snapshot, lasting(keywords)
-        )
-        if not simulation.trusted:
-            warn_untrusted("this simulation", simulation.warnings)
-        return simulation
+        native = _core.simulate(self._native, snapshot.native, keywords)
+        return _vetted(Simulation(native, self, snapshot, lasting(keywords)))
 
     def simulate_data(self, data: DataLike = None, **options: Unpack[SimulateDataOptions]) -> SimulatedData:
         """One data set that the model could have given, with the values of the parameters that gave it."""
@@ -191,11 +185,12 @@ class Model(Stored):
 
 
 def compare(
-    models: Sequence[Model] | Mapping[str, Model], data: DataLike = None, **options: Unpack[CompareOptions]
+    models: Iterable[Model] | Mapping[str, Model], data: DataLike = None, **options: Unpack[CompareOptions]
 ) -> Comparison:
     """Compares models by their evidence and by leave-one-out cross-validation. A dict gives them names."""
     if isinstance(models, Mapping):
         models = [Model(model.text, name) for name, model in models.items()]
+    models = list(models)
     names = [model.name for model in models]
     natives = [
         model._native if names.count(model.name) == 1 else Model(model.text, f"{model.name} {number}")._native
@@ -205,10 +200,16 @@ def compare(
     reader = Reader(item for native in natives for item in native.data_names())
     snapshot = reader.snapshot(data, keywords.get("threads", 0))
     texts, units, pointwise, pareto_k = _core.compare(natives, snapshot.native, keywords)
-    comparison = Comparison(texts, units=units, pointwise=pointwise, pareto_k=pareto_k)
-    if not comparison.trusted:
-        warn_untrusted("this comparison", comparison.warnings)
-    return comparison
+    return _vetted(Comparison(texts, units=units, pointwise=pointwise, pareto_k=pareto_k))
+
+
+_Checked = TypeVar("_Checked", Fit, Simulation, Comparison)
+
+
+def _vetted(result: _Checked) -> _Checked:
+    if not result.trusted:
+        warn_untrusted(f"this {type(result).__name__.lower()}", result.warnings, depth=2)
+    return result
 
 
 def _simulated(cells: Any) -> np.ndarray[Any, Any]:

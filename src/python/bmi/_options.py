@@ -1,11 +1,14 @@
 """The keywords of each call. They are the command's options, with `_` in place of `-`."""
 
 import difflib
-from collections.abc import Callable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
-from ._data import point_of
+import numpy as np
+
 from ._files import FilePath
+from ._reader import point_of
 from ._snapshot import Snapshot
 
 Method: TypeAlias = Literal["auto", "exact", "quadrature", "nuts", "mh", "laplace", "map", "mle"]
@@ -83,16 +86,27 @@ def keywords_of(options: Mapping[str, Any], allowed: Any) -> Keywords:
         guesses = difflib.get_close_matches(name, known, 1)
         advice = f"did you mean {guesses[0]!r}?" if guesses else f"choose from {', '.join(sorted(known))}"
         raise TypeError(f"this call has no option {name!r}; {advice}")
-    keywords = {name: value for name, value in options.items() if value is not None}
-    for name in keywords.keys() & {"keep", "no_rewrite"}:
-        keywords[name] = [keywords[name]] if isinstance(keywords[name], str) else list(keywords[name])
-    if isinstance(keywords.get("max_memory"), float):
-        keywords["max_memory"] = int(keywords["max_memory"])
+    keywords = {name: _plain(value) for name, value in options.items() if value is not None}
+    if isinstance(memory := keywords.get("max_memory"), float) and math.isfinite(memory):
+        keywords["max_memory"] = math.ceil(memory)
+    if "stop" in keywords and not hasattr(keywords["stop"], "is_set"):
+        raise TypeError("stop must be an event, such as threading.Event()")
     if "progress" in keywords and not callable(keywords["progress"]):
         raise TypeError("progress must be a function of (stage, done, total), such as print")
     if "init" in keywords:
         keywords["init"] = point_of(keywords["init"])
     return keywords
+
+
+def _plain(value: Any) -> Any:
+    """A builtin, which a pickle can hold, and which the caller's later changes do not reach."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return int(value)  # Such as draws=1e4.
+    if isinstance(value, Iterable) and not isinstance(value, str | Mapping):
+        return [_plain(each) for each in value]
+    return value
 
 
 def lasting(keywords: Keywords) -> Keywords:

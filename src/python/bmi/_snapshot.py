@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._columns import MOST_COPIED
+from ._columns import MOST_COPIED, Column
 from ._errors import InputError
 
 # One of these, which are in users' pickles:
@@ -27,9 +27,13 @@ class Snapshot:
         self._native = native
         self._borrowed: list[tuple[str, Any, int]] = []
 
-    def watch(self, name: str, column: object) -> None:
+    def hold(self, name: str, column: Column, borrow: bool) -> Column:
+        """A large array may be its owner's, so it is either watched or copied."""
         if type(column) is np.ndarray and column.size > MOST_COPIED:
+            if not borrow:
+                return column.copy()
             self._borrowed.append((name, column, _core.checksum(column)))
+        return column
 
     def parts(self) -> list[Part]:
         self._require_unchanged()

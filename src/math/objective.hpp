@@ -23,6 +23,9 @@ class Objective {
   /// The values that the coordinates stand for.
   virtual std::vector<double> parameters(std::span<const double> x) = 0;
 
+  /// Whether it is proven to be smooth and concave, so that a peak is the only one.
+  virtual bool is_concave() const = 0;
+
   virtual bool has_kinks() const = 0;
 
   /// Rounds off every kink, so widely that near `x` each changes the value by about `loss`; 0 restores them.

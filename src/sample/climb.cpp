@@ -115,8 +115,8 @@ std::optional<State> search_line(Evaluator& evaluate, const State& from, const P
   return best;
 }
 
-/// Advances `state` to the last step that gains over `worthwhile`, and says whether there was one.
-bool ascend(Evaluator& evaluate, State& state, const Point& scales, double worthwhile) {
+/// Advances `state` to the last step that gains over `worthwhile`, and says whether to go on from there.
+bool ascend(Evaluator& evaluate, State& state, const Point& scales, double worthwhile, const Stop& stop) {
   constexpr int most_steps = 30;
   constexpr int patience = 3;
   const Metric metric(scales);
@@ -126,6 +126,10 @@ bool ascend(Evaluator& evaluate, State& state, const Point& scales, double worth
   for (int step = 0, idle = 0; step < most_steps && idle < patience; ++step, ++idle) {
     std::optional<State> next = search_line(evaluate, current, curvature.newton_step(current.gradient));
     if (!next) break;
+    if (stop && stop(*next)) {
+      state = std::move(*next);
+      return false;
+    }
     curvature.learn(current, *next);
     if (next->log_density - current.log_density > worthwhile) {
       state = *next;
@@ -216,11 +220,12 @@ Point climb(Evaluator& evaluate, State& state, Point scales, Rng& rng) {
   return climb_while(evaluate, state, std::move(scales), worthwhile, rng);
 }
 
-Point climb_while(Evaluator& evaluate, State& state, Point scales, double worthwhile, Rng& rng) {
+Point climb_while(Evaluator& evaluate, State& state, Point scales, double worthwhile, Rng& rng,
+                  const Stop& stop) {
   constexpr int most_ascents = 20;
   for (int ascent = 0;; ++ascent) {
     scales = probe_scales(evaluate, state, std::move(scales), rng);
-    if (ascent == most_ascents || !ascend(evaluate, state, scales, worthwhile)) return scales;
+    if (ascent == most_ascents || !ascend(evaluate, state, scales, worthwhile, stop)) return scales;
   }
 }
 

@@ -24,7 +24,8 @@ bool climb_to_peak(Evaluator& evaluate, State& state, const Metric& metric, cons
 /// stays where it is, chains stay dispersed, and none is drawn to the unbounded mode of a centred hierarchy.
 Point climb(Evaluator& evaluate, State& state, Point scales, Rng& rng);
 
-/// The same, for as long as steps gain more than `worthwhile`.
-Point climb_while(Evaluator& evaluate, State& state, Point scales, double worthwhile, Rng& rng);
+/// The same, for as long as steps gain more than `worthwhile`, or until told to `stop`.
+Point climb_while(Evaluator& evaluate, State& state, Point scales, double worthwhile, Rng& rng,
+                  const Stop& stop = {});
 
 }  // namespace bmi::sample

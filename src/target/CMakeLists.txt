@@ -2,6 +2,7 @@ bmi_layer(target
   SOURCES
     branches.cpp
     centring.cpp
+    concave.cpp
     costly_centring.cpp
     curvature.cpp
     density.cpp

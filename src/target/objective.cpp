@@ -5,6 +5,7 @@
 #include "graph/build.hpp"
 #include "graph/differentiate.hpp"
 #include "graph/ops.hpp"
+#include "target/concave.hpp"
 #include "target/kinks.hpp"
 
 namespace bmi::target {
@@ -77,6 +78,7 @@ Objective::Objective(const Target& target, Criterion criterion)
   const Total sharp = total_for(target, criterion, in_coordinates_);
   Kinks kinks = find_kinks(sharp.smooth);
   kinks_ = kinks.widths.size();
+  is_concave_ = !has_kinks() && target::is_concave(sharp.value);
   if (has_kinks()) kink_slopes_.emplace(exec::Program(coordinates_, kinks.slopes));
 
   const std::vector<Expr> inputs = joined(coordinates_, kinks.widths);

@@ -24,6 +24,7 @@ class Objective final : public math::Objective {
   void hessian_times(std::span<const double> x, std::span<const double> direction,
                      std::span<double> product) override;
   Point parameters(std::span<const double> x) override;
+  bool is_concave() const override { return is_concave_; }
   bool has_kinks() const override { return kinks_ > 0; }
   void round_kinks(std::span<const double> x, double loss) override;
   double cost() const override { return cost_; }
@@ -47,6 +48,7 @@ class Objective final : public math::Objective {
   std::vector<Expr> direction_;  ///< Inputs with the shapes of the coordinates.
   graph::Substitution in_coordinates_;
   std::size_t kinks_ = 0;
+  bool is_concave_ = false;
   double cost_ = 0;
   std::optional<exec::Machine> gradient_;
   std::optional<exec::Machine> hessian_;

@@ -88,8 +88,8 @@ void Maximum::search() {
   target::StartFinder finder(target_, true,
                              initial_values(problem_.model, options, problem_.model.unknowns()));
   Rng rng(options.seed, "maximum");
-  std::vector<target::Point> starts;
-  while (starts.size() < dispersed_starts) starts.push_back(finder.find(rng));
+  std::vector<target::Point> starts{finder.find(rng)};
+  while (starts.size() < dispersed_starts && !objective_.is_concave()) starts.push_back(finder.find(rng));
 
   std::vector<std::size_t> scalars;
   for (const target::Block& block : target_.blocks()) {

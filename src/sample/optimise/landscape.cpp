@@ -16,11 +16,13 @@ class Section final : public math::LogDensity {
   Section(Landscape& landscape, const Point& origin, const std::vector<std::size_t>& moving)
       : landscape_(landscape), origin_(origin), moving_(moving) {}
 
-  State state_at(std::span<const double> x) const {
+  Point whole_of(std::span<const double> x) const {
     Point whole = origin_;
     for (std::size_t k = 0; k < moving_.size(); ++k) whole[moving_[k]] = x[k];
-    return landscape_.at(std::move(whole));
+    return whole;
   }
+
+  State state_at(std::span<const double> x) const { return landscape_.at(whole_of(x)); }
 
   std::size_t dimension() const override { return moving_.size(); }
   double value(std::span<const double> x) override { return state_at(x).log_density; }
@@ -96,16 +98,20 @@ double Landscape::height_with(Point x, std::size_t i, double place) {
   return objective_.value_and_gradient(x, gradient);
 }
 
-State Landscape::climb(const Point& x, const std::vector<std::size_t>& moving, Rng& rng) {
-  constexpr double worthwhile = 1e-5;
+State Landscape::climb(const Point& x, const std::vector<std::size_t>& moving, Rng& rng,
+                       const std::function<bool(const Point&)>& is_known) {
+  const double worthwhile = is_wide() ? 1e-11 : 1e-5;
   if (moving.empty()) return at(x);
   const Section section(*this, x, moving);
   Evaluator evaluate(section);
   State state{.gradient = Point(moving.size())};
   for (const std::size_t i : moving) state.position.push_back(x[i]);
   evaluate(state);
+  const Stop stop = [&](const State& reached) {
+    return is_known && is_known(section.whole_of(reached.position));
+  };
   if (std::isfinite(state.log_density))
-    climb_while(evaluate, state, Point(moving.size(), 1), worthwhile, rng);
+    climb_while(evaluate, state, Point(moving.size(), 1), worthwhile, rng, stop);
   return section.state_at(state.position);
 }
 

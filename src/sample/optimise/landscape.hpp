@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "base/rng.hpp"
@@ -20,6 +21,9 @@ class Landscape {
   math::Objective& objective() { return objective_; }
   std::size_t dimension() const { return ends_.size(); }
 
+  /// Whether a Hessian costs more than a whole climb.
+  bool is_wide() const { return dimension() >= 200; }
+
   bool has_end(std::size_t i, double side) const { return ends_[i][side > 0 ? 1 : 0]; }
   bool is_bounded(std::size_t i) const { return has_end(i, -1) || has_end(i, 1); }
   bool is_pinned(const Point& x, std::size_t i) const;
@@ -35,8 +39,10 @@ class Landscape {
   /// The objective with one coordinate moved to `place`, which may be past its end.
   double height_with(Point x, std::size_t i, double place);
 
-  /// Climbs by L-BFGS in the coordinates `moving`, to about where the height stops rising.
-  State climb(const Point& x, const std::vector<std::size_t>& moving, Rng& rng);
+  /// Climbs by L-BFGS in the coordinates `moving`, to about where the height stops rising, or to a point
+  /// that `is_known`.
+  State climb(const Point& x, const std::vector<std::size_t>& moving, Rng& rng,
+              const std::function<bool(const Point&)>& is_known = {});
 
  private:
   math::Objective& objective_;

@@ -22,7 +22,8 @@ class Searcher {
   void ascend_from(const Point& start) {
     if (search_.starts > 0 && !may_go_on()) return;
     deadline_.advance();
-    const State state = landscape_.climb(start, landscape_.free_at(start), rng_);
+    const State state = landscape_.climb(start, landscape_.free_at(start), rng_,
+                                         [this](const Point& x) { return is_near_best(x); });
     if (search_.starts > 0 && !std::isfinite(state.log_density)) return;
     if (++search_.starts > 1) {
       if (is_near_best(state.position)) return;
@@ -88,7 +89,10 @@ class Searcher {
   }
 
  private:
-  bool may_go_on() const { return search_.best.height < HUGE_VAL && !deadline_.has_passed(); }
+  bool may_go_on() {
+    const bool is_settled = has_peak() && landscape_.objective().is_concave();
+    return !is_settled && search_.best.height < HUGE_VAL && !deadline_.has_passed();
+  }
 
   /// A random point about `reach` widths from the best. To `rescue` a mixture that has lost a component, each
   /// coordinate that is to blame starts from a sound one with the same kind of range.

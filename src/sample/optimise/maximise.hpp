@@ -16,7 +16,8 @@ struct Search {
 };
 
 /// Ascends from each of `starts`, of which there is at least one; then from near the ends of the `scalars`,
-/// which are coordinates; then from points scattered ever more widely about the best summit so far.
+/// which are coordinates; then from points scattered ever more widely about the best summit so far. The first
+/// peak of a concave objective ends the search.
 Search maximise(math::Objective& objective, std::span<const Point> starts,
                 std::span<const std::size_t> scalars, Rng& rng, const Deadline& deadline);
 

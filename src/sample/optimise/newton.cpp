@@ -14,8 +14,9 @@ using Kind = Summit::Kind;
 constexpr double far = math::Objective::far;
 
 // Lengths of Newton's step, in standard errors.
-constexpr double settling = 0.1;  ///< Short enough that an end which is no lower is probably the maximum.
-constexpr double close = 0.01;    ///< Short enough that slopes judge it better than heights.
+constexpr double settling = 0.1;     ///< Short enough that an end which is no lower is probably the maximum.
+constexpr double close = 0.01;       ///< Short enough that slopes judge it better than heights.
+constexpr double negligible = 1e-4;  ///< Short enough that a costly Hessian is not taken again.
 constexpr double arrived = 1e-10;
 
 double length_in(const Frame& frame, const Point& gradient) {
@@ -47,9 +48,13 @@ class Ascent {
         if (pin() || release()) continue;
         return explain_stall(landscape_, state_, true);
       }
-      const double length = length_in(*frame, state_.gradient);
+      double length = length_in(*frame, state_.gradient);
       if (length < settling && pin()) continue;
-      if (length > arrived && step(*frame, length)) continue;
+      if (length > arrived && step(*frame, length)) {
+        const bool keeps_frame = landscape_.is_wide() && length < negligible;
+        length = length_in(*frame, state_.gradient);
+        if (!keeps_frame || length > arrived) continue;
+      }
       if (pin() || escape(frame->rising) || escape(frame->level) || release()) continue;
       if (const auto i = infinite_end()) return {Kind::infinite, state_.position, HUGE_VAL, {*i}};
       return with_idle_pins(judge(landscape_, state_, std::move(*frame), length));
@@ -59,16 +64,23 @@ class Ascent {
 
  private:
   bool step(const Frame& frame, double length) {
-    const Point direction = newton_step(frame, state_.gradient);
-    if (length < close) {
-      State next = landscape_.along(state_.position, 1, direction);
-      if (next.log_density > state_.log_density - close * close &&
-          length_in(frame, next.gradient) < 0.5 * length) {
-        state_ = std::move(next);
-        return true;
-      }
+    if (length < close && close_in(frame, length)) return true;
+    return search(newton_step(frame, state_.gradient), rounding_in(state_.log_density));
+  }
+
+  /// Takes whole steps while each halves the `length` that remains. They share one frame, since a Hessian
+  /// costs a gradient for each coordinate.
+  bool close_in(const Frame& frame, double length) {
+    constexpr double nearly_arrived = arrived / 100;
+    const double before = length;
+    while (length > nearly_arrived) {
+      State next = landscape_.along(state_.position, 1, newton_step(frame, state_.gradient));
+      const double left = length_in(frame, next.gradient);
+      if (!(next.log_density > state_.log_density - close * close && left < 0.5 * length)) break;
+      state_ = std::move(next);
+      length = left;
     }
-    return search(direction, rounding_in(state_.log_density));
+    return length < before;
   }
 
   /// Moves along `direction`, which may be too long or too short by any factor, if that gains over `least`.

@@ -16,6 +16,8 @@ using Kind = Summit::Kind;
 /// A maximum is located if Newton's step, and the spacing of doubles, are under so many standard errors.
 constexpr double located = 0.03;
 
+constexpr std::size_t most_groups = 32;
+
 template <typename Score>
 std::size_t best_by(const std::vector<std::size_t>& coordinates, Score score) {
   return *std::ranges::max_element(coordinates, {}, score);
@@ -30,14 +32,18 @@ double graininess(const State& state, const Frame& frame) {
   return worst * std::numeric_limits<double>::epsilon();
 }
 
-/// Whether the slope falls along `axis` as the Hessian says, for `reach` standard errors either way. On an
-/// asymptote or a curved ridge the Hessian is tiny but may be negative, and then it does not.
-bool is_parabolic(Landscape& landscape, const State& state, const Point& axis, double reach) {
+/// Whether the slope falls along each of `axes` as the Hessian says, for `reach` standard errors either way.
+/// On an asymptote or a curved ridge the Hessian is tiny but may be negative, and then it does not.
+bool is_parabolic(Landscape& landscape, const State& state, std::span<const Point> axes, double reach) {
+  Point diagonal(state.position.size());
+  for (const Point& axis : axes) stats::add_scaled(diagonal, 1, axis);
   return std::ranges::all_of(Landscape::sides, [&](double side) {
-    State probe = landscape.along(state.position, side * reach, axis);
+    State probe = landscape.along(state.position, side * reach, diagonal);
     stats::add_scaled(probe.gradient, -1, state.gradient);
-    const double ratio = -stats::dot(probe.gradient, axis) / (side * reach);
-    return std::isfinite(probe.log_density) && ratio > 0.7 && ratio < 1.4;
+    return std::isfinite(probe.log_density) && std::ranges::all_of(axes, [&](const Point& axis) {
+             const double ratio = -stats::dot(probe.gradient, axis) / (side * reach);
+             return ratio > 0.7 && ratio < 1.4;
+           });
   });
 }
 
@@ -118,8 +124,15 @@ Summit judge(Landscape& landscape, const State& state, Frame frame, double remai
   const double reach = std::max(1e-4, 10 * std::max(remaining, grain));
   std::vector<Point> doubtful = std::move(frame.level);
   doubtful.insert(doubtful.end(), frame.rising.begin(), frame.rising.end());
-  for (Point& axis : std::exchange(frame.falling, {})) {
-    (is_parabolic(landscape, state, axis, reach) ? frame.falling : doubtful).push_back(std::move(axis));
+  // Many axes are probed a group at a time, and singly only where a group fails.
+  const std::vector<Point> axes = std::exchange(frame.falling, {});
+  const std::size_t group_size = 1 + axes.size() / most_groups;
+  for (std::size_t first = 0; first < axes.size(); first += group_size) {
+    const auto group = std::span(axes).subspan(first, std::min(group_size, axes.size() - first));
+    const bool are_sound = group.size() > 1 && is_parabolic(landscape, state, group, reach);
+    for (const Point& axis : group)
+      (are_sound || is_parabolic(landscape, state, {&axis, 1}, reach) ? frame.falling : doubtful)
+          .push_back(axis);
   }
   if (!doubtful.empty()) return judge_level(landscape, state, frame, doubtful);
   return {.kind = Kind::peak,

@@ -89,11 +89,11 @@ std::vector<std::uint64_t> key_of(const Site& site, const Zipper& zipper) {
 }
 
 /// In the order of their first sites.
-std::vector<std::vector<const Site*>> like_sites(const Model& model, const Zipper& zipper) {
+std::vector<std::vector<const Site*>> like_sites(const Model& model, const Zipper& zipper, bool with_priors) {
   std::map<std::vector<std::uint64_t>, std::size_t> places;
   std::vector<std::vector<const Site*>> groups;
   for (const Site& site : model.sites) {
-    if (!can_stack(site)) continue;
+    if (!can_stack(site) || (site.role == Site::Role::latent && !with_priors)) continue;
     const auto [place, is_new] = places.try_emplace(key_of(site, zipper), groups.size());
     if (is_new) groups.emplace_back();
     groups[place->second].push_back(&site);
@@ -142,12 +142,10 @@ Site stacked(Sites sites, const Zipper& zipper) {
   return site;
 }
 
-}  // namespace
-
-std::optional<Stacking> stack_like_sites(const Model& model) {
+std::optional<Stacking> stacking_of(const Model& model, bool with_priors) {
   if (model.sites.size() < fewest_sites) return {};
   const Zipper zipper = zipper_for(model);
-  const std::vector<std::vector<const Site*>> groups = like_sites(model, zipper);
+  const std::vector<std::vector<const Site*>> groups = like_sites(model, zipper, with_priors);
   if (groups.empty()) return {};
 
   Stacking result{{model.graph, {}, model.variables, model.notes}};
@@ -178,5 +176,10 @@ std::optional<Stacking> stack_like_sites(const Model& model) {
   for (Variable& variable : result.model.variables) variable.value = in_stacks(variable.value);
   return result;
 }
+
+}  // namespace
+
+std::optional<Stacking> stack_like_sites(const Model& model) { return stacking_of(model, true); }
+std::optional<Stacking> stack_like_observations(const Model& model) { return stacking_of(model, false); }
 
 }  // namespace bmi::model

@@ -21,4 +21,7 @@ struct Stacking {
 /// Empty if no form is common enough to repay it.
 std::optional<Stacking> stack_like_sites(const Model& model);
 
+/// The same for the observed sites alone, so that the unknowns stay as they are, and in their order.
+std::optional<Stacking> stack_like_observations(const Model& model);
+
 }  // namespace bmi::model

@@ -7,6 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "base/spare_threads.hpp"
 #include "model/lower.hpp"
+#include "model/stacking.hpp"
 #include "plan/draws/draw_table.hpp"
 #include "plan/given.hpp"
 #include "plan/options.hpp"
@@ -21,6 +22,11 @@ using graph::Expr;
 /// Only the rewrites that leave every continuous parameter its own coordinates.
 Options keeping_coordinates() {
   return {.no_rewrite = {std::string(plan::rewrite::conjugating), std::string(plan::rewrite::integrating)}};
+}
+
+model::Model with_observations_stacked(model::Model model) {
+  std::optional<model::Stacking> stacking = model::stack_like_observations(model);
+  return std::move(stacking ? stacking->model : model);
 }
 
 const model::Model& require_continuous(const model::Model& model) {
@@ -69,7 +75,7 @@ std::vector<std::string> coordinate_names_of(const model::Model& model, const ta
 struct Compiled {
   Compiled(const Model& own_model, const Data& data)
       : source(own_model),
-        lowered(model::lower(source.program(), data.catalogue())),
+        lowered(with_observations_stacked(model::lower(source.program(), data.catalogue()))),
         reduction(plan::Problem{lowered, keeping_coordinates()}),
         target(require_continuous(reduction.model()), false, &lowered),
         coordinate_names(coordinate_names_of(lowered, target)),

@@ -5,18 +5,15 @@
 #include "graph/differentiate.hpp"
 #include "graph/ops.hpp"
 #include "model/lower.hpp"
+#include "model/stacking.hpp"
 #include "plan/given.hpp"
 
 namespace bmi {
+namespace {
 
 using graph::Expr;
 
-Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
-  const model::Model lowered = model::lower(model.program(), data.catalogue());
-  const plan::GivenValues given(lowered, point);
-  given.require(lowered.unknowns());
-  given.require_possible();
-
+Evaluation evaluate_at(const model::Model& lowered, const plan::GivenValues& given) {
   // The outputs are each site's log density, each variable, and the gradient in each unknown.
   std::vector<Expr> outputs;
   Expr joint = lowered.graph->constant(0);
@@ -52,6 +49,22 @@ Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
     }
   }
   return result;
+}
+
+}  // namespace
+
+Evaluation evaluate(const Model& model, const Data& data, const Data& point) {
+  const model::Model lowered = model::lower(model.program(), data.catalogue());
+  const plan::GivenValues given(lowered, point);
+  given.require(lowered.unknowns());
+  given.require_possible();
+
+  if (const std::optional<model::Stacking> stacking = model::stack_like_observations(lowered)) {
+    // Only the sites as they were written can say which line has no density.
+    Evaluation result = evaluate_at(stacking->model, given);
+    if (std::isfinite(result.log_density)) return result;
+  }
+  return evaluate_at(lowered, given);
 }
 
 }  // namespace bmi

@@ -35,6 +35,45 @@ TEST_CASE("a density has its constants and its Jacobian, and outlives its model 
   CHECK(has(refusal([&] { density.coordinates({}); }).message, "no value is given for rate"));
 }
 
+TEST_CASE("many like statements keep their coordinates in the order written") {
+  std::string model = "data y\n";
+  Words names;
+  Numbers y;
+  Numbers at;
+  Numbers slopes;
+  double expected = 0;
+  for (int i = 1; i <= 70; ++i) {
+    const std::string n = std::to_string(i);
+    model += "a" + n + " ~ normal(0, 1)\nb" + n + " ~ exponential(1)\n";
+    model += "y[" + n + "] ~ normal(a" + n + " + b" + n + ", 1)\n";
+    const double a = std::sin(i);
+    const double b = 0.1 * i;
+    const double residual = y.emplace_back(i % 7) - a - b;
+    names.insert(names.end(), {"a" + n, "b" + n});
+    at.insert(at.end(), {a, std::log(b)});
+    slopes.insert(slopes.end(), {residual - a, 1 - b + b * residual});
+    expected += log_normal(a, 0) - b + std::log(b) + log_normal(residual, 0);
+  }
+  Density density = density_of(model, Data().set("y", y));
+  CHECK(density.coordinate_names() == names);
+  Numbers gradient(at.size());
+  CHECK(density.log_density(at, gradient) == Approx(expected));
+  for (std::size_t i = 0; i < at.size(); ++i) CHECK(gradient[i] == Approx(slopes[i]));
+}
+
+TEST_CASE("many like statements still have their discrete parameters summed out") {
+  std::string model = "data y\nm ~ normal(0, 1)\n";
+  Numbers y;
+  double expected = log_normal(0.7, 0);
+  for (int i = 1; i <= 70; ++i) {
+    const std::string n = std::to_string(i);
+    model += "z" + n + " ~ bernoulli(0.5)\ny[" + n + "] ~ normal(m * z" + n + ", 1)\n";
+    y.push_back(std::sin(i));
+    expected += std::log((std::exp(log_normal(y.back(), 0)) + std::exp(log_normal(y.back(), 0.7))) / 2);
+  }
+  CHECK(density_of(model, Data().set("y", y)).log_density(Numbers{0.7}) == Approx(expected));
+}
+
 TEST_CASE("coordinates are named for their elements, and no parameter is integrated out") {
   Density density = density_of(schools + "w ~ dirichlet([1, 2, 3])\n", file("school,y\nB,1\nA,2\n"));
   CHECK(density.coordinate_names() == Words{"mu", "theta[A]", "theta[B]", "w.1", "w.2"});

@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
+#include "graph/search.hpp"
 #include "model/sites.hpp"
 
 namespace bmi::predict {
@@ -13,14 +14,33 @@ namespace {
 
 using Group = std::vector<std::size_t>;
 
+/// The inputs of many distributions, which may share a long chain of definitions.
+class InputFinder {
+ public:
+  std::vector<Expr> operator()(const dist::Distribution& d) {
+    std::vector<Expr> all;
+    for (const Expr argument : arguments_of(d)) {
+      const std::vector<Expr>& inputs = search_(argument);
+      if (inputs.size() > few) return inputs_of(arguments_of(d));
+      all.insert(all.end(), inputs.begin(), inputs.end());
+    }
+    return inputs_of(all);
+  }
+
+ private:
+  static constexpr std::size_t few = 16;
+  graph::Search search_{[](Expr x) { return x->op == graph::Op::input; }, few};
+};
+
 /// Groups of outcomes that depend on one another, each after those that it depends on.
 class Ordering {
  public:
   explicit Ordering(std::span<const Outcomes> all) : parents_(all.size()), children_(all.size()) {
     std::unordered_map<Expr, std::size_t> places;
     for (std::size_t i = 0; i < all.size(); ++i) places[all[i].value] = i;
+    InputFinder find_inputs;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      for (const Expr input : inputs_of(arguments_of(all[i].distribution))) {
+      for (const Expr input : find_inputs(all[i].distribution)) {
         const auto parent = places.find(input);
         if (parent == places.end()) continue;
         parents_[i].push_back(parent->second);

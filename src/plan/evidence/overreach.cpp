@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/build.hpp"
+#include "graph/search.hpp"
 #include "graph/traverse.hpp"
 #include "model/sites.hpp"
 #include "predict/simulator.hpp"
@@ -21,12 +22,10 @@ constexpr double fewest_trials = 200;
 constexpr double most_trials = 4000;
 
 /// An index that names no element is NaN, as is the root or the log of a negative number.
-bool may_be_undefined(Expr x) {
-  return x->varies && std::ranges::any_of(graph::topological_order({&x, 1}), [](Expr node) {
-           if (is_call(node, Fn::sqrt) || is_call(node, Fn::log))
-             return node->varies && node->args[0]->range.lower < 0;
-           return std::isnan(graph::uniform_value(node).value_or(0));
-         });
+bool may_be_undefined(Expr node) {
+  if (is_call(node, Fn::sqrt) || is_call(node, Fn::log))
+    return node->varies && node->args[0]->range.lower < 0;
+  return std::isnan(graph::uniform_value(node).value_or(0));
 }
 
 /// An argument that overflows, or underflows to 0, is a fault of arithmetic and not of the prior.
@@ -39,9 +38,9 @@ Expr fails_in_earnest(const dist::Requirement& need) {
 }
 
 /// For each way that a site's arguments might be invalid, a number that is positive or NaN when they are.
-void add_faults(Site site, std::vector<Expr>& faults) {
+void add_faults(Site site, graph::Search& undefined_parts, std::vector<Expr>& faults) {
   const auto add_undefined = [&](Expr x, std::size_t) {
-    if (may_be_undefined(x)) faults.push_back(-sum(abs(x)));
+    if (x->varies && !undefined_parts(x).empty()) faults.push_back(-sum(abs(x)));
   };
   if (site.role == Site::Role::factor) return add_undefined(site.log_density, 0);
   model::for_each_argument(site.distribution, add_undefined);
@@ -63,8 +62,9 @@ const Site* blame(std::vector<const Site*> priors, Expr fault) {
 const Site* find_overreach_by_trial(const model::Model& model) {
   std::vector<Expr> faults;
   std::vector<const Site*> priors;
+  graph::Search undefined_parts(may_be_undefined, 0);
   for (const Site& site : model.sites) {
-    add_faults(site, faults);
+    add_faults(site, undefined_parts, faults);
     if (site.role == Site::Role::latent) priors.push_back(&site);
   }
   std::erase_if(faults, [](Expr fault) { return !fault->varies; });

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/diagnostic.hpp"
+#include "graph/search.hpp"
 #include "graph/traverse.hpp"
 #include "plan/prior/roots.hpp"
 #include "plan/prior/tails.hpp"
@@ -18,16 +19,29 @@ namespace {
 constexpr std::size_t worst_odds = 20;
 constexpr std::size_t trial_draws = 400;
 
-bool has_random_index(const dist::Distribution& d) {
-  const auto is_random_index = [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; };
-  return std::ranges::any_of(graph::topological_order(d.args), is_random_index) ||
-         std::ranges::any_of(d.parts, has_random_index);
-}
+/// Says which sites may have invalid arguments.
+class Screen {
+ public:
+  bool has_random_index(const model::Site& site) {
+    return std::ranges::any_of(predict::arguments_of(site.distribution),
+                               [&](graph::Expr argument) { return !random_indices_(argument).empty(); });
+  }
 
-bool can_be_ruled_out(const model::Site& site) {
-  return has_random_index(site.distribution) ||
-         std::ranges::any_of(dist::requirements(site.distribution),
-                             [](const dist::Requirement& need) { return need.holds->varies; });
+  bool can_be_ruled_out(const model::Site& site) {
+    return has_random_index(site) ||
+           std::ranges::any_of(dist::requirements(site.distribution),
+                               [](const dist::Requirement& need) { return need.holds->varies; });
+  }
+
+ private:
+  graph::Search random_indices_{
+      [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; }, 0};
+};
+
+bool can_rule_out_any(const model::Model& model) {
+  Screen screen;
+  return std::ranges::any_of(model.sites,
+                             [&](const model::Site& site) { return screen.can_be_ruled_out(site); });
 }
 
 std::variant<predict::Simulator, predict::Obstacle> simulator_of(const model::Model& model,
@@ -81,8 +95,9 @@ Prior::Prior(const model::Model& model, predict::Simulator simulator, predict::T
 
 Prior::PartPtr Prior::part_for(Variables variables) const {
   std::vector<graph::Expr> roots = values_of(variables);
+  Screen screen;
   for (const model::Site& site : model_.sites) {
-    if (can_be_ruled_out(site)) roots.push_back(site.value);
+    if (screen.can_be_ruled_out(site)) roots.push_back(site.value);
   }
   std::vector<std::size_t> places = sites_behind(model_, std::move(roots));
   model::Model part{model_.graph};
@@ -93,7 +108,7 @@ Prior::PartPtr Prior::part_for(Variables variables) const {
 }
 
 bool Prior::passes_trial(std::uint64_t seed) {
-  if (std::ranges::none_of(model_.sites, can_be_ruled_out)) return true;
+  if (!can_rule_out_any(model_)) return true;
   Rng rng(seed, "trial");
   while (tried_ < trial_draws && tried_ - dropped_ < trial_draws / worst_odds)
     attempt(*whole_, rng, trial_draws);
@@ -149,12 +164,13 @@ std::vector<double> Prior::attempt(const Part& part, Rng& rng, std::size_t wante
 
 void Prior::remark_on_dropped(Fit& fit) const {
   const double percent = 100 * static_cast<double>(dropped_) / static_cast<double>(tried_);
-  if (const model::Site& site = culprit(); can_be_ruled_out(site)) {
+  Screen screen;
+  if (const model::Site& site = culprit(); screen.can_be_ruled_out(site)) {
     fit.notes.push_back(format(
         "In {:.2g}% of draws the arguments of line {} were outside their domain{}. The density is zero "
         "there, so those were drawn again.",
         percent, site.where.locate().line,
-        has_random_index(site.distribution) ? ", or an index was out of range" : ""));
+        screen.has_random_index(site) ? ", or an index was out of range" : ""));
   } else {
     fit.trusted = false;
     fit.warnings.push_back(
@@ -169,7 +185,7 @@ void Prior::report(const Problem& problem, Fit& fit) {
   const DrawSource draws = source_of(part);
   fit.quantities = named_quantities(problem.kept);
   // Where a child can rule its parents out, they do not keep their own distributions.
-  const bool may_solve = !problem.draws_only && std::ranges::none_of(model_.sites, can_be_ruled_out);
+  const bool may_solve = !problem.draws_only && !can_rule_out_any(model_);
   fill_from_draws(problem, draws,
                   may_solve ? solve_roots(problem, fit.quantities) : std::vector(fit.quantities.size(), true),
                   fit);

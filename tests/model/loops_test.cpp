@@ -194,6 +194,28 @@ TEST_CASE("so is a sum of a formula in such ranges") {
   }
 }
 
+TEST_CASE("so is a product, a maximum or a minimum") {
+  const auto model = [](const std::string& n) {
+    return "b ~ normal(0, 1)\ndata x = sin(1.." + n + ") * (1.." + n +
+           ") / 100\nreport s = [prod(1 + b * x[2..t]) + "
+           "max(b * x[1..t]) + 3 * min(x[1..t]) for t in 1.." +
+           n + "]";
+  };
+  CHECK(nodes_in(model("2000")) < 2 * nodes_in(model("100")));
+  const Numbers found = Lowered(model("100")).last({0.7});
+  double product = 1;
+  double most = -1;
+  double least = 1;
+  for (int t = 1; t <= 100; ++t) {
+    const double x = std::sin(t) * t / 100;
+    if (t > 1) product *= 1 + 0.7 * x;
+    most = std::max(most, 0.7 * x);
+    least = std::min(least, x);
+    CHECK(found[t - 1] == Approx(product + most + 3 * least));
+  }
+  CHECK(Lowered("h[1] = 1\nfor t in 2..100 {\n h[t] = 1 + max(h[1..t-1])\n}\nreport h").last()[99] == 100);
+}
+
 TEST_CASE("a sum whose terms change with the pass is no running total") {
   const Numbers found = Lowered("report s = [sum(t * (1..t)) for t in 1..100]").last();
   CHECK(found[99] == 100 * 5050);

@@ -99,11 +99,38 @@ Locals elements_of(const Scope& at, std::span<const syntax::Expr* const> ranges,
   return elements;
 }
 
+/// Each element combined with all those before it, in spans that double. Unlike a recurrence, this keeps what
+/// is proven of their range. The first element is taken in repeatedly, which must do no harm.
+Expr accumulate(math::Fn combine, Expr x) {
+  for (std::size_t span = 1; span < x->size; span *= 2) {
+    const auto earlier = [&](std::size_t i) { return i - std::min(i, span); };
+    x = graph::apply(combine, {x, gather(x, graph::tabulate(x->size, earlier), x->shape)});
+  }
+  return x;
+}
+
+/// The summary `name` of the first 0, 1, 2, … of the `terms`. No terms have no maximum, so the first stands
+/// in.
+Expr running(std::string_view name, Expr terms) {
+  const auto after = [&](Expr first) {
+    const Expr parts[] = {first, terms};
+    return graph::concat(parts);
+  };
+  if (name == "prod") return accumulate(math::Fn::multiply, after(terms->graph->constant(1)));
+  if (name == "max" || name == "min")
+    return accumulate(name == "max" ? math::Fn::max : math::Fn::min,
+                      after(gather(terms, Positions{0}, Shape{1})));
+  return cumsum_last(after(terms->graph->constant(0)));
+}
+
 }  // namespace
 
 std::optional<Value> lower_running_total(const Scope& at, const syntax::Call& call) {
-  const bool is_mean = call.callee.text == "mean";
-  if ((!is_mean && call.callee.text != "sum") || at.passes() < fewest_passes) return {};
+  const std::string_view name = call.callee.text;
+  const bool is_mean = name == "mean";
+  const bool needs_terms = is_mean || name == "max" || name == "min";
+  if (!needs_terms && name != "sum" && name != "prod") return {};
+  if (call.arguments.size() != 1 || at.passes() < fewest_passes) return {};
   const syntax::Expr& summand = *call.arguments[0].value;
   std::vector<const syntax::Expr*> ranges;
   if (!find_ranges(at, summand, ranges) || ranges.empty()) return {};
@@ -114,14 +141,13 @@ std::optional<Value> lower_running_total(const Scope& at, const syntax::Call& ca
     prefixes.push_back(std::move(*prefix));
   }
   const std::vector<double>& lengths = prefixes[0].lengths;
-  if ((is_mean ? std::ranges::min(lengths) : std::ranges::max(lengths)) == 0) return {};
+  if ((needs_terms ? std::ranges::min(lengths) : std::ranges::max(lengths)) == 0) return {};
 
   Locals elements = elements_of(at, ranges, prefixes);
   const Value terms = lower_numeric(at.with(elements), summand);
   if (!terms.per_pass || !terms.axes.empty() || !at.context.cells.missing_in(terms.expr).empty()) return {};
-  const Expr from_zero[] = {at.graph().constant(0), terms.expr};
   const Expr totals = gather(
-      cumsum_last(graph::concat(from_zero)),
+      running(name, terms.expr),
       graph::tabulate(at.passes(), [&](std::size_t pass) { return static_cast<std::size_t>(lengths[pass]); }),
       {at.passes()});
   return Value{.expr = is_mean ? totals / at.graph().constant({at.passes()}, lengths) : totals,

@@ -4,7 +4,7 @@
 
 namespace bmi::model {
 
-/// A call such as `sum(b * x[a..t])` or `mean(x[a..t])` for every pass of a long loop, from one running
+/// A call such as `sum(b * x[a..t])` or `max(x[a..t])` for every pass of a long loop, from one running
 /// total. Empty if the call is not of that form, or some of its cells are missing.
 std::optional<Value> lower_running_total(const Scope& at, const syntax::Call& call);
 

@@ -15,6 +15,11 @@ endif()
 target_compile_options(bmi_settings INTERFACE
   -ffp-contract=off -fno-math-errno $<$<BOOL:${BMI_WARNINGS_ARE_ERRORS}>:-Werror>)
 
+# On Arm, GCC remarks on every pair of doubles, whose calling convention it changed in version 10.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  target_compile_options(bmi_settings INTERFACE -Wno-psabi)
+endif()
+
 # The std::stable_sort of libstdc++ 12 calls a function that it deprecates, and Clang blames the caller.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   include(CheckCXXSourceCompiles)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 #include "base/wide.hpp"
 
@@ -25,7 +26,7 @@ using Wide __attribute__((vector_size(Rotations::full_lanes * sizeof(double)))) 
 /// Rotations of one width that go together, with a number from each in a `Numbers`.
 template <typename Numbers>
 struct Packet {
-  static constexpr std::size_t lanes = sizeof(Numbers) / sizeof(double);
+  static constexpr std::size_t lanes = std::is_same_v<Numbers, double> ? 1 : Rotations::full_lanes;
   std::size_t width;
 
   std::size_t slot_count() const { return lanes * (header + 2 * width); }

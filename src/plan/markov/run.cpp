@@ -48,7 +48,6 @@ class Run {
       : problem_(problem),
         options_(problem.options),
         target_(target),
-        reduction_(reduction),
         method_(method),
         fit_(fit),
         readout_(problem, target, reduction),
@@ -288,7 +287,6 @@ class Run {
   const Problem& problem_;
   const Options& options_;
   target::Target& target_;
-  const Reduction& reduction_;
   Method method_;
   Fit& fit_;
   Readout readout_;

@@ -11,7 +11,7 @@ target_link_libraries(bmi_library PRIVATE Threads::Threads)
 if(BMI_UTF8PROC_LIBRARY MATCHES "\\.a$")
   set(utf8proc_object ${PROJECT_BINARY_DIR}/utf8proc.o)
   add_custom_command(OUTPUT ${utf8proc_object}
-    COMMAND ${CMAKE_LINKER} -r -u utf8proc_iterate ${BMI_UTF8PROC_LIBRARY} -o ${utf8proc_object}
+    COMMAND ${CMAKE_LINKER} -r --whole-archive ${BMI_UTF8PROC_LIBRARY} -o ${utf8proc_object}
     DEPENDS ${BMI_UTF8PROC_LIBRARY} VERBATIM)
   target_sources(bmi_library PRIVATE ${utf8proc_object})
 else()

@@ -2,7 +2,7 @@ bmi_test(host SOURCES data_test.cpp density_test.cpp promises_test.cpp USES outp
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME host_symbols
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/symbols_test.py $<TARGET_FILE:bmi::bmi>)
+  COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/symbols_test.py $<TARGET_FILE:bmi::bmi>)
 
 # The manual's examples, which see only what a host does.
 set(pages ${PROJECT_SOURCE_DIR}/docs/library.md ${PROJECT_SOURCE_DIR}/docs/many.md)

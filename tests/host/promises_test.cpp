@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <fstream>
 #include <locale>
 #include <thread>
@@ -22,6 +23,12 @@ int threads_alive() {
   int count = 0;
   status >> count;
   return count;
+}
+
+/// A thread that has been joined may be counted for a moment more.
+int threads_at_rest() {
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  return threads_alive();
 }
 
 /// A command of each kind, as text.
@@ -59,11 +66,13 @@ TEST_CASE("no command has more threads than it is allowed") {
   std::jthread([] {}).join();  // A sanitizer starts a thread of its own with the first.
   const Model model = Model::compile(robust_mean);
   for (const int threads : {1, 2}) {
-    const int others = threads_alive() - 1;
+    int others = 0;
     int most = 0;
     const auto count = [&](const Progress&) { most = std::max(most, threads_alive() - others); };
-    for (const std::size_t which : {1, 3, 6, 7})
+    for (const std::size_t which : {1, 3, 6, 7}) {
+      others = threads_at_rest() - 1;
       command(which, model, measurements, {.threads = threads, .on_progress = count});
+    }
     CHECK(most >= 1);
     CHECK(most <= threads);
   }

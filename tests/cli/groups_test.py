@@ -6,7 +6,7 @@ import random
 import statistics
 import unittest
 
-from program import ProgramTest, shell
+from program import IS_SANITIZED, ProgramTest, shell
 
 
 class GroupsTest(ProgramTest):
@@ -67,6 +67,7 @@ class GroupsTest(ProgramTest):
         rows = csv.DictReader(self.read("draws.csv").splitlines())
         return [float(row["mu"]) for row in rows if row.get("g") == label]
 
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer's own memory would count")
     def test_draws_wait_on_disk(self) -> None:
         self.write("d.csv", "g,y\n" + "".join(f"{g},1\n" for g in range(1000)))
         run = "/usr/bin/time -f %M bmi run m.bm d.csv --by g --threads 2 --out /dev/null"

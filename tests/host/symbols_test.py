@@ -22,7 +22,7 @@ class SymbolsTest(unittest.TestCase):
     def test_what_the_library_never_does(self) -> None:
         listing = subprocess.run(["nm", "-uCA", *ARCHIVES], capture_output=True, text=True, check=True).stdout
         uses = re.findall(r"^(.*?): +U (.*)$", listing, re.MULTILINE)
-        self.assertIn("memcpy", {symbol for _, symbol in uses})
+        self.assertIn("log", {symbol for _, symbol in uses})
         for deed, pattern in FORBIDDEN.items():
             with self.subTest(deed):
                 self.assertEqual([use for use in uses if re.fullmatch(pattern, use[1])], [])

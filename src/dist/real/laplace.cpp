@@ -13,7 +13,9 @@ struct Laplace : LocationScaleLaw {
     return location + scale * select(p < 0.5, log(2 * p), -log(2 * (1 - p)));
   }
 
-  static Expr standard_log_cdf(Expr z) { return select(z < 0, z - ln2, log1mexp(-z - ln2)); }
+  static Expr standard_log_cdf(Expr z) {
+    return select(z < 0, z - ln2, log1p(-0.5 * exp(-select(z < 0, 0, z))));
+  }
 
   Squares information(const Differential& d) const override { return symmetric_information(d, 1, 1); }
 };

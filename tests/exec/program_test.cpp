@@ -16,13 +16,13 @@
 namespace {
 std::size_t allocations = 0;
 #ifdef __has_feature
-constexpr bool counts_allocations = !__has_feature(thread_sanitizer);
+constexpr bool counts_allocations = !__has_feature(thread_sanitizer) && !__has_feature(address_sanitizer);
 #else
 constexpr bool counts_allocations = true;
 #endif
 }  // namespace
 
-// These are weak, since the thread sanitizer must have its own.
+// These are weak, since a sanitizer must have its own.
 [[gnu::weak]] void* operator new(std::size_t size) {
   ++allocations;
   if (void* memory = std::malloc(std::max<std::size_t>(size, 1))) return memory;

@@ -16,6 +16,7 @@
 namespace {
 std::size_t allocations = 0;
 #ifdef __has_feature
+// NOLINTNEXTLINE(misc-redundant-expression): both sides are 1 only in a build without sanitizers.
 constexpr bool counts_allocations = !__has_feature(thread_sanitizer) && !__has_feature(address_sanitizer);
 #else
 constexpr bool counts_allocations = true;

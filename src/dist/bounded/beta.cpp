@@ -1,22 +1,12 @@
-#include "dist/conditions.hpp"
+#include "dist/bounded/unit_law.hpp"
 #include "dist/huge_shape.hpp"
 
 namespace bmi::dist {
 namespace {
 
 /// x^(a - 1) (1 - x)^(b - 1) / B(a, b)
-struct Beta : Law {
-  using Law::Law;
-  Expr a = args["a"];
-  Expr b = args["b"];
-
-  Support support() const override { return reals(0, 1); }
-
-  Requirements outcome_requirements(Expr x) const override {
-    Requirements all = in_support_off_zero(x, a);
-    all.push_back(outcome_must("be below 1", or_is_one(is_below(x, 1), b), x));
-    return all;
-  }
+struct Beta : UnitLaw {
+  using UnitLaw::UnitLaw;
 
   Expr log_density(Expr x) const override {
     if (needs_saddle(args, a + b, x) && (!(a + b)->varies || x->varies || largest(x) < 1)) {

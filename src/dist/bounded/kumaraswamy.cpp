@@ -1,4 +1,4 @@
-#include "dist/conditions.hpp"
+#include "dist/bounded/unit_law.hpp"
 
 namespace bmi::dist {
 namespace {
@@ -11,20 +11,10 @@ Expr chord_from_two(double order, Expr h) {
 }
 
 /// P(X > x) = (1 - x^a)^b
-struct Kumaraswamy : Law {
-  using Law::Law;
-  Expr a = args["a"];
-  Expr b = args["b"];
+struct Kumaraswamy : UnitLaw {
+  using UnitLaw::UnitLaw;
 
   Expr log_rest(Expr x) const { return log1mexp(a * log(x)); }  ///< log(1 - x^a)
-
-  Support support() const override { return reals(0, 1); }
-
-  Requirements outcome_requirements(Expr x) const override {
-    Requirements all = in_support_off_zero(x, a);
-    all.push_back(outcome_must("be below 1", or_is_one(is_below(x, 1), b), x));
-    return all;
-  }
 
   Expr log_density(Expr x) const override {
     return xlogy(a - 1, x) + chain(b - 1, log_rest(x)) + (log(a) + log(b));

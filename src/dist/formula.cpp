@@ -21,11 +21,11 @@ Expr over(Expr x, Expr scale) {
 Expr complement(Expr p) { return is_call(p, math::Fn::inv_logit) ? inv_logit(-p->args[0]) : 1 - p; }
 
 Expr log1p_square(Expr z, Operand divisor) {
-  // Far out the 1 is lost in rounding, so one logarithm serves for both cases.
-  const Expr by = divisor.in(*z->graph);
-  const Expr ratio = over(square(z), by);
-  const Expr is_far = ratio > 1e200;
-  return (1 + is_far) * log1p(select(is_far, over(abs(z), sqrt(by)), ratio));
+  // Far out the 1 is lost in rounding, and a power of two moves outside the logarithm.
+  constexpr double far = 0x1p512;
+  const Expr u = over(z, sqrt(divisor.in(*z->graph)));
+  const Expr is_far = abs(u) >= far;
+  return log1p(square(u * select(is_far, 1 / far, 1)) - is_far) + is_far * (2 * log(z->graph->constant(far)));
 }
 
 Expr xlog1m(Expr a, Expr p) { return chain(a, log1m(p)); }

@@ -16,7 +16,8 @@ struct Cauchy : LocationScaleLaw {
   }
 
   static Expr standard_log_cdf(Expr z) {
-    return select(z < 0, log(atan2(1, -z) / pi), log1m(atan2(1, z) / pi));
+    const Expr smaller_tail = atan2(1, select(z < 0, -z, z)) / pi;
+    return select(z < 0, log(smaller_tail), log1m(smaller_tail));
   }
 
   Squares information(const Differential& d) const override { return symmetric_information(d, 0.5, 0.5); }

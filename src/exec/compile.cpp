@@ -1,7 +1,7 @@
 #include "exec/compile.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <tuple>
 #include <unordered_map>
 #include <utility>
 
@@ -16,6 +16,23 @@ namespace {
 
 using graph::Expr;
 using graph::Op;
+
+/// By stage and pass. Outside a pass, like instructions that do not wait for each other come together, so
+/// that the processor can foresee a long tape and overlap its work.
+std::vector<std::uint32_t> order_of(std::span<const Task> tasks) {
+  std::vector<std::uint32_t> depths(tasks.size());
+  std::vector<std::tuple<std::uint32_t, std::size_t, std::uint32_t, math::Fn, std::uint32_t>> keys;
+  keys.reserve(tasks.size());
+  for (std::uint32_t i = 0; i < tasks.size(); ++i) {
+    const Task& task = tasks[i];
+    for (const std::uint32_t arg : task.args) depths[i] = std::max(depths[i], depths[arg] + 1);
+    keys.emplace_back(task.stage, task.rows, task.rows > 0 ? i : depths[i], task.fn.value_or(math::Fn{}), i);
+  }
+  std::ranges::sort(keys);
+  std::vector<std::uint32_t> order(keys.size());
+  std::ranges::transform(keys, order.begin(), [](const auto& key) { return std::get<4>(key); });
+  return order;
+}
 
 class Compiler {
  public:
@@ -57,9 +74,7 @@ class Compiler {
 
   void append_tasks() {
     const auto turn = [&](std::uint32_t i) { return std::pair(plan_.tasks[i].stage, plan_.tasks[i].rows); };
-    std::vector<std::uint32_t> order(plan_.tasks.size());
-    std::iota(order.begin(), order.end(), 0U);
-    std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(turn(i), i); });
+    const std::vector<std::uint32_t> order = order_of(plan_.tasks);
     Fuser fuser(code_, plan_.tasks, places_, usage_);
     for (auto first = order.begin(); first != order.end();) {
       const auto last =

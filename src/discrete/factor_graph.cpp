@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/numbering.hpp"
-#include "base/partition.hpp"
 #include "discrete/batch.hpp"
+#include "discrete/elements.hpp"
 #include "graph/build.hpp"
 #include "graph/ops.hpp"
 
@@ -103,14 +103,15 @@ std::optional<Tabulated> FactorGraph::tabulate(Expr x) {
     if (static_cast<double>(count) > max_entries) return {};
   }
 
-  Partition alike(states.size());
-  alike.split(states.size(), [&](std::size_t variable) { return colours[variable]; });
-  alike.split(states.size(), [&](std::size_t variable) { return states[variable]; });
-  alike.split(states.size(), [&](std::size_t variable) { return variables_.lowest[variable]; });
+  const Positions lowest = distinct_numbers(variables_.lowest).class_of;
+  const Distinct alike = kinds_by(
+      states.size(), [&](std::size_t variable) { return colours[variable]; },
+      [&](std::size_t variable) { return states[variable]; },
+      [&](std::size_t variable) { return lowest[variable]; });
   const auto value = [&](std::size_t variable, std::int32_t state) {
     return variables_.lowest[variable] + std::min(state, states[variable] - 1);
   };
-  Assignments assignments{.count = count, .colours = colours, .kind_of = alike.kinds, .value = value};
+  Assignments assignments{.count = count, .colours = colours, .kind_of = alike.class_of, .value = value};
   for (std::size_t c = 0; c < strides.size(); ++c) {
     for (std::int32_t b = 0; b < position(count); ++b)
       assignments.states.push_back(b / strides[c] % colour_states[c]);
@@ -123,7 +124,7 @@ std::optional<Tabulated> FactorGraph::tabulate(Expr x) {
   for (std::size_t element = 0; element < x->size; ++element) {
     const Positions& scope = scopes_[table.scopes[element]];
     Positions key{batched->kind_of[element]};
-    for (const std::int32_t variable : scope) key.push_back(alike.kinds[variable]);
+    for (const std::int32_t variable : scope) key.push_back(alike.class_of[variable]);
     table.kind_of.push_back(kinds.number_of(key));
     if (kinds.size() < table.starts.size()) continue;
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "discrete/distinct.hpp"
+#include "base/distinct.hpp"
 #include "graph/expr.hpp"
 
 namespace bmi::discrete {

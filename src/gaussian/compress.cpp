@@ -5,12 +5,13 @@
 #include <unordered_set>
 
 #include "exec/program.hpp"
-#include "gaussian/likeness.hpp"
 #include "graph/build.hpp"
+#include "graph/rewrite.hpp"
 #include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "linear/affine_rows.hpp"
 #include "linear/fewer_rows.hpp"
+#include "model/alike.hpp"
 
 namespace bmi::gaussian {
 namespace {
@@ -46,13 +47,14 @@ std::vector<Expr> terms_of(Expr mean) {
 
 /// `mean`, with each long term such as tau * z[group] computed once for each kind of row.
 std::optional<Expr> with_short_terms(Expr mean) {
+  mean = graph::with_gathers_last({&mean, 1}).front();
   graph::Substitution shorter;
   for (const Expr term : terms_of(mean)) {
     if (term->size < mean->size) continue;
-    std::optional<Partition> alike = likeness_of(term, mean->size / 2);
+    std::optional<Distinct> alike = model::alike_rows({&term, 1}, term->size, mean->size / 2);
     if (!alike) return {};
-    const Expr each = restrict_to(term, alike->examples, {alike->examples.size()});
-    shorter.replace(term, gather(each, std::move(alike->kinds), term->shape));
+    const Expr each = restrict_to(term, alike->firsts, {alike->firsts.size()});
+    shorter.replace(term, gather(each, std::move(alike->class_of), term->shape));
   }
   return shorter(mean);
 }
@@ -98,7 +100,7 @@ struct Rows {
 
 /// At most half as many rows, with the same weighted sum of squares for each kind of scale.
 std::optional<Rows> fewer_rows(Expr outcome, Expr mean, std::span<const Expr> terms, Expr weights,
-                               const Partition& scales) {
+                               const Distinct& scales) {
   const std::optional<linear::AffineRows> means = linear::AffineRows::of(mean, terms);
   if (!means) return {};
   const Values outcomes = exec::evaluate(outcome);
@@ -108,11 +110,11 @@ std::optional<Rows> fewer_rows(Expr outcome, Expr mean, std::span<const Expr> te
     means->read(i, row);
     row.offset = (*outcomes)[i] - row.offset;
     row.multiply_by((*weight)[weight->size() == 1 ? 0 : i]);
-    return scales.kinds[i];
+    return scales.class_of[i];
   };
   Rows fewer;
   const auto keep = [&](const linear::Row& row, std::int32_t kind) { fewer.add(row, kind); };
-  if (!linear::fewer_rows(mean->size, scales.examples.size(), weighted_row, keep)) return {};
+  if (!linear::fewer_rows(mean->size, scales.firsts.size(), weighted_row, keep)) return {};
   return fewer;
 }
 
@@ -143,18 +145,18 @@ std::vector<Site> compressed(const Site& site) {
   if (count < fewest_rows && (count < 2 || !normal->scale->varies)) return {};
   const Scale scale = split_scale(normal->scale);
   const Expr unknown_scale = broadcast(scale.unknown, site.batch);
-  const std::optional<Partition> alike = likeness_of(unknown_scale, count / 2);
+  const std::optional<Distinct> alike = model::alike_rows({&unknown_scale, 1}, count, count / 2);
   const std::optional<Expr> mean = alike ? with_short_terms(normal->mean) : std::nullopt;
   if (!mean) return {};
   const std::vector<Expr> terms = terms_of(*mean);
   const std::optional<Rows> fewer = fewer_rows(normal->outcome, *mean, terms, scale.weights, *alike);
   if (!fewer) return {};
-  const auto residuals = std::span(fewer->targets).last(alike->examples.size());
+  const auto residuals = std::span(fewer->targets).last(alike->firsts.size());
   if (count < fewest_rows && std::ranges::count(residuals, 0.0) == 0) return {};
 
   graph::Graph& graph = *site.value->graph;
-  const Shape kinds{alike->examples.size()};
-  const auto of_each_kind = [&](Expr x) { return is_scalar(x) ? x : restrict_to(x, alike->examples, kinds); };
+  const Shape kinds{alike->firsts.size()};
+  const auto of_each_kind = [&](Expr x) { return is_scalar(x) ? x : restrict_to(x, alike->firsts, kinds); };
   const Expr scales = of_each_kind(scale.unknown);
   Site shorter = site;
   shorter.batch = {fewer->size()};
@@ -165,7 +167,7 @@ std::vector<Site> compressed(const Site& site) {
   shorter.log_density = dist::log_density(shorter.distribution, shorter.value);
 
   std::vector<double> dropped(kinds[0]);
-  for (const std::int32_t kind : alike->kinds) ++dropped[kind];
+  for (const std::int32_t kind : alike->class_of) ++dropped[kind];
   for (const std::int32_t kind : fewer->kinds) --dropped[kind];
   const Expr constant = normal->log_jacobian + sum(broadcast(log(scale.weights), site.batch));
   std::vector<Site> sites{shorter, factor_for(site, graph.constant(exec::evaluate(constant)->front()) -

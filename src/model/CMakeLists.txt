@@ -1,5 +1,6 @@
 bmi_layer(model
   SOURCES
+    alike.cpp
     censoring.cpp
     excerpt.cpp
     fingerprint.cpp

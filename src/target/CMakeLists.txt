@@ -2,11 +2,13 @@ bmi_layer(target
   SOURCES
     branches.cpp
     centring.cpp
+    columns.cpp
     concave.cpp
     costly_centring.cpp
     curvature.cpp
     density.cpp
     feasible.cpp
+    groups.cpp
     improper.cpp
     interval.cpp
     jumps.cpp

@@ -1,5 +1,6 @@
 #include "target/concave.hpp"
 
+#include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::target {
@@ -13,10 +14,13 @@ using math::Fn;
 struct Bend {
   bool convex = false;
   bool concave = false;
+  bool log_convex = false;  ///< It is positive, and its log is convex.
 
   bool is_affine() const { return convex && concave; }
   Bend operator-() const { return {concave, convex}; }
-  Bend operator+(Bend other) const { return {convex && other.convex, concave && other.concave}; }
+  Bend operator+(Bend other) const {
+    return {convex && other.convex, concave && other.concave, log_convex && other.log_convex};
+  }
 };
 
 constexpr Bend affine{true, true};
@@ -24,7 +28,7 @@ constexpr Bend convex{true, false};
 constexpr Bend concave{false, true};
 
 Bend signed_by(Bend bend, const graph::Range& sign) {
-  if (bend.is_affine() || sign.lower >= 0) return bend;
+  if (bend.is_affine() || sign.lower >= 0) return affine + bend;
   return sign.upper <= 0 ? -bend : Bend{};
 }
 
@@ -50,8 +54,8 @@ class Bends {
       case Op::reshape:
       case Op::concat:
       case Op::gather:
-      case Op::scatter_add:
       case Op::sum_last: return of_sum(x->args);
+      case Op::scatter_add: return affine + of_sum(x->args);
       case Op::max_last: return convex + of_sum(x->args);
       case Op::solve_lower: return !x->args[0]->varies && of(x->args[1]).is_affine() ? affine : Bend{};
       default: return {};
@@ -70,13 +74,15 @@ class Bends {
       case Fn::select: return a->varies ? Bend{} : of_sum(x->args);
       case Fn::square:
       case Fn::abs: return convex + signed_by(of(a), a->range);
+      case Fn::frozen:
+        return is_call(a, Fn::min) ? affine : Bend{};  // The shift of a softmax, which cancels.
+      case Fn::exp: return {.convex = of(a).convex, .log_convex = of(a).convex};
+      case Fn::log: return of(a).log_convex ? convex : concave + of(a);
       // These rise with each argument.
-      case Fn::exp:
       case Fn::expm1:
       case Fn::softplus:
       case Fn::log_add_exp:
       case Fn::max: return convex + of_sum(x->args);
-      case Fn::log:
       case Fn::log1p:
       case Fn::sqrt:
       case Fn::log_inv_probit:
@@ -91,7 +97,7 @@ class Bends {
   }
 
   Bend of_sum(std::span<const Expr> terms) const {
-    Bend all = affine;
+    Bend all{true, true, true};
     for (const Expr term : terms) all = all + of(term);
     return all;
   }

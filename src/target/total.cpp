@@ -3,7 +3,10 @@
 #include "dist/repeats.hpp"
 #include "graph/build.hpp"
 #include "graph/ops.hpp"
+#include "graph/rewrite.hpp"
 #include "target/branches.hpp"
+#include "target/columns.hpp"
+#include "target/groups.hpp"
 
 namespace bmi::target {
 namespace {
@@ -56,6 +59,7 @@ Split split(Expr x, double count, int depth) {
   if (is_scalar(x)) return {.outside = count * x};
   if (!x->varies) return {.outside = sum(x)};
   if (depth >= max_depth) return {.elements = x};
+  if (const Expr whole = sum_by_groups(x)) return {.outside = whole};
 
   if (is_call(x, Fn::add)) return combined(operand(0), plus, operand(1));
   if (is_call(x, Fn::subtract)) return combined(operand(0), minus, operand(1));
@@ -85,7 +89,7 @@ Split split(Expr x, double count, int depth) {
 Total total(graph::Graph& graph, std::span<const Expr> terms) {
   Expr smooth = graph.constant(0);
   Expr failures;
-  for (Expr term : terms) {
+  for (Expr term : graph::with_gathers_last(by_columns(terms))) {
     while (term->op == graph::Op::reshape) term = term->args[0];
     if (term->size == 0) continue;
     const Split parts = summed(split(term, static_cast<double>(term->size), 0));

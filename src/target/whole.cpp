@@ -29,7 +29,7 @@ class Conditioning {
   void add(Expr term) {
     if (graph::dependents({&term, 1}, inputs_).empty()) return;
     const Positions ids = scopes_.of(term);
-    const discrete::Distinct classes = discrete::distinct_rows(ids, ids.size());
+    const Distinct classes = distinct_rows(ids, ids.size());
     Positions sources;
     Positions variables;
     for (std::int32_t k = 0; k < std::ssize(classes.firsts); ++k) {

@@ -18,8 +18,13 @@ TEST_CASE("concavity is proven by composition, and never where it fails") {
   CHECK(is_concave(-sum(weights * softplus(x * line)) - 0.5 * square(a)));
   CHECK(is_concave(sum(weights * line - exp(line))));
   CHECK(is_concave(sum(log_inv_probit(line))));
+  CHECK(is_concave(sum(weights * log(softmax_last(line)))));
 
   CHECK_FALSE(is_concave(sum(softplus(line))));
+  CHECK_FALSE(is_concave(log_sum_exp_last(line)));
+  CHECK_FALSE(is_concave(-log_sum_exp_last(-square(line))));
+  CHECK_FALSE(is_concave(-log(sum(x * exp(line)))));
+  CHECK_FALSE(is_concave(-log(sum(exp(line)) + square(a))));
   CHECK_FALSE(is_concave(-sum(x * softplus(line))));
   CHECK_FALSE(is_concave(-square(a * b - 1)));
   CHECK_FALSE(is_concave(-square(square(a) - 1)));

@@ -51,3 +51,18 @@ TEST_CASE("rows that differ in a predictor, a parameter or their past are not me
     CHECK_FALSE(target::merge_equal_rows(test::Lowered(prelude + likelihood).model));
   }
 }
+
+TEST_CASE("among many rows, just as many are merged as are equal") {
+  const auto rows_after = [](const std::string& predictor) {
+    const auto merger = target::merge_equal_rows(
+        test::Lowered("i = 0..29999\ndata x = " + predictor +
+                      "\ndata y = 1 * (i < 0)\nb ~ normal(0, 1)\ny ~ bernoulli(inv_logit(b * x))")
+            .model);
+    return merger ? merger->rows_after : 30'000;
+  };
+  CHECK(rows_after("floor(i / 1.5)") == 20'000);
+  CHECK(rows_after("floor(i / 1.5) / 7 - 100") == 20'000);
+  CHECK(rows_after("1e12 * floor(i / 3)") == 10'000);
+  CHECK(rows_after("floor(i / 1.25)") == 30'000);
+  CHECK(rows_after("sin(i)") == 30'000);
+}

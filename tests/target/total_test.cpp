@@ -10,17 +10,29 @@ using namespace bmi::test;
 
 namespace {
 
-/// Checks the total of `term` against its plain sum, and gives how many elements of `fn` it computes.
-std::size_t evaluations(math::Fn fn, Expr term, const std::vector<Expr>& inputs) {
+/// Checks the total of `term` against its plain sum, and gives its nodes.
+std::vector<Expr> checked_total(Expr term, const std::vector<Expr>& inputs) {
   Rng rng(1);
   const target::Total total = target::total(*term->graph, {&term, 1});
   const std::vector<Array> point = random_point(rng, inputs);
   check_close(value_at(total.value, inputs, point), value_at(sum(term), inputs, point));
   check_close(value_at(concat(gradient(total.smooth, inputs)), inputs, point),
               value_at(concat(gradient(sum(term), inputs)), inputs, point));
+  return topological_order({&total.value, 1});
+}
+
+/// How many elements of `fn` that total computes.
+std::size_t evaluations(math::Fn fn, Expr term, const std::vector<Expr>& inputs) {
   std::size_t count = 0;
-  for (const Expr x : topological_order({&total.value, 1})) count += is_call(x, fn) ? x->size : 0;
+  for (const Expr x : checked_total(term, inputs)) count += is_call(x, fn) ? x->size : 0;
   return count;
+}
+
+/// The size of the longest array that depends on a parameter in that total.
+std::size_t longest(Expr term, const std::vector<Expr>& inputs) {
+  std::size_t size = 0;
+  for (const Expr x : checked_total(term, inputs)) size = std::max(size, x->varies ? x->size : 0);
+  return size;
 }
 
 /// 0, 1, 2, 3, 0, 1, ...
@@ -55,4 +67,57 @@ TEST_CASE("a function of scalars and counts is computed once for each count") {
   const Expr k = counts(g, 100);
   CHECK(evaluations(math::Fn::log, (k + 1) * (log_rising(s, k) - lgamma(k + 1)), {s}) == 3);
   CHECK(evaluations(math::Fn::log_rising, s + log_rising(v, counts(g, 100)), {s, v}) == 100);
+}
+
+TEST_CASE("rows that are known combinations of what their groups share are summed a group at a time") {
+  Graph g;
+  Rng rng(3);
+  const Expr s = g.input({});
+  const Expr u = g.input({8});
+  const Expr v = g.input({8});
+  const Positions groups = tabulate(100, [](std::size_t i) { return i * 5 % 7; });
+  const Expr own = gather(u, groups, {100});
+  const Expr eta = s + s * own - gather(v, groups, {100});
+  const Expr y = counts(g, 100);
+  const Expr exposure = g.constant({100}, random_array(rng, 100));
+
+  CHECK(longest(xlogy(y, exposure * exp(eta)) - exposure * exp(eta), {s, u, v}) == 8);
+  CHECK(longest((y + 1) * (y * eta - softplus(eta) / exposure) / s + chain(y, log(s)), {s, u, v}) == 8);
+  CHECK(evaluations(math::Fn::exp, square(y - exp(eta)), {s, u, v}) == 8);
+  CHECK(longest(exp(eta + y), {s, u, v}) == 100);
+  CHECK(longest(exposure / exp(eta), {s, u, v}) == 100);
+  const Expr other = gather(v, tabulate(100, [](std::size_t i) { return i % 8; }), {100});
+  CHECK(evaluations(math::Fn::exp, exp(own + other), {u, v}) == 100);
+
+  // No row is in the last group, where this is not a number.
+  const Expr shifted = gather(u - g.constant({8}, {0, 0, 0, 0, 0, 0, 0, 5}), groups, {100});
+  CHECK(longest(y * log(s * shifted), {s, u}) == 8);
+}
+
+TEST_CASE("a softmax of many short rows is taken a column at a time") {
+  constexpr std::size_t rows = 100;
+  Graph g;
+  Rng rng(4);
+  const Expr a = g.input({4});
+  const Expr b = g.input({3, 4});
+  const Expr c = g.input({4, 3});
+  const Expr v = g.input({rows});
+  const Expr whole = g.input({rows, 4});
+  const std::vector inputs{a, b, c, v, whole};
+  const Expr x = g.constant({rows, 3}, random_array(rng, rows * 3));
+  const Expr stacked =
+      transpose(reshape(concat(std::array{filled(g, 0, {rows}), v, square(v), 900 * v}), {4, rows}));
+  const Positions outcomes = tabulate(rows, [](std::size_t i) { return 4 * i + i * i % 7 % 4; });
+  const Expr places = g.data({rows}, bmi::share(Array(outcomes.begin(), outcomes.end())));
+  const Expr tallies = reshape(counts(g, 4 * rows), {rows, 4});
+
+  for (const Expr eta :
+       {repeat_before(a, {rows}) + matmul(x, b), matmul(x, c, false, true), stacked, whole}) {
+    const Expr log_p = log(softmax_last(eta));
+    for (const Expr term :
+         {gather(log_p, outcomes, {rows}), lookup(log_p, places), sum_last(tallies * log_p)})
+      CHECK(longest(term, inputs) == (eta == whole ? 4 * rows : rows));
+    CHECK(longest(gather(log_p, tabulate(rows, [](std::size_t i) { return 3 * i; }), {rows}), inputs) ==
+          4 * rows);
+  }
 }

@@ -4,7 +4,7 @@
 
 #include "base/shape.hpp"
 
-namespace bmi::discrete {
+namespace bmi {
 
 /// The rows of a matrix, sorted into classes of equal ones that are numbered as they first occur.
 struct Distinct {
@@ -22,4 +22,4 @@ struct PositionsHash {
   std::size_t operator()(std::span<const std::int32_t> positions) const;
 };
 
-}  // namespace bmi::discrete
+}  // namespace bmi

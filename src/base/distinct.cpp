@@ -84,6 +84,15 @@ Distinct distinct_rows(std::span<const std::int32_t> keys, std::size_t rows) {
   return classes ? std::move(*classes) : by_hashes(keys, rows, width);
 }
 
+Distinct refined(const Distinct& classes, std::span<const std::int32_t> keys) {
+  Positions pairs(2 * keys.size());
+  for (std::size_t row = 0; row < keys.size(); ++row) {
+    pairs[2 * row] = classes.class_of[row];
+    pairs[2 * row + 1] = keys[row];
+  }
+  return distinct_rows(pairs, keys.size());
+}
+
 Distinct distinct_numbers(std::span<const double> numbers) {
   const auto is_count = [](double x) {
     return !std::signbit(x) && x < 0x1p31 && static_cast<std::int32_t>(x) == x;

@@ -15,6 +15,9 @@ struct Distinct {
 /// `keys` has `rows` rows, all of one length.
 Distinct distinct_rows(std::span<const std::int32_t> keys, std::size_t rows);
 
+/// Each class, split by a key for each row.
+Distinct refined(const Distinct& classes, std::span<const std::int32_t> keys);
+
 /// Numbers are equal when their bits are.
 Distinct distinct_numbers(std::span<const double> numbers);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "discrete/log_total.hpp"
 #include "graph/ops.hpp"
 #include "graph/traverse.hpp"
 
@@ -84,11 +85,10 @@ std::optional<Collapse> sum_out(const model::Model& model, std::vector<const Sit
   std::optional<Sum> sum = factors.sum();
   if (!sum) return {};
   result.sum = std::move(*sum);
-  result.model.sites.push_back(
-      {.role = Site::Role::factor,
-       .name = absorbed.back()->name,
-       .where = absorbed.back()->where,
-       .log_density = result.sum.rest + log_sum_of_products(result.sum.plan, result.sum.log_tables)});
+  result.model.sites.push_back({.role = Site::Role::factor,
+                                .name = absorbed.back()->name,
+                                .where = absorbed.back()->where,
+                                .log_density = log_total(result.sum)});
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "exec/pass.hpp"
+#include "exec/runs.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -15,18 +16,8 @@ using Kind = Stream::Kind;
 
 /// The runs in `positions`, if they are long enough to be worth a loop each.
 PositionRuns find_runs(Code& code, const Positions& positions) {
-  constexpr std::size_t long_run = 8;
-  Positions ends(positions.size());
-  for (const auto& [pattern, step] : {std::pair(Pattern::repeats, 0), std::pair(Pattern::ranges, 1)}) {
-    std::size_t runs = 0;
-    for (std::size_t i = positions.size(); i-- > 0;) {
-      const bool continues = i + 1 < positions.size() && positions[i + 1] == positions[i] + step;
-      ends[i] = continues ? ends[i + 1] : static_cast<std::int32_t>(i + 1);
-      if (!continues) ++runs;
-    }
-    if (runs * long_run <= positions.size()) return {pattern, code.keep(std::move(ends))};
-  }
-  return {};
+  const Pattern pattern = pattern_of(positions);
+  return {pattern, pattern == Pattern::none ? nullptr : code.keep(run_ends(positions, pattern))};
 }
 
 bool is_map_of(const Task& task, Fn fn) { return task.method == Method::map && task.fn == fn; }

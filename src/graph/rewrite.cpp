@@ -15,7 +15,7 @@ bool read_alike(Expr a, Expr b) {
 
 Expr under_shared_gather(Expr x) {
   // A select stays, since it may be a guard that a sum will set apart.
-  if (x->op != Op::elementwise || x->fn == math::Fn::select) return {};
+  if (x->size < many_rows || x->op != Op::elementwise || x->fn == math::Fn::select) return {};
   const Expr first = unshaped(*std::ranges::find_if_not(x->args, is_scalar));
   const auto is_shared = [&](Expr arg) {
     return is_scalar(arg) || (is_by_groups(arg) && is_by_groups(first) && read_alike(arg, first));
@@ -36,7 +36,7 @@ std::vector<Expr> rewrite(std::span<const Expr> roots, const std::function<Expr(
     return all;
   };
   for (const Expr x : topological_order(roots)) {
-    if (!x->varies || x->size < many_rows) continue;
+    if (!x->varies || x->size < 2) continue;
     const std::vector<Expr> args = all_rewritten(x->args);
     const Expr rebuilt = args == x->args ? x : rebuild(x, args);
     const Expr better = rule(rebuilt);

@@ -11,8 +11,8 @@ namespace bmi::graph {
 /// With fewer rows than this, less work on each does not repay more passes over them.
 inline constexpr std::size_t many_rows = 64;
 
-/// Offers `rule` each varying node of `many_rows` elements or more, after its arguments, and puts what it
-/// gives in the node's place. It gives an empty expression to decline.
+/// Offers `rule` each varying array, after its arguments, and puts what it gives in its place. It gives an
+/// empty expression to decline.
 std::vector<Expr> rewrite(std::span<const Expr> roots, const std::function<Expr(Expr)>& rule);
 
 /// Whether `x` is a gather that uses each element of its source twice or more, on average.

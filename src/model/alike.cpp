@@ -82,13 +82,7 @@ Distinct split(const Distinct& classes, std::span<const T> elements, std::size_t
   const std::size_t width = elements.size() / rows;
   std::vector<T> own(rows);
   for (std::size_t row = 0; row < rows; ++row) own[row] = elements[row * width + column];
-  const Positions codes = codes_of(std::move(own));
-  Positions pairs(2 * rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    pairs[2 * row] = classes.class_of[row];
-    pairs[2 * row + 1] = codes[row];
-  }
-  return distinct_rows(pairs, rows);
+  return refined(classes, codes_of(std::move(own)));
 }
 
 }  // namespace

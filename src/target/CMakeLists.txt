@@ -1,14 +1,11 @@
 bmi_layer(target
   SOURCES
-    branches.cpp
     centring.cpp
-    columns.cpp
     concave.cpp
     costly_centring.cpp
     curvature.cpp
     density.cpp
     feasible.cpp
-    groups.cpp
     improper.cpp
     interval.cpp
     jumps.cpp
@@ -18,6 +15,12 @@ bmi_layer(target
     narrow.cpp
     objective.cpp
     start.cpp
+    sums/branches.cpp
+    sums/columns.cpp
+    sums/groups.cpp
+    sums/order.cpp
+    sums/small_matrices.cpp
+    sums/strands.cpp
     tails/cone.cpp
     tails/design.cpp
     tails/exact_fit.cpp

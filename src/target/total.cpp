@@ -4,9 +4,10 @@
 #include "graph/build.hpp"
 #include "graph/ops.hpp"
 #include "graph/rewrite.hpp"
-#include "target/branches.hpp"
-#include "target/columns.hpp"
-#include "target/groups.hpp"
+#include "target/sums/branches.hpp"
+#include "target/sums/columns.hpp"
+#include "target/sums/groups.hpp"
+#include "target/sums/order.hpp"
 
 namespace bmi::target {
 namespace {
@@ -92,7 +93,7 @@ Total total(graph::Graph& graph, std::span<const Expr> terms) {
   for (Expr term : graph::with_gathers_last(by_columns(terms))) {
     while (term->op == graph::Op::reshape) term = term->args[0];
     if (term->size == 0) continue;
-    const Split parts = summed(split(term, static_cast<double>(term->size), 0));
+    const Split parts = summed(split(sorted_by_group(term), static_cast<double>(term->size), 0));
     smooth = plus(smooth, parts.outside);
     failures = plus(failures, parts.failures);
   }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/format.hpp"
+#include "graph/traverse.hpp"
 #include "tests/discrete/brute_force.hpp"
 
 namespace bmi::test {
@@ -119,6 +120,41 @@ TEST_CASE("mixtures and change points are summed exactly") {
   check_collapse(
       series + "m ~ normal(0, 1)\nz[1..6] ~ bernoulli(0.4)\nu[1..6] ~ normal(m * z, 1)\ny ~ normal(u, 1)",
       {1.5, 0.1, 1.9, 1.2, -0.3, 2, 0.6});
+}
+
+TEST_CASE("many separate classes are summed without the elimination, and equal rows once") {
+  // The third class has a negative sd, and so no weight.
+  const Lowered whole(
+      "i = 1..60\ndata y = i - 7 * floor(i / 7)\nmu[1..3] ~ normal(0, 1)\ns[1..3] ~ normal(0, 1)\n"
+      "z[1..60] ~ categorical([0.2, 0.5, 0.3])\ny ~ normal(mu[z], s[z])\n");
+  const Numbers point{1, 4, 2, 0.8, 1.5, -1};
+  double expected = 0;
+  Numbers slopes;
+  for (const double x : point) {
+    expected += normal(x, 0, 1);
+    slopes.push_back(-x);
+  }
+  for (int i = 1; i <= 60; ++i) {
+    const double y = i % 7;
+    const Numbers masses{0.2 * std::exp(normal(y, 1, 0.8)), 0.5 * std::exp(normal(y, 4, 1.5))};
+    expected += std::log(masses[0] + masses[1]);
+    for (const std::size_t k : {0, 1}) {
+      const double share = masses[k] / (masses[0] + masses[1]) / point[3 + k];
+      const double z = (y - point[k]) / point[3 + k];
+      slopes[k] += share * z;
+      slopes[3 + k] += share * (z * z - 1);
+    }
+  }
+
+  Lowered rest("a ~ normal(0, 1)");
+  rest.model = discrete::collapse(whole.model).value().model;
+  CHECK(rest.log_density(point) == Approx(expected).epsilon(1e-12));
+  for (std::size_t i = 0; i < point.size(); ++i)
+    CHECK(rest.gradient(point)[i] == Approx(slopes[i]).epsilon(1e-11));
+  const graph::Expr joint = rest.joint();
+  const std::vector<graph::Expr> nodes = graph::topological_order({&joint, 1});
+  CHECK(std::ranges::count_if(
+            nodes, [](graph::Expr x) { return x->op == graph::Op::max_last && x->size == 7; }) == 1);
 }
 
 TEST_CASE("chains are summed exactly") {

@@ -1,5 +1,6 @@
 #include "target/total.hpp"
 
+#include "exec/runs.hpp"
 #include "graph/build.hpp"
 #include "graph/traverse.hpp"
 #include "tests/graph/numeric.hpp"
@@ -120,4 +121,71 @@ TEST_CASE("a softmax of many short rows is taken a column at a time") {
     CHECK(longest(gather(log_p, tabulate(rows, [](std::size_t i) { return 3 * i; }), {rows}), inputs) ==
           4 * rows);
   }
+}
+
+TEST_CASE("many small matrices are multiplied, solved and factored an entry at a time") {
+  Graph g;
+  const auto is_by_entries = [&](Expr result, const std::vector<Expr>& inputs) {
+    Rng rng(5);
+    const Expr term = g.constant(result->shape, random_array(rng, result->size)) * sin(result);
+    return std::ranges::none_of(checked_total(term, inputs), [](Expr x) {
+      return x->op == Op::matmul || x->op == Op::solve_lower || x->op == Op::cholesky;
+    });
+  };
+  for (const std::size_t order : {1, 2, 3, 5}) {
+    const Expr square = g.input({7, order, order});
+    const Expr tall = g.input({7, order, 2});
+    const Expr one = g.input({order, order});
+    const Expr wide = g.input({order, 40});
+    const std::vector inputs{square, tall, one, wide};
+    CHECK(is_by_entries(cholesky(square + 9 * triangle(square, 0, 1)), inputs));
+    CHECK(is_by_entries(matmul(tall, tall, false, true), inputs));
+    CHECK(is_by_entries(matmul(wide, one, true, true), inputs));
+    CHECK(is_by_entries(matmul(transpose(wide), one), inputs));
+    for (const bool transposed : {false, true}) {
+      CHECK(is_by_entries(matmul(square, exp(tall), transposed), inputs));
+      CHECK(is_by_entries(solve_lower(square + 1, tall, transposed), inputs));
+      CHECK(is_by_entries(matmul(one, wide, transposed), inputs));
+      CHECK(is_by_entries(solve_lower(one + 1, wide, transposed), inputs));
+    }
+    CHECK_FALSE(is_by_entries(matmul(wide, wide, false, true), inputs));
+  }
+}
+
+TEST_CASE("a matrix among many that is not positive definite has no factor") {
+  Graph g;
+  const Expr a = g.input({4, 2, 2});
+  const Expr term = gather(cholesky(a), {0}, {});
+  const Expr total = target::total(g, {&term, 1}).value;
+  const auto corner = [&](const Array& first) {
+    Array all = first;
+    for (int other = 0; other < 3; ++other) all.insert(all.end(), {1, 0, 0, 1});
+    return value_at(total, {a}, {all})[0];
+  };
+  CHECK(corner({4, 2, 2, 2}) == 2);
+  for (const Array& bad : {Array{4, 2, 2, 1}, {4, 3, 3, 1}, {0, 0, 0, 1}, {-1, 0, 0, 1}, {infinity, 0, 0, 1}})
+    CHECK(std::isnan(corner(bad)));
+}
+
+TEST_CASE("rows of large groups in no order are sorted") {
+  constexpr std::size_t rows = 600;
+  Graph g;
+  Rng rng(6);
+  const Expr u = g.input({5});
+  const Expr v = g.input({11});
+  const Expr b = g.input({3, 1});
+  const Expr own = g.input({rows});
+  const auto effect = [&](Expr x) {
+    return gather(x, tabulate(rows, [&](auto) { return rng() % x->size; }), {rows});
+  };
+  const Expr eta =
+      effect(u) + effect(v) + flatten(matmul(g.constant({rows, 3}, random_array(rng, 3 * rows)), b));
+  const auto in_runs = [&](Expr term) {
+    return std::ranges::count_if(checked_total(term, {u, v, b, own}), [](Expr x) {
+      return x->op == Op::gather && x->varies && x->size == rows &&
+             exec::pattern_of(*x->positions) == exec::Pattern::repeats;
+    });
+  };
+  CHECK(in_runs(counts(g, rows) * eta - exp(eta)) == 2);
+  CHECK(in_runs(exp(eta + own)) == 0);
 }

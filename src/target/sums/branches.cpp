@@ -1,4 +1,4 @@
-#include "target/branches.hpp"
+#include "target/sums/branches.hpp"
 
 #include <algorithm>
 #include <array>

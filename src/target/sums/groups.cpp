@@ -1,4 +1,4 @@
-#include "target/groups.hpp"
+#include "target/sums/groups.hpp"
 
 #include <algorithm>
 

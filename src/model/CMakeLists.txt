@@ -2,6 +2,7 @@ bmi_layer(model
   SOURCES
     alike.cpp
     censoring.cpp
+    checkpoints.cpp
     excerpt.cpp
     fingerprint.cpp
     generative.cpp

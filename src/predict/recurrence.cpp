@@ -75,9 +75,11 @@ bool can_recur(const dist::Distribution& d, std::span<const Expr> unknowns) {
   return dist::has_cdf(d) || can_shift(d, unknowns);
 }
 
-std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle) {
+std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle,
+                                   std::span<const model::Checkpoint> checkpoints) {
   std::vector<Expr> unknowns;
   for (const Outcomes& outcomes : cycle) unknowns.push_back(outcomes.value);
+  for (const model::Checkpoint& checkpoint : checkpoints) unknowns.push_back(checkpoint.input);
 
   std::vector<Step> steps;
   std::vector<Expr> definitions;
@@ -89,6 +91,7 @@ std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle) {
     definitions.push_back(graph::broadcast(innovation.value, outcomes.value->shape));
     size += outcomes.value->size;
   }
+  for (const model::Checkpoint& checkpoint : checkpoints) definitions.push_back(checkpoint.formula);
 
   steps.push_back(formula_step(unknowns, graph::resolve(unknowns, definitions)));
   steps.back().size = size;

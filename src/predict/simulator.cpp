@@ -6,7 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "dist/ignorance/jeffreys.hpp"
 #include "graph/ops.hpp"
-#include "graph/search.hpp"
+#include "model/checkpoints.hpp"
 #include "model/sites.hpp"
 
 namespace bmi::predict {
@@ -14,33 +14,16 @@ namespace {
 
 using Group = std::vector<std::size_t>;
 
-/// The inputs of many distributions, which may share a long chain of definitions.
-class InputFinder {
- public:
-  std::vector<Expr> operator()(const dist::Distribution& d) {
-    std::vector<Expr> all;
-    for (const Expr argument : arguments_of(d)) {
-      const std::vector<Expr>& inputs = search_(argument);
-      if (inputs.size() > few) return inputs_of(arguments_of(d));
-      all.insert(all.end(), inputs.begin(), inputs.end());
-    }
-    return inputs_of(all);
-  }
-
- private:
-  static constexpr std::size_t few = 16;
-  graph::Search search_{[](Expr x) { return x->op == graph::Op::input; }, few};
-};
-
-/// Groups of outcomes that depend on one another, each after those that it depends on.
+/// Groups of inputs that depend on one another, each after those that it depends on.
 class Ordering {
  public:
-  explicit Ordering(std::span<const Outcomes> all) : parents_(all.size()), children_(all.size()) {
+  /// Each of `values` is made from its `needs`.
+  Ordering(std::span<const Expr> values, std::span<const std::vector<Expr>> needs)
+      : parents_(values.size()), children_(values.size()) {
     std::unordered_map<Expr, std::size_t> places;
-    for (std::size_t i = 0; i < all.size(); ++i) places[all[i].value] = i;
-    InputFinder find_inputs;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      for (const Expr input : find_inputs(all[i].distribution)) {
+    for (std::size_t i = 0; i < values.size(); ++i) places[values[i]] = i;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      for (const Expr input : inputs_of(needs[i])) {
         const auto parent = places.find(input);
         if (parent == places.end()) continue;
         parents_[i].push_back(parent->second);
@@ -112,7 +95,7 @@ class Generation {
   }
 
  private:
-  /// One step for all their arguments, so that what those share, such as a long chain, is computed once.
+  /// One step for all their arguments, so that what those share, such as a recurrence, is computed once.
   Step share_arguments() {
     std::vector<Expr> arguments;
     std::vector<Expr> inputs;
@@ -134,6 +117,32 @@ class Generation {
   std::unordered_set<std::size_t> places_;
   std::vector<Outcomes> members_;
 };
+
+/// Makes the arguments start from checkpoints, where they share long chains of definitions.
+std::vector<model::Checkpoint> shorten_chains(std::span<Outcomes> all) {
+  std::vector<std::vector<Expr>> arguments;
+  for (const Outcomes& outcomes : all) arguments.push_back(arguments_of(outcomes.distribution));
+  model::Cuts cuts = model::cut_chains(arguments, std::numeric_limits<std::size_t>::max());
+  for (Outcomes& outcomes : all)
+    model::for_each_argument(outcomes.distribution,
+                             [&](Expr& arg, std::size_t) { arg = cuts.shortened(arg); });
+  return std::move(cuts.checkpoints);
+}
+
+/// Of the outcomes, and then the checkpoints.
+Ordering ordering_of(std::span<const Outcomes> all, std::span<const model::Checkpoint> checkpoints) {
+  std::vector<Expr> values;
+  std::vector<std::vector<Expr>> needs;
+  for (const Outcomes& outcomes : all) {
+    values.push_back(outcomes.value);
+    needs.push_back(arguments_of(outcomes.distribution));
+  }
+  for (const model::Checkpoint& checkpoint : checkpoints) {
+    values.push_back(checkpoint.input);
+    needs.push_back({checkpoint.formula});
+  }
+  return {values, needs};
+}
 
 std::size_t width_of(std::span<const Expr> arrays) {
   std::size_t width = 0;
@@ -168,24 +177,30 @@ std::variant<Simulator, Obstacle> Simulator::prepare(const model::Model& model,
   const std::unordered_set<Expr> drawn(simulator.drawn_.begin(), simulator.drawn_.end());
   std::erase_if(simulator.given_, [&](Expr unknown) { return drawn.contains(unknown); });
 
-  const Ordering ordering(all);
+  const std::vector<model::Checkpoint> checkpoints = shorten_chains(all);
+  const Ordering ordering = ordering_of(all, checkpoints);
   Generation generation;
   for (const Group& group : ordering.groups()) {
     if (ordering.is_cycle(group) || generation.has_any(ordering.parents_of(group.front())))
       generation.finish(simulator.steps_);
+    std::vector<Outcomes> members;
+    std::vector<model::Checkpoint> definitions;
+    std::vector<Expr> unknowns;
+    for (const std::size_t i : group) {
+      unknowns.push_back(i < all.size() ? members.emplace_back(all[i]).value
+                                        : definitions.emplace_back(checkpoints[i - all.size()]).input);
+    }
     if (!ordering.is_cycle(group)) {
-      generation.add(group.front(), all[group.front()]);
+      if (members.empty()) simulator.steps_.push_back(formula_step(unknowns, {definitions.front().formula}));
+      if (!members.empty()) generation.add(group.front(), members.front());
       continue;
     }
-    std::vector<Outcomes> cycle;
-    std::vector<Expr> unknowns;
-    for (const std::size_t i : group) unknowns.push_back(cycle.emplace_back(all[i]).value);
     for (const std::size_t i : group) {
-      if (can_recur(all[i].distribution, unknowns)) continue;
+      if (i >= all.size() || can_recur(all[i].distribution, unknowns)) continue;
       return Obstacle{sites[i], format("{} is a {} that depends on its own earlier values", sites[i]->name,
                                        all[i].distribution.family->name)};
     }
-    std::ranges::move(recurrence_steps(cycle), std::back_inserter(simulator.steps_));
+    std::ranges::move(recurrence_steps(members, definitions), std::back_inserter(simulator.steps_));
   }
   generation.finish(simulator.steps_);
   return simulator;

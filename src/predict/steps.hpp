@@ -7,6 +7,7 @@
 
 #include "base/rng.hpp"
 #include "exec/program.hpp"
+#include "model/checkpoints.hpp"
 #include "model/model.hpp"
 
 // The steps that a simulation is made of. Each works on a block of draws at once.
@@ -67,7 +68,9 @@ Step direct_step(const Outcomes& outcomes);
 bool can_recur(const dist::Distribution& d, std::span<const Expr> unknowns);
 
 /// Draws outcomes whose arguments depend on one another, element by element, as in a Markov chain. Each
-/// `can_recur`, so the whole is a recurrence on the noise, which the executor runs in linear time.
-std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle);
+/// `can_recur`, so the whole is a recurrence on the noise, which the executor runs in linear time. The
+/// `checkpoints` are those that lie on the cycle.
+std::vector<Step> recurrence_steps(std::span<const Outcomes> cycle,
+                                   std::span<const model::Checkpoint> checkpoints);
 
 }  // namespace bmi::predict

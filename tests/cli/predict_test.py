@@ -55,6 +55,20 @@ class FittedRowsTest(PredictionTest):
         self.assertEqual(self.read("a.csv"), self.read("b.csv"))
         self.assertTrue(self.read("a.csv").startswith(".chain,.iteration,.draw,y[1],y[2],y[3],fingerprint__"))
 
+    def test_a_long_chain_of_definitions(self) -> None:
+        links = (f"m{i} = m{i - 1} + b\ndata y{i} = {2 * i}\ny{i} ~ normal(m{i}, 1)\n" for i in range(1, 121))
+        self.write("m.bm", f"b ~ {TWO}\nm0 = 0\n{''.join(links)}")
+        result = self.result("bmi predict m.bm")
+        for i in (1, 50, 120):
+            self.assert_moments(result, f"y{i}", 2 * i, 1)
+
+    def test_a_long_recurrence(self) -> None:
+        model = f"data y\nb ~ {TWO}\nm[1] = b\nfor t in 2..5000 {{ m[t] = sqrt(m[t-1]^2 + b) }}\n"
+        means = [math.sqrt(2 + 2 * t) for t in range(1, 5001)]
+        result = self.predict(model + "y ~ normal(m, 0.01)", column("y", means), options="--draws 250")
+        for t in (1, 263, 264, 2500, 5000):
+            self.assert_moments(result, f"y[{t}]", means[t - 1], 0.01)
+
     def test_a_forecast_feeds_its_lags(self) -> None:
         model = f"data y\nb ~ {TWO}\nfor t in 2..length(y) {{ y[t] ~ normal(b * y[t-1], 1) }}"
         result = self.predict(model, column("y", [1, 3, "NA", "NA"]))

@@ -42,6 +42,18 @@ TEST_CASE("many outcomes that share a chain of definitions are simulated from it
   CHECK(prior.quantity("y3").sd == doctest::Approx(std::sqrt(10)).epsilon(0.02));
 }
 
+TEST_CASE("outcomes that feed a chain of definitions are simulated through it") {
+  std::string apart = "m0 = 0\n";
+  std::string in_one_array = "data y = zeros(64)\nm0 = 0\n";
+  for (int i = 1; i <= 64; ++i) {
+    apart += format("data y{0} = 0\ny{0} ~ normal(m{1}, 1)\nm{0} = (m{1} + y{0}) / 2\n", i, i - 1);
+    in_one_array += format("y[{0}] ~ normal(m{1}, 1)\nm{0} = (m{1} + y[{0}]) / 2\n", i, i - 1);
+  }
+  const auto sd = doctest::Approx(std::sqrt(1 + 63.0 / 4)).epsilon(0.02);
+  CHECK(simulate(Model::compile(apart, "m.bm"), Data(), {.keep = {"y64"}}).quantity("y64").sd == sd);
+  CHECK(simulate(Model::compile(in_one_array, "m.bm"), Data()).quantity("y[64]").sd == sd);
+}
+
 const std::string many_rows =
     "data y = sin(1..200000)\nmu ~ normal(3, 2)\ny ~ cauchy(mu, 1)\nreport wave = sin(mu)";
 

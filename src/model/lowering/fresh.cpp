@@ -1,5 +1,7 @@
 #include "model/lowering/fresh.hpp"
 
+#include <unordered_set>
+
 #include "base/diagnostic.hpp"
 #include "model/lowering/distributions.hpp"
 #include "model/sites.hpp"
@@ -20,7 +22,17 @@ std::vector<Expr> fresh_values(const Model& model) {
   return values;
 }
 
-bool uses_any(Expr x, std::span<const Expr> values) { return !graph::dependents({&x, 1}, values).empty(); }
+/// The nodes of a model that depend on any of `fresh`.
+std::unordered_set<Expr> users_of(std::span<const Expr> fresh, const Model& model) {
+  std::vector<Expr> roots;
+  for (Site site : model.sites) {
+    if (site.log_density) roots.push_back(site.log_density);
+    for_each_argument(site.distribution, [&](Expr& arg, std::size_t) { roots.push_back(arg); });
+  }
+  for (const Variable& variable : model.variables) roots.push_back(variable.value);
+  const std::vector<Expr> users = graph::dependents(roots, fresh);
+  return {users.begin(), users.end()};
+}
 
 }  // namespace
 
@@ -59,8 +71,9 @@ Value lower_fresh_draw(const Arguments& arguments) {
 void refuse_fresh_draws_in_posterior(const Model& model) {
   const std::vector<Expr> fresh = fresh_values(model);
   if (fresh.empty()) return;
+  const std::unordered_set<Expr> users = users_of(fresh, model);
   const auto refuse = [&](Expr x, Span where) {
-    if (!x || !uses_any(x, fresh)) return;
+    if (!users.contains(x)) return;
     fail(where, "this depends on draw(…), which only a report may use",
          "for an unknown of the model, write name ~ distribution");
   };
@@ -77,8 +90,9 @@ void refuse_fresh_draws_in_posterior(const Model& model) {
 void remove_fresh_draws(Model& model) {
   const std::vector<Expr> fresh = fresh_values(model);
   if (fresh.empty()) return;
+  const std::unordered_set<Expr> users = users_of(fresh, model);
   std::erase_if(model.sites, is_fresh);
-  std::erase_if(model.variables, [&](const Variable& variable) { return uses_any(variable.value, fresh); });
+  std::erase_if(model.variables, [&](const Variable& variable) { return users.contains(variable.value); });
 }
 
 }  // namespace bmi::model

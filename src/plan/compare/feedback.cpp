@@ -1,7 +1,7 @@
 #include "plan/compare/feedback.hpp"
 
 #include <algorithm>
-#include <set>
+#include <unordered_set>
 
 #include "discrete/scopes.hpp"
 #include "exec/program.hpp"
@@ -9,6 +9,7 @@
 #include "model/lowering/cells.hpp"
 #include "model/sites.hpp"
 #include "plan/compare/observations.hpp"
+#include "predict/steps.hpp"
 
 namespace bmi::plan {
 namespace {
@@ -33,10 +34,15 @@ class Tracer {
   }
 
   Feedback trace() && {
-    find_summaries();
+    // One search serves all the sites, which may share a long chain of definitions.
+    find_summaries(graph::dependents(all_arguments(), result_.leaves));
+    for (const Expr node : graph::dependents(all_arguments(), result_.leaves)) readers_.insert(node);
     std::size_t first_term = 0;
     for (const Site& site : model_.sites) {
-      if (!read(site, first_term) && !result_.entangled) result_.entangled = &site;
+      if (!read(site, first_term)) {
+        result_.entangled = &site;
+        break;
+      }
       if (site.role == Site::Role::observed) first_term += size_of(site.batch);
     }
     return std::move(result_);
@@ -62,19 +68,28 @@ class Tracer {
     rows_[term] = use.row;
   }
 
-  void find_summaries() {
+  /// With the summaries that have been found so far held fixed.
+  std::vector<Expr> all_arguments() {
+    std::vector<Expr> all;
     for (const Site& site : model_.sites) {
-      dist::Distribution d = site.distribution;
-      model::for_each_argument(d, [&](Expr arg, std::size_t) {
-        for (const Expr node : graph::dependents({&arg, 1}, result_.leaves)) {
-          const bool reduces = node->op == graph::Op::sum_last || node->op == graph::Op::max_last;
-          if (!reduces || node->varies || node->size > 1 || !summaries_.insert(node->id).second) continue;
-          result_.freeze_summaries.replace(node,
-                                           node->graph->constant(node->shape, exec::evaluate(node)->copy()));
-          if (!result_.summarising) result_.summarising = &site;
-        }
-      });
+      for (const Expr arg : predict::arguments_of(site.distribution))
+        all.push_back(result_.freeze_summaries(arg));
     }
+    return all;
+  }
+
+  void find_summaries(std::vector<Expr> nodes) {
+    std::erase_if(nodes, [](Expr node) {
+      const bool reduces = node->op == graph::Op::sum_last || node->op == graph::Op::max_last;
+      return !reduces || node->varies || node->size > 1;
+    });
+    for (const Expr node : nodes)
+      result_.freeze_summaries.replace(node,
+                                       node->graph->constant(node->shape, exec::evaluate(node)->copy()));
+    const auto site = std::ranges::find_if(model_.sites, [&](const Site& own) {
+      return !graph::dependents(predict::arguments_of(own.distribution), nodes).empty();
+    });
+    if (site != model_.sites.end()) result_.summarising = &*site;
   }
 
   /// False if the site is entangled.
@@ -83,7 +98,7 @@ class Tracer {
     bool is_apart = true;
     model::for_each_argument(site.distribution, [&](Expr arg, std::size_t rank) {
       arg = result_.freeze_summaries(arg);
-      if (!is_apart || !result_.is_read_by({&arg, 1})) return;
+      if (!is_apart || !readers_.contains(arg)) return;
       is_apart = site.role == Site::Role::observed &&
                  tie(arg, arg->shape.size() > rank, first_term, size_of(site.batch));
     });
@@ -116,8 +131,8 @@ class Tracer {
   Feedback result_;
   std::vector<CellUse> cells_;  ///< One leaf after another.
   std::unordered_map<Expr, std::size_t> first_cells_;
-  std::vector<Row> rows_;  ///< By term.
-  std::set<std::uint32_t> summaries_;
+  std::vector<Row> rows_;             ///< By term.
+  std::unordered_set<Expr> readers_;  ///< The nodes that depend on an outcome.
   graph::Substitution as_inputs_;
   std::optional<discrete::Scopes> scopes_;
 };

@@ -8,6 +8,7 @@
 #include "base/parallel.hpp"
 #include "base/spare_threads.hpp"
 #include "graph/build.hpp"
+#include "model/checkpoints.hpp"
 #include "model/excerpt.hpp"
 #include "plan/draws/slices.hpp"
 #include "target/flat.hpp"
@@ -36,24 +37,23 @@ graph::Expr log_likelihood_of(const Terms& terms, std::span<const Positions> uni
                      {units.size()});
 }
 
-/// Where each unknown starts among the elements of them all.
-using Starts = std::unordered_map<graph::Expr, std::size_t>;
+/// For each input, the draws of each of its elements; null where there are none.
+using Known = std::unordered_map<graph::Expr, std::vector<const double*>>;
 
-/// The log likelihoods of some units, as a program of the few elements of the unknowns that they need.
+/// A vector, as a program of the few elements of the inputs that it needs.
 class Block {
  public:
-  Block(const model::Excerpt& excerpt, const Starts& starts, const PosteriorDraws& draws)
-      : program_(inputs_of(excerpt), excerpt.outputs), draws_(draws.size()) {
+  Block(const model::Excerpt& excerpt, const Known& known, std::size_t draws)
+      : program_(inputs_of(excerpt), excerpt.outputs), draws_(draws) {
     for (const auto& [value, source, elements] : excerpt.inputs) {
-      for (const std::int32_t element : elements)
-        columns_.push_back(draws.column(starts.at(source) + element));
+      for (const std::int32_t element : elements) columns_.push_back(known.at(source)[element]);
     }
   }
 
   double cost() const { return program_.cost() + static_cast<double>(columns_.size()); }
 
-  /// All the draws of one unit, and then those of the next.
-  std::vector<double> at_each_draw() const {
+  /// All the draws of one element, and then those of the next.
+  std::vector<double> at_each_draw(double for_nan) const {
     constexpr std::size_t tile = 8;  // A cache line of each unit's draws.
     exec::Machine machine(program_);
     const std::size_t units = machine.output(0).size();
@@ -73,7 +73,7 @@ class Block {
       for (std::size_t unit = 0; unit < units; ++unit) {
         for (std::size_t row = 0; row < height; ++row) {
           const double value = rows[row * units + unit];
-          values[unit * draws_ + first + row] = std::isnan(value) ? -graph::infinity : value;
+          values[unit * draws_ + first + row] = std::isnan(value) ? for_nan : value;
         }
       }
     }
@@ -92,21 +92,48 @@ class Block {
   std::vector<const double*> columns_;
 };
 
+/// The values of the checkpoints, which `known` then points into.
+std::vector<double> store(std::span<const model::Checkpoint> checkpoints, std::size_t draws, Known& known) {
+  if (checkpoints.empty()) return {};
+  std::vector<graph::Expr> values;
+  for (const model::Checkpoint& checkpoint : checkpoints) values.push_back(checkpoint.value);
+  std::vector<double> stored =
+      Block(model::excerpt_of({graph::concat(values)}), known, draws).at_each_draw(undefined);
+  const double* next = stored.data();
+  for (const model::Checkpoint& checkpoint : checkpoints) {
+    for (std::size_t i = 0; i < checkpoint.input->size; ++i, next += draws)
+      known[checkpoint.input].push_back(next);
+  }
+  return stored;
+}
+
 }  // namespace
 
 void stream_log_likelihood(const model::Model& model, const Terms& terms, std::span<const Positions> units,
                            const PosteriorDraws& draws, int threads, const Deadline& deadline,
                            const VisitUnits& visit) {
   if (units.empty()) return;
-  Starts starts;
+  Known known;
   std::size_t elements = 0;
-  for (const graph::Expr unknown : model.unknowns())
-    starts[unknown] = std::exchange(elements, elements + unknown->size);
+  for (const graph::Expr unknown : model.unknowns()) {
+    std::vector<const double*>& own = known[unknown];
+    while (own.size() < unknown->size) own.push_back(draws.column(elements++));
+  }
+  std::size_t length = usual_block_length(units.size(), terms.is_conditional);
+  std::vector<graph::Expr> densities;
+  for (const model::Site& site : model.sites) {
+    if (site.role == model::Site::Role::observed) densities.push_back(site.log_density);
+  }
+  // A conditional term needs the whole of a recurrence, wherever it starts.
+  const bool is_worth_cutting = length < units.size() && !terms.is_conditional;
+  model::Cuts cuts = is_worth_cutting ? model::cut_recurrences(densities, room_for_checkpoints(draws.size()))
+                                      : model::Cuts();
+  const std::vector<double> stored = store(cuts.checkpoints, draws.size(), known);
   const auto block_of = [&](std::size_t first, std::size_t count) {
-    return Block(model::excerpt_of({log_likelihood_of(terms, units.subspan(first, count))}), starts, draws);
+    const graph::Expr whole = log_likelihood_of(terms, units.subspan(first, count));
+    return Block(model::excerpt_of({cuts.shortened(whole)}), known, draws.size());
   };
 
-  std::size_t length = usual_block_length(units.size(), terms.is_conditional);
   if (length < units.size())
     length = slice_length(length, block_of(units.size() - 1, 1).cost(), draws.size(), thread_count(threads));
   for (std::size_t start = 0; start < units.size(); start += length * blocks_at_once) {
@@ -115,7 +142,7 @@ void stream_log_likelihood(const model::Model& model, const Terms& terms, std::s
       blocks.push_back(block_of(first, std::min(length, units.size() - first)));
     parallel_for(blocks.size(), threads, [&](std::size_t block) {
       deadline.throw_if_cancelled();
-      const std::vector<double> values = blocks[block].at_each_draw();
+      const std::vector<double> values = blocks[block].at_each_draw(-graph::infinity);
       visit(start + block * length, values);
       deadline.advance(values.size() / draws.size());
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "base/deadline.hpp"
 #include "base/format.hpp"
@@ -19,6 +20,13 @@ using graph::Expr;
 struct Member {
   const model::Outcome* outcome;
   std::size_t element;
+};
+
+/// A checker holds several numbers for each draw, so it lives only while its outcome is being drawn.
+struct Check {
+  ModelChecker::Kind kind;
+  std::size_t awaited;  ///< Elements that are yet to come.
+  std::optional<ModelChecker> checker;
 };
 
 /// The value of an element of a bound that may be shared, or absent.
@@ -54,7 +62,7 @@ class Assembly {
       if (counted.is_cancelled()) return;
     }
     warn_of_undefined(result_.fit.quantities, result_.fit.warnings);
-    for (std::size_t i = 0; i < checkers_.size(); ++i) conclude(checkers_[i], result_.outcomes[i]);
+    std::ranges::move(misfits_, std::back_inserter(result_.fit.warnings));
   }
 
  private:
@@ -100,9 +108,8 @@ class Assembly {
       predicted.is_discrete &= outcome->value->range.whole;
     }
     predicted.replicates.assign(std::min(what_.replicates, draws_), std::vector(group.size(), undefined));
-    checkers_.emplace_back(
-        ModelChecker::Kind{predicted.name, family, predicted.is_discrete, family == "categorical"}, draws_,
-        options_.interval);
+    checks_.push_back(
+        {{predicted.name, family, predicted.is_discrete, family == "categorical"}, group.size()});
     if (!predicted.categories.empty())
       result_.fit.notes.push_back(format("Of {}, {}.", predicted.name, model::key_to(predicted.categories)));
     result_.outcomes.push_back(std::move(predicted));
@@ -131,11 +138,17 @@ class Assembly {
       const std::size_t row = quantity - predicted.first;
       for (std::size_t k = 0; k < predicted.replicates.size(); ++k)
         predicted.replicates[k][row] = columns[i][k * draws_ / predicted.replicates.size()];
+      Check& check = checks_[group_of_[quantity]];
+      if (!check.checker) check.checker.emplace(check.kind, draws_, options_.interval);
       if (const double observed = predicted.observed[row]; !std::isnan(observed)) {
         const Standing standing =
             Standing::of(observed, columns[i], bound_at(lower, element, -graph::infinity),
                          bound_at(upper, element, graph::infinity));
-        checkers_[group_of_[quantity]].add(quantity, standing, columns[i]);
+        check.checker->add(quantity, standing, columns[i]);
+      }
+      if (--check.awaited == 0) {
+        conclude(*check.checker, predicted);
+        check.checker.reset();
       }
       if (what_.keep_draws) result_.fit.draws.columns[quantity].values = std::move(columns[i]);
     }
@@ -146,7 +159,7 @@ class Assembly {
     if (first.outcome->lower || first.outcome->upper)
       result_.fit.notes.push_back(
           format("{} is predicted as it would be without censoring.", predicted.name));
-    predicted.check = checker.conclude(result_.fit.warnings);
+    predicted.check = checker.conclude(misfits_);
     if (!predicted.check) return;
     for (ModelCheck::Surprise& surprise : predicted.check->surprises) {
       const auto [outcome, element] = members_[surprise.quantity];
@@ -161,9 +174,10 @@ class Assembly {
   ColumnSummariser summarise_;
   std::span<const model::Outcome* const> outcomes_;
   std::unordered_map<const model::Outcome*, std::vector<std::size_t>> quantity_of_;
-  std::vector<Member> members_;         ///< By quantity.
-  std::vector<std::size_t> group_of_;   ///< By quantity: its place in `Prediction::outcomes`.
-  std::vector<ModelChecker> checkers_;  ///< Beside those.
+  std::vector<Member> members_;        ///< By quantity.
+  std::vector<std::size_t> group_of_;  ///< By quantity: its place in `Prediction::outcomes`.
+  std::vector<Check> checks_;          ///< Beside those.
+  std::vector<std::string> misfits_;
 };
 
 }  // namespace

@@ -24,7 +24,6 @@ using graph::Expr;
 
 constexpr std::size_t numbers_per_slice = std::size_t{1} << 20;
 constexpr std::size_t numbers_per_block = std::size_t{1} << 15;
-constexpr std::size_t fewest_in_block = 8;  // A cache line of each column.
 
 Positions run_of(std::size_t first, std::size_t count) {
   Positions positions(count);
@@ -38,9 +37,17 @@ std::unordered_map<std::string_view, const double*> columns_by_name(const Draws&
   return columns;
 }
 
-/// Of a distribution and its parts.
-std::vector<Expr> inputs_of(const model::Site& site) {
-  return predict::inputs_of(predict::arguments_of(site.distribution));
+/// Appends the inputs behind `roots` that no earlier search has `seen`, oldest first.
+void add_new_inputs(std::vector<Expr> roots, std::unordered_set<Expr>& seen, std::vector<Expr>& inputs) {
+  const auto before = std::ssize(inputs);
+  while (!roots.empty()) {
+    const Expr x = roots.back();
+    roots.pop_back();
+    if (!x->varies || !seen.insert(x).second) continue;
+    if (x->op == graph::Op::input) inputs.push_back(x);
+    roots.insert(roots.end(), x->args.begin(), x->args.end());
+  }
+  std::ranges::sort(inputs.begin() + before, inputs.end(), {}, [](Expr x) { return x->id; });
 }
 
 /// Throws if the fit had `name` as a parameter and its draws do not.
@@ -62,10 +69,12 @@ Predictor::Predictor(const model::Generative& generative, const Source& source, 
   for (const model::Outcome& outcome : generative.outcomes) {
     if (outcome.totals) totals_[outcome.value] = outcome.totals;
   }
+  for (const Expr x : wanted) formulas_[x] = x;
   find_known(generative, source);
   find_inferred(generative, source);
   pin_partly_known();
   draw_shared(generative, source, wanted);
+  set_checkpoints(wanted);
 }
 
 void Predictor::find_known(const model::Generative& generative, const Source& source) {
@@ -113,6 +122,7 @@ void Predictor::find_inferred(const model::Generative& generative, const Source&
 
 /// A site with some known elements is still drawn whole, but whatever uses it reads those in their place.
 void Predictor::pin_partly_known() {
+  graph::Substitution pinning;
   for (const model::Site& site : sites_) {
     const auto found = known_.find(site.value);
     if (found == known_.end() || std::ranges::count(found->second, nullptr) == 0) continue;
@@ -126,10 +136,15 @@ void Predictor::pin_partly_known() {
     known_.erase(found);
     const Expr given = site.value->graph->input({columns.size()}, site.value->range);
     known_[given] = std::move(columns);
-    pinning_.replace(site.value, graph::gather(graph::concat(std::array{site.value, given}),
-                                               std::move(source), site.value->shape));
+    pinning.replace(site.value, graph::gather(graph::concat(std::array{site.value, given}), std::move(source),
+                                              site.value->shape));
   }
-  for (model::Site& site : sites_) model::substitute(site, pinning_);
+  substitute(pinning);
+}
+
+void Predictor::substitute(graph::Substitution& substitution) {
+  for (model::Site& site : sites_) model::substitute(site, substitution);
+  for (auto& [x, formula] : formulas_) formula = substitution(formula);
 }
 
 const model::Site* Predictor::undrawn(Expr value) const {
@@ -160,25 +175,24 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   };
 
   std::vector<Expr> waiting;
+  std::unordered_set<Expr> seen;
   for (const Expr x : wanted) {
-    const model::Site* site = outcomes.contains(x) && pinned(x) == x ? undrawn(x) : nullptr;
+    const model::Site* site = outcomes.contains(x) ? site_to_draw(x) : nullptr;
     if (site) require_drawable(*site);
     if (site && !dist::is_normalised(site->distribution))
       fail(site->where,
            format("the distribution of {} is not normalised, so it cannot be drawn from", site->name));
-    std::ranges::copy(site ? inputs_of(*site) : graph::inputs_of(pinned(x)), std::back_inserter(waiting));
+    add_new_inputs(site ? needs_of(x) : std::vector{formulas_.at(x)}, seen, waiting);
   }
   model::Model shared{generative.model.graph};
-  std::unordered_set<Expr> seen;
   while (!waiting.empty()) {
     const Expr input = waiting.back();
     waiting.pop_back();
-    if (!seen.insert(input).second) continue;
     const model::Site* site = undrawn(input);
     shared.sites.push_back(site ? *site : model::Site{.value = input});
     if (!site) continue;
     require_drawable(*site);
-    std::ranges::copy(inputs_of(*site), std::back_inserter(waiting));
+    add_new_inputs(predict::arguments_of(site->distribution), seen, waiting);
   }
 
   std::vector<const model::Site*> drawn;
@@ -192,31 +206,63 @@ void Predictor::draw_shared(const model::Generative& generative, const Source& s
   const auto& simulator = std::get<predict::Simulator>(prepared);
   std::vector<model::Excerpt::Input> given;
   for (const Expr input : simulator.given()) given.push_back({input, input, run_of(0, input->size)});
-  Columns columns;
-  make(columns, target::total_size(simulator.drawn()), given, "shared", [&](predict::Block& block, Rng& rng) {
+  const auto draw_block = [&](predict::Block& block, Rng& rng) {
     std::vector<double> rows;
     for (std::size_t draw = 0; draw < block.draws; ++draw) {
       for (const Expr input : simulator.given())
         std::copy_n(block.values[input].data() + draw * input->size, input->size, std::back_inserter(rows));
     }
     return simulator.draw(block.draws, rows, rng);
-  });
+  };
+  // Each site has a fixed cost in every block, so many small ones need long blocks.
+  constexpr std::size_t enough_to_repay = 256;
+  const std::size_t fewest = std::clamp(simulator.block_size(), fewest_in_block, enough_to_repay);
+  remember(simulator.drawn(),
+           make(target::total_size(simulator.drawn()), given, "shared", draw_block, fewest));
+}
+
+void Predictor::remember(std::span<const Expr> inputs, Columns columns) {
   auto next = columns.begin();
-  for (const Expr value : simulator.drawn()) {
-    Pointers& own = known_[value];
-    while (own.size() < value->size) own.push_back(owned_.emplace_back(std::move(*next++)).data());
+  for (const Expr input : inputs) {
+    Pointers& own = known_[input];
+    while (own.size() < input->size) own.push_back(owned_.emplace_back(std::move(*next++)).data());
   }
 }
 
-void Predictor::make(Columns& columns, std::size_t width, std::span<const model::Excerpt::Input> inputs,
-                     const std::string& purpose, const Maker& maker) const {
+std::vector<Expr> Predictor::needs_of(Expr wanted) const {
+  const model::Site* site = site_to_draw(wanted);
+  return site ? predict::arguments_of(site->distribution) : std::vector{formulas_.at(wanted)};
+}
+
+void Predictor::set_checkpoints(std::span<const Expr> wanted) {
+  std::vector<std::vector<Expr>> tasks;
+  for (const Expr x : wanted) tasks.push_back(needs_of(x));
+  store(model::cut_chains(tasks, room_for_checkpoints(draws_)));
+  std::vector<Expr> roots;
+  for (const Expr x : wanted) std::ranges::copy(needs_of(x), std::back_inserter(roots));
+  store(model::cut_recurrences(roots, room_for_checkpoints(draws_)));
+}
+
+void Predictor::store(model::Cuts cuts) {
+  std::vector<Expr> inputs;
+  std::vector<Expr> values;
+  for (const model::Checkpoint& checkpoint : cuts.checkpoints) {
+    inputs.push_back(checkpoint.input);
+    values.push_back(checkpoint.value);
+  }
+  if (!values.empty()) remember(inputs, evaluate(graph::concat(values), 0, target::total_size(values)));
+  substitute(cuts.shortened);
+}
+
+Columns Predictor::make(std::size_t width, std::span<const model::Excerpt::Input> inputs,
+                        const std::string& purpose, const Maker& maker, std::size_t fewest) const {
   require_memory(static_cast<double>((owned_.size() + width) * draws_ * sizeof(double)),
                  {"the predicted values", "ask for fewer draws or rows"});
-  columns.resize(width);
+  Columns columns(width);
   for (std::vector<double>& column : columns) column.resize(draws_);
   std::size_t numbers = 1 + width;
   for (const model::Excerpt::Input& input : inputs) numbers += input.elements.size();
-  const std::size_t per_block = std::max(fewest_in_block, numbers_per_block / numbers);
+  const std::size_t per_block = std::max(fewest, numbers_per_block / numbers);
   parallel_for((draws_ + per_block - 1) / per_block, options_.threads, [&](std::size_t task) {
     const std::size_t first = task * per_block;
     predict::Block block{.draws = std::min(per_block, draws_ - first)};
@@ -236,10 +282,10 @@ void Predictor::make(Columns& columns, std::size_t width, std::span<const model:
         columns[i][first + draw] = rows[draw * width + i];
     }
   });
+  return columns;
 }
 
-void Predictor::draw_members(Columns& columns, const model::Site& site, std::size_t first,
-                             std::size_t count) const {
+Columns Predictor::draw_members(const model::Site& site, std::size_t first, std::size_t count) const {
   const Positions members = run_of(first, count);
   model::Site part = model::restrict_to(site, members);
   const model::Excerpt excerpt = model::excerpt_of(predict::arguments_of(part.distribution));
@@ -250,32 +296,32 @@ void Predictor::draw_members(Columns& columns, const model::Site& site, std::siz
   const predict::Step step = predict::direct_step(
       {value, part.batch, part.distribution,
        totals == totals_.end() ? Expr() : graph::gather(totals->second, members, part.batch)});
-  make(columns, value->size, excerpt.inputs, format("outcomes {} from {}", site_of_.at(site.value), first),
-       [&](predict::Block& block, Rng& rng) {
-         step.run(block, rng);
-         return std::move(block.values[value]);
-       });
+  return make(value->size, excerpt.inputs, format("outcomes {} from {}", site_of_.at(site.value), first),
+              [&](predict::Block& block, Rng& rng) {
+                step.run(block, rng);
+                return std::move(block.values[value]);
+              });
 }
 
-void Predictor::evaluate(Columns& columns, Expr x, std::size_t first, std::size_t count) const {
+Columns Predictor::evaluate(Expr x, std::size_t first, std::size_t count) const {
   if (const auto stored = known_.find(x); stored != known_.end()) {
-    columns.resize(count);
+    Columns columns(count);
     for (std::size_t i = 0; i < count; ++i)
       columns[i].assign(stored->second[first + i], stored->second[first + i] + draws_);
-    return;
+    return columns;
   }
   const model::Excerpt excerpt = model::excerpt_of({graph::restrict_to(x, run_of(first, count), {count})});
   const predict::Formulas formulas(excerpt.outputs);
-  make(columns, count, excerpt.inputs, "",
-       [&](predict::Block& block, Rng&) { return std::move(formulas(block)[0]); });
+  return make(count, excerpt.inputs, "",
+              [&](predict::Block& block, Rng&) { return std::move(formulas(block)[0]); });
 }
 
 double Predictor::cost_of_one(Expr wanted) const {
-  const model::Site* site = undrawn(wanted);
+  const model::Site* site = site_to_draw(wanted);
   const Positions last = run_of((site ? size_of(site->batch) : wanted->size) - 1, 1);
   const model::Excerpt excerpt =
       model::excerpt_of(site ? predict::arguments_of(model::restrict_to(*site, last).distribution)
-                             : std::vector{graph::restrict_to(pinned(wanted), last, {1})});
+                             : std::vector{graph::restrict_to(formulas_.at(wanted), last, {1})});
   double cost = predict::Formulas(excerpt.outputs).cost();
   for (const model::Excerpt::Input& input : excerpt.inputs)
     cost += static_cast<double>(input.elements.size());
@@ -283,19 +329,14 @@ double Predictor::cost_of_one(Expr wanted) const {
 }
 
 void Predictor::sweep(Expr wanted, const Receiver& receive) const {
-  const model::Site* site = undrawn(wanted);
+  const model::Site* site = site_to_draw(wanted);
   const std::size_t width = site ? wanted->size / size_of(site->batch) : 1;
   const std::size_t members = wanted->size / width;
   std::size_t per_slice = numbers_per_slice / (draws_ * width);
   if (per_slice < members) per_slice = slice_length(per_slice, cost_of_one(wanted), draws_ * width);
-  Columns columns;  // Reused, or a host's allocator may hand the pages back after every slice.
   for (std::size_t first = 0; first < members; first += per_slice) {
     const std::size_t count = std::min(per_slice, members - first);
-    if (site) {
-      draw_members(columns, *site, first, count);
-    } else {
-      evaluate(columns, pinned(wanted), first, count);
-    }
+    Columns columns = site ? draw_members(*site, first, count) : evaluate(formulas_.at(wanted), first, count);
     if (!receive(first * width, columns)) return;
   }
 }

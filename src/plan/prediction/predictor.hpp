@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "bmi/fit.hpp"
-#include "graph/traverse.hpp"
+#include "model/checkpoints.hpp"
 #include "model/excerpt.hpp"
 #include "model/generative.hpp"
 #include "predict/steps.hpp"
@@ -44,20 +44,33 @@ class Predictor {
   using Pointers = std::vector<const double*>;  ///< For each element its draws, or null.
   using Maker = std::function<std::vector<double>(predict::Block&, Rng&)>;
 
+  static constexpr std::size_t fewest_in_block = 8;  ///< Draws: a cache line of each column.
+
   void find_known(const model::Generative& generative, const Source& source);
   void find_inferred(const model::Generative& generative, const Source& source);
   void pin_partly_known();
   void draw_shared(const model::Generative& generative, const Source& source, std::span<const Expr> wanted);
+  void set_checkpoints(std::span<const Expr> wanted);
+  void store(model::Cuts cuts);
+  void substitute(graph::Substitution& substitution);
+
+  /// Keeps the draws of the elements of `inputs`, one input after another.
+  void remember(std::span<const Expr> inputs, Columns columns);
 
   /// The site of `value`, if it has yet to be drawn.
   const model::Site* undrawn(Expr value) const;
-  Expr pinned(Expr x) const { return pinning_(x); }
 
-  /// Fills in `width` elements in every draw, a block of draws at a time, each given its values of `inputs`.
-  void make(Columns& columns, std::size_t width, std::span<const model::Excerpt::Input> inputs,
-            const std::string& purpose, const Maker& maker) const;
-  void draw_members(Columns& columns, const model::Site& site, std::size_t first, std::size_t count) const;
-  void evaluate(Columns& columns, Expr x, std::size_t first, std::size_t count) const;
+  /// The site of one of the wanted, if it is an outcome that has yet to be drawn.
+  const model::Site* site_to_draw(Expr wanted) const { return undrawn(formulas_.at(wanted)); }
+
+  /// The expressions that one of the wanted is made from.
+  std::vector<Expr> needs_of(Expr wanted) const;
+
+  /// `width` elements in every draw, made a block of draws at a time, each given its values of `inputs`.
+  Columns make(std::size_t width, std::span<const model::Excerpt::Input> inputs, const std::string& purpose,
+               const Maker& maker, std::size_t fewest = fewest_in_block) const;
+  Columns draw_members(const model::Site& site, std::size_t first, std::size_t count) const;
+  Columns evaluate(Expr x, std::size_t first, std::size_t count) const;
 
   /// The operations that the last member of one of the wanted takes, in each draw.
   double cost_of_one(Expr wanted) const;
@@ -69,8 +82,7 @@ class Predictor {
   std::unordered_map<Expr, Expr> totals_;
   std::unordered_map<Expr, Pointers> known_;  ///< By input.
   std::list<std::vector<double>> owned_;
-  mutable graph::Substitution
-      pinning_;  ///< Puts the known elements of a site in the place of its drawn ones.
+  std::unordered_map<Expr, Expr> formulas_;  ///< Each of the wanted, in terms of what is known.
 };
 
 }  // namespace bmi::plan

@@ -16,6 +16,10 @@ using model::Site;
 
 Kind kind_of(const Site& site) { return dist::support(*site.value->graph, site.distribution).kind; }
 
+struct ByValue {
+  bool operator()(const Kernel* a, const Kernel* b) const { return *a < *b; }
+};
+
 class Factoriser {
  public:
   Factoriser(const model::Model& model, const Unknowns& unknowns)
@@ -138,7 +142,7 @@ class Factoriser {
 
   LawPointer shared_law(const Kernel& kernel, Column column) {
     if (!kernel.is_finite()) throw Mismatch{column};
-    LawPointer& law = laws_[kernel];
+    LawPointer& law = laws_[&kernel];
     return law ? law : law = require_law(kernel, column);
   }
 
@@ -146,7 +150,7 @@ class Factoriser {
   const Unknowns& unknowns_;
   Statistics statistics_;
   std::vector<bool> taken_;
-  std::map<Kernel, LawPointer> laws_;
+  std::map<const Kernel*, LawPointer, ByValue> laws_;
   Factorisation result_;
 };
 

@@ -25,13 +25,11 @@ struct Landmarks {
   double mode;
   double median;
   Interval interval;
-  std::shared_ptr<const Cdf> cdf;
 };
 
 Landmarks landmarks_of(const LawPointer& law, IntervalChoice choice) {
   return {law->name(), law->mode(), law->quantile(0.5),
-          choice.shortest ? law->shortest_interval(choice.mass) : law->equal_tails(choice.mass),
-          cdf_of(law, 0, 1)};
+          choice.shortest ? law->shortest_interval(choice.mass) : law->equal_tails(choice.mass)};
 }
 
 void set_moments(Quantity& figures, double mean, double sd) {
@@ -41,11 +39,12 @@ void set_moments(Quantity& figures, double mean, double sd) {
 }
 
 void linear_marginals(std::size_t count, const std::function<Margin(std::size_t)>& margin_of,
-                      IntervalChoice choice, const Take& take) {
+                      bool reads_each_once, IntervalChoice choice, const Take& take) {
   std::unordered_map<LawPointer, Landmarks> known;  // Levels with the same data share a law.
   const auto landmarks = [&](const LawPointer& law) {
     if (const auto found = known.find(law); found != known.end()) return found->second;
-    const bool can_come_again = law.use_count() > 1;  // Some are made for one element alone.
+    // Some are made for one element alone. Otherwise its margin holds it, and each block that has it.
+    const bool can_come_again = law.use_count() > (reads_each_once ? 2 : 1);
     Landmarks own = landmarks_of(law, choice);
     if (can_come_again && known.size() < most_laws_known) known.emplace(law, own);
     return own;
@@ -59,13 +58,13 @@ void linear_marginals(std::size_t count, const std::function<Margin(std::size_t)
     Marginal marginal;
     Quantity& figures = marginal.figures;
     if (margin.law) {
-      auto [name, mode, median, interval, cdf] = landmarks(margin.law);
+      auto [name, mode, median, interval] = landmarks(margin.law);
       figures = {.distribution = std::move(name),
                  .mode = mode,
                  .median = median,
                  .lower = interval.lower,
                  .upper = interval.upper};
-      figures.cdf = is_moved() ? cdf_of(margin.law, margin.offset, margin.factor) : std::move(cdf);
+      figures.cdf = cdf_of(margin.law, margin.offset, margin.factor);
       if (is_moved()) figures.distribution.clear();
       if (margin.factor < 0) std::swap(figures.lower, figures.upper);
       for (double* point : {&figures.mode, &figures.median, &figures.lower, &figures.upper})
@@ -136,11 +135,11 @@ void marginals_of(Expr value, IntervalChoice interval, const Joint& joint, const
   if (value->op == graph::Op::input) {
     const Column first = joint.unknowns().first_column(value);
     const auto margin_of = [&](std::size_t i) { return joint.margin(0, std::array{Entry{first + i, 1}}); };
-    return linear_marginals(value->size, margin_of, interval, take);
+    return linear_marginals(value->size, margin_of, true, interval, take);
   }
   if (const std::optional<LinearRows> rows = joint.unknowns().linear_rows(value)) {
     const auto margin_of = [&](std::size_t i) { return joint.margin(rows->offset(i), rows->entries(i)); };
-    return linear_marginals(rows->size(), margin_of, interval, take);
+    return linear_marginals(rows->size(), margin_of, false, interval, take);
   }
   if (value->range.is_condition()) return condition_marginals(value, interval, joint, take);
   monotone_marginals(value, interval, joint, take);

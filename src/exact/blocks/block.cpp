@@ -10,7 +10,7 @@ namespace {
 
 class Scalar : public Block {
  public:
-  Scalar(Column column, LawPointer law) : Block({column}), law_(std::move(law)) {}
+  Scalar(Column column, LawPointer law) : Block(column), law_(std::move(law)) {}
 
   std::string family() const override { return law_->family(); }
 

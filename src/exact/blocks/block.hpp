@@ -27,11 +27,15 @@ Margin heavy_tailed_margin(double centre, double df);
 /// Some unknowns that the posterior makes independent of all the others.
 class Block {
  public:
-  explicit Block(std::vector<Column> columns) : columns_(std::move(columns)) {}
+  explicit Block(std::vector<Column> columns)
+      : several_(std::make_unique<std::vector<Column>>(std::move(columns))) {}
+  explicit Block(Column only) : only_(only) {}
   virtual ~Block() = default;
 
   /// In increasing order.
-  const std::vector<Column>& columns() const { return columns_; }
+  std::span<const Column> columns() const {
+    return several_ ? std::span<const Column>(*several_) : std::span(&only_, 1);
+  }
 
   virtual std::string family() const = 0;
 
@@ -44,7 +48,9 @@ class Block {
   virtual double place_centre(std::span<double> unknowns) const = 0;
 
  private:
-  std::vector<Column> columns_;
+  // A model may have a million blocks of one column, so those are kept small.
+  Column only_ = 0;
+  std::unique_ptr<const std::vector<Column>> several_;
 };
 
 using BlockPointer = std::unique_ptr<const Block>;

@@ -5,9 +5,9 @@
 namespace bmi::exact {
 namespace {
 
-class LawCdf final : public Cdf {
+class MovedCdf final : public Cdf {
  public:
-  LawCdf(LawPointer law, double offset, double factor)
+  MovedCdf(LawPointer law, double offset, double factor)
       : Cdf({.is_exact = true,
              .is_whole = law->is_discrete() && std::abs(factor) == 1 && offset == std::round(offset)}),
         law_(std::move(law)),
@@ -15,10 +15,10 @@ class LawCdf final : public Cdf {
         factor_(factor) {}
 
   double at(double x) const override {
-    double own = (x - offset_) / factor_;
-    if (law_->is_discrete()) own = factor_ > 0 ? std::floor(own) + 0.5 : std::ceil(own) - 0.5;
-    const auto [first, last] = law_->support();
-    return std::exp(law_->log_mass(factor_ > 0 ? Interval{first, own} : Interval{own, last}));
+    const double own = (x - offset_) / factor_;
+    if (factor_ > 0) return law_->at(own);
+    return std::exp(
+        law_->log_mass({law_->is_discrete() ? std::ceil(own) - 0.5 : own, law_->support().upper}));
   }
 
   double quantile(double below) const override {
@@ -34,7 +34,8 @@ class LawCdf final : public Cdf {
 }  // namespace
 
 std::shared_ptr<const Cdf> cdf_of(LawPointer law, double offset, double factor) {
-  return std::make_shared<const LawCdf>(std::move(law), offset, factor);
+  if (offset == 0 && factor == 1) return law;
+  return std::make_shared<const MovedCdf>(std::move(law), offset, factor);
 }
 
 }  // namespace bmi::exact

@@ -13,7 +13,6 @@ class ShiftedCount : public Law {
   std::string name() const override {
     return seen_ == 0 ? unseen_name() : format("{:.0f} + {}", seen_, unseen_name());
   }
-  bool is_discrete() const override { return true; }
   Interval support() const override { return {seen_ - 0.5, seen_ + most_ + 0.5}; }
 
   double mean() const override { return seen_ + mean_; }
@@ -51,7 +50,7 @@ class ShiftedCount : public Law {
  protected:
   /// The rest describe the unseen. `dispersion` is their variance over their mean.
   ShiftedCount(double seen, double most, double mean, double dispersion)
-      : seen_(seen), most_(most), mean_(mean), dispersion_(dispersion) {}
+      : Law(true), seen_(seen), most_(most), mean_(mean), dispersion_(dispersion) {}
 
   /// The chance that the count exceeds k is the mass that `law` has below `point`.
   struct Wait {

@@ -11,6 +11,10 @@
 
 namespace bmi::exact {
 
+double Law::at(double x) const {
+  return std::exp(log_mass({support().lower, is_discrete() ? std::floor(x) + 0.5 : x}));
+}
+
 double Law::quantile(double below) const { return invert(std::log(below), false, mean()); }
 
 double Law::upper_quantile(double above) const {

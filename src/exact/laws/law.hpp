@@ -7,6 +7,8 @@
 #include "base/rng.hpp"
 #include "exact/algebra/kernel.hpp"
 
+#include "bmi/quantity.hpp"
+
 namespace bmi::exact {
 
 struct Interval {
@@ -15,16 +17,16 @@ struct Interval {
 };
 
 /// A distribution of one number, with known parameters. A figure that does not exist is NaN.
-class Law {
+class Law : public Cdf {
  public:
-  virtual ~Law() = default;
+  explicit Law(bool is_discrete = false) : Cdf({.is_exact = true, .is_whole = is_discrete}) {}
 
   virtual std::string family() const = 0;  ///< "beta"
   virtual std::string name() const = 0;    ///< "beta(2, 11)", as a model would write it.
   virtual Interval support() const = 0;
 
   /// If so, its density is a mass, and its support and `log_mass` have their ends halfway between outcomes.
-  virtual bool is_discrete() const { return false; }
+  bool is_discrete() const { return traits.is_whole; }
 
   virtual double mean() const = 0;
   virtual double sd() const = 0;
@@ -35,8 +37,10 @@ class Law {
   virtual double log_below(double x) const = 0;
   virtual double log_above(double x) const = 0;
 
+  double at(double x) const final;
+
   /// The x with this mass below it, or above it. Both keep their digits for a tiny mass.
-  virtual double quantile(double below) const;
+  double quantile(double below) const override;
   virtual double upper_quantile(double above) const;
 
   virtual double draw(Rng& rng) const { return quantile(rng.uniform()); }

@@ -17,8 +17,11 @@ class Truncated : public Law {
         bounds_(bounds),
         log_kept_(whole_->log_mass(bounds)),
         log_cut_below_(whole_->log_mass({-math::infinity, bounds.lower})),
-        log_cut_above_(whole_->log_mass({bounds.upper, math::infinity})),
-        moments_(find_moments()) {}
+        log_cut_above_(whole_->log_mass({bounds.upper, math::infinity})) {
+    const Moments moments = find_moments();
+    mean_ = moments.mean;
+    sd_ = moments.sd;
+  }
 
   std::string family() const override { return "truncated " + whole_->family(); }
   std::string name() const override {
@@ -29,8 +32,8 @@ class Truncated : public Law {
   }
   Interval support() const override { return bounds_; }
 
-  double mean() const override { return moments_.mean; }
-  double sd() const override { return moments_.sd; }
+  double mean() const override { return mean_; }
+  double sd() const override { return sd_; }
   double mode() const override {
     if (const double peak = whole_->mode(); !std::isnan(peak)) return inside(peak);
     return log_density(bounds_.upper) > log_density(bounds_.lower) || bounds_.upper == whole_->support().upper
@@ -93,7 +96,8 @@ class Truncated : public Law {
   double log_kept_;
   double log_cut_below_;
   double log_cut_above_;
-  Moments moments_;
+  double mean_ = math::not_a_number;
+  double sd_ = math::not_a_number;
 };
 
 }  // namespace

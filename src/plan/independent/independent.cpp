@@ -180,12 +180,14 @@ void fill_from_draws(const Problem& problem, const DrawSource& source, const std
   Incomplete arrays;
   std::size_t next = 0;
   for (const model::Variable* variable : problem.kept) {
-    std::vector<Quantity*> gaps(variable->value->size);
-    for (Quantity*& gap : gaps) {
-      if (has_gap[next]) gap = &fit.quantities[next];
-      ++next;
+    const std::size_t first = std::exchange(next, next + variable->value->size);
+    std::vector<Quantity*> gaps;
+    for (std::size_t i = first; i < next; ++i) {
+      if (!has_gap[i]) continue;
+      gaps.resize(next - first);
+      gaps[i - first] = &fit.quantities[i];
     }
-    if (std::ranges::all_of(gaps, std::logical_not{})) continue;
+    if (gaps.empty()) continue;
     Incomplete& group = gaps.size() == 1 ? scalars : arrays;
     group.variables.push_back(variable);
     group.gaps.insert(group.gaps.end(), gaps.begin(), gaps.end());

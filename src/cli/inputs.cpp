@@ -1,10 +1,12 @@
 #include "cli/inputs.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdint>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -28,24 +30,32 @@ std::string name_of(const std::string& path) { return path == "-" ? "<stdin>" : 
   cannot("read " + name_of(path), cause, hint);
 }
 
+/// Has the system clear fresh pages now, where it would otherwise do so while a lock is held.
+void populate([[maybe_unused]] char* memory, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  const std::size_t into_page = reinterpret_cast<std::uintptr_t>(memory) % ::sysconf(_SC_PAGESIZE);
+  ::madvise(memory - into_page, bytes + into_page, MADV_POPULATE_WRITE);
+#endif
+}
+
 /// Reads the first `size` bytes of a large regular file on a few threads, into the capacity of the empty
 /// `bytes`, and moves the file's position past them. If any part comes up short, both are left as they were.
 void read_in_parts(const Descriptor& file, std::size_t size, int threads, std::string& bytes) {
-  constexpr std::size_t part = 1 << 20;
-  constexpr unsigned most_readers = 4;  // More would only wait for the lock.
-  if (size < 4 * part) return;
+  constexpr std::size_t part = 4 << 20;
+  constexpr unsigned most_readers = 4;  // More would only wait for memory.
+  if (size < 2 * part) return;
   const unsigned readers =
       std::min(threads > 0 ? threads : std::thread::hardware_concurrency(), most_readers);
   char* const buffer = bytes.data();
   std::mutex lengthening;
   std::atomic<bool> is_whole = true;
+  std::atomic<std::size_t> next = 0;
   const auto read_parts = [&] {
-    while (is_whole) {
-      std::unique_lock lock(lengthening);
-      const std::size_t at = bytes.size();
+    for (std::size_t at = next.fetch_add(part); at < size && is_whole; at = next.fetch_add(part)) {
       const std::size_t length = std::min(part, size - at);
-      if (length == 0) return;
-      bytes.resize(at + length);
+      populate(buffer + at, length);
+      std::unique_lock lock(lengthening);
+      bytes.resize(std::max(bytes.size(), at + length));
       lock.unlock();
       if (::pread(file.number(), buffer + at, length, at) != static_cast<ssize_t>(length)) is_whole = false;
     }

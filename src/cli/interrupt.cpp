@@ -42,4 +42,11 @@ void end_if_interrupted() {
   std::raise(SIGINT);
 }
 
+void release_interrupt() {
+  struct sigaction action{};
+  ::sigaction(SIGINT, nullptr, &action);
+  if (action.sa_handler == on_interrupt) std::signal(SIGINT, SIG_DFL);
+  end_if_interrupted();
+}
+
 }  // namespace bmi::cli

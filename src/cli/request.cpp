@@ -100,7 +100,7 @@ std::optional<StoredDraws> Request::read_stored_fit() {
     refuse("--fit makes no new fit, so --method, --draws, --warmup and --evidence do not apply",
            "leave out those, or --fit");
   }
-  return inputs.draws(*stored_fit_, options.threads);
+  return interruptibly([&] { return inputs.draws(*stored_fit_, options.threads); });
 }
 
 void Request::refuse_single_fit_options(const std::string& option) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/allowance.hpp"
 #include "data/text.hpp"
 
 namespace bmi::data {
@@ -19,6 +20,7 @@ void sort(std::vector<Level>& levels) {
   const bool by_value =
       std::ranges::none_of(levels, [](const Level& level) { return std::isnan(level.number); });
   std::ranges::sort(levels, [&](const Level& a, const Level& b) {
+    stop_if_asked();
     return by_value && a.number != b.number ? a.number < b.number : a.text < b.text;
   });
 }
@@ -41,10 +43,12 @@ Labels labels_of(std::vector<Level> levels, Positions codes, std::size_t spellin
 }  // namespace
 
 Labels labels_from(Spellings spellings, const Meaning& meaning, char decimal_mark) {
+  const Interruptible interruptible;
   std::vector<Level> levels;
   levels.reserve(spellings.distinct.size());
   std::string scratch;
   for (std::size_t spelling = 0; spelling < spellings.distinct.size(); ++spelling) {
+    stop_if_asked();
     const auto [text, kind] = meaning(spellings.distinct.key(spelling), scratch);
     if (kind == Cell::Kind::missing) continue;
     const double number = read_number(text, decimal_mark).value_or(std::numeric_limits<double>::quiet_NaN());

@@ -3,7 +3,10 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "base/allowance.hpp"
+#include "base/deadline.hpp"
 #include "base/hash.hpp"
+#include "bmi/options.hpp"
 #include "data/csv/table.hpp"
 #include "reading.hpp"
 
@@ -111,4 +114,18 @@ TEST_CASE("an array in the caller's memory is kept alive by its owner") {
   CHECK(data.catalogue().find("y")->labels().codes == Positions{0, 1, 1, 2});
   data = {};
   CHECK(watch.expired());
+}
+
+TEST_CASE("converting a table hears a request to stop, and can be done afterwards") {
+  const Data data = Data().read(table_of(100, 2, [](auto row, auto) { return format("{}", row); }), "d");
+  const data::ColumnPtr column = data.catalogue().find("c1");
+  {
+    const std::stop_source source;
+    const Allowance allowance({.stop = source.get_token()});
+    source.request_stop();
+    CHECK_THROWS_AS(column->numbers(), Stopped);
+    CHECK_THROWS_AS(column->labels(), Stopped);
+  }
+  CHECK(column->numbers()->back() == 99);
+  CHECK(column->labels().levels.size() == 100);
 }

@@ -1,5 +1,6 @@
 #include "data/csv/rows.hpp"
 
+#include "base/allowance.hpp"
 #include "data/csv/delimiters.hpp"
 
 namespace bmi::data {
@@ -11,6 +12,8 @@ Record Rows::record(std::size_t row) const {
 }
 
 void Rows::split(std::size_t first, std::size_t last, Block& block) const {
+  const Interruptible interruptible;
+  stop_if_asked();
   block.text_ = text_.text().data();
   block.first_ = first;
   block.size_ = last - first;

@@ -54,7 +54,8 @@ class Rows {
     std::vector<Offset> starts_;
   };
 
-  /// Gives `visit` the rows [first, last) in blocks that fit the cache, for as long as it returns true.
+  /// Gives `visit` the rows [first, last) in blocks that fit the cache, for as long as it returns true. It
+  /// throws `Stopped` on a request to stop.
   template <typename Visit>
   void for_each_block(std::size_t first, std::size_t last, Visit visit) const {
     const std::size_t step = std::max<std::size_t>(1024 / width_, 16);

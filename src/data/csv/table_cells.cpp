@@ -67,23 +67,20 @@ void TableCells::prepare(std::vector<std::size_t> columns) {
 
 Values TableCells::side_by_side(std::span<const std::size_t> columns) {
   const std::scoped_lock lock(mutex_);
-  std::vector<double> matrix;
-  reserve_large(matrix, rows_.size() * columns.size());
+  // The memory is first touched by the threads that fill it.
+  const std::size_t size = rows_.size() * columns.size();
+  const std::shared_ptr<double[]> matrix = std::make_unique_for_overwrite<double[]>(size);
+  prefer_huge_pages(matrix.get(), size * sizeof(double));
   std::vector<Destination> destinations = destinations_for(columns);
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    destinations[k].values = matrix.data() + k;
+    destinations[k].values = matrix.get() + k;
     destinations[k].row_step = columns.size();
   }
-  // The matrix is lengthened as it is filled, so that one thread clears memory while the others convert.
-  std::mutex lengthening;
-  read_numbers(destinations, rows_.size(), [&](std::size_t rows) {
-    const std::scoped_lock alone(lengthening);
-    matrix.resize(std::max(matrix.size(), rows * columns.size()));
-  });
+  read_numbers(destinations, rows_.size());
   for (const Destination& destination : destinations) {
     if (destination.first_non_number != no_row) return nullptr;
   }
-  return share(std::move(matrix));
+  return borrow({matrix.get(), size}, matrix);
 }
 
 /// A column that was not prepared. After the first few, its neighbours go with it, so that asking for every
@@ -136,12 +133,12 @@ void TableCells::convert_to_numbers(std::vector<std::size_t> columns) {
   }
 }
 
-void TableCells::read_numbers(std::span<Destination> destinations, std::size_t rows,
-                              const std::function<void(std::size_t rows)>& make_room) const {
-  const std::size_t share = std::max(cells_worth_a_thread / rows_.width(), probe_rows);
+void TableCells::read_numbers(std::span<Destination> destinations, std::size_t rows) const {
+  // The shares are long, or two threads would often clear the same huge page.
+  const std::size_t share =
+      std::max({cells_worth_a_thread / rows_.width(), probe_rows, rows / (8 * thread_count(threads_))});
   parallel_for((rows + share - 1) / share, threads_for(rows_.width()), [&](std::size_t task) {
     const std::size_t last = std::min((task + 1) * share, rows);
-    if (make_room) make_room(last);
     rows_.for_each_block(task * share, last, [&](const Rows::Block& block) {
       bool has_numbers = false;
       for (Destination& destination : destinations) has_numbers |= read_numbers(block, destination);

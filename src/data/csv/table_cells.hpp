@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <mutex>
 #include <span>
 
@@ -36,8 +35,7 @@ class TableCells {
   std::vector<Destination> destinations_for(std::span<const std::size_t> columns);
   void convert_to_numbers(std::vector<std::size_t> columns);
   void convert_to_labels(std::vector<std::size_t> columns);
-  void read_numbers(std::span<Destination> destinations, std::size_t rows,
-                    const std::function<void(std::size_t rows)>& make_room = {}) const;
+  void read_numbers(std::span<Destination> destinations, std::size_t rows) const;
   bool read_numbers(const Rows::Block& block, Destination& destination) const;
   int threads_for(std::size_t columns) const;
 

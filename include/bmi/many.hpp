@@ -61,7 +61,7 @@ std::vector<FitOrError> infer_groups(const Model& model, const GroupedData& grou
 
 std::string to_table(const GroupLabels& groups, std::span<const FitOrError> results,
                      const TableOptions& options = {});
-std::string to_json(const GroupLabels& groups, std::span<const FitOrError> results);
+std::string to_json(const GroupLabels& groups, std::span<const FitOrError> results, int threads = 0);
 
 /// A quantity that a group does not have is `NA` there.
 void write_csv(const GroupLabels& groups, std::span<const FitOrError> results, const Sink& sink,

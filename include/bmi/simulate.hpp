@@ -68,6 +68,7 @@ enum class DataFormat { csv, json };
 /// Writes the data set as a file that `Data::read` takes. JSON holds every column. CSV holds those on the
 /// rows of the outcomes, and the result is the headers of the rest. Throws `Error`, having written nothing,
 /// if the format cannot hold the outcomes.
-std::vector<std::string> write_data(const SimulatedData& simulated, DataFormat format, const Sink& sink);
+std::vector<std::string> write_data(const SimulatedData& simulated, DataFormat format, const Sink& sink,
+                                    int threads = 0);
 
 }  // namespace bmi

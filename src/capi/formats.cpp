@@ -62,7 +62,7 @@ class Writer {
   }
 
   Formats own_formats(const SimulatedData& simulated) const {
-    return {{"csv", [&] { write_data(simulated, DataFormat::csv, sink_); }},
+    return {{"csv", [&] { write_data(simulated, DataFormat::csv, sink_, options_.threads); }},
             {"data_json", [&] { write_data(simulated, DataFormat::json, sink_); }}};
   }
 
@@ -72,7 +72,7 @@ class Writer {
 
   Formats own_formats(const Batch& batch) const {
     return {{"table", [&] { sink_(to_table(batch.groups, batch.fits, table_)); }},
-            {"json", [&] { sink_(to_json(batch.groups, batch.fits)); }},
+            {"json", [&] { sink_(to_json(batch.groups, batch.fits, options_.threads)); }},
             {"csv", [&] {
                const auto draws_of = [&](std::size_t k) {
                  const Fit* fit = std::get_if<Fit>(&batch.fits[k]);

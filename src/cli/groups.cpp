@@ -6,6 +6,7 @@
 #include <set>
 
 #include "bmi/many.hpp"
+#include "cli/interrupt.hpp"
 #include "cli/spool.hpp"
 #include "cli/terminal.hpp"
 
@@ -73,7 +74,7 @@ Exit tell_errors(const GroupLabels& groups, std::span<const FitOrError> results,
 
 Exit run_groups(const Model& model, const Data& data, const std::vector<std::string>& columns,
                 const std::optional<OutputFile>& out, const Request& request) {
-  const GroupedData groups = split_by(data, columns);
+  const GroupedData groups = interruptibly([&] { return split_by(data, columns); });
   if (groups.data_sets.empty()) throw Error(Error::Kind::input, {.message = "there are no rows to group"});
   std::optional<Spool> spool;
   if (out) spool.emplace(*out, groups.data_sets.size());
@@ -86,7 +87,8 @@ Exit run_groups(const Model& model, const Data& data, const std::vector<std::str
     const auto draws_of = [&](std::size_t group) { return spool->get(group); };
     out->write([&](const Sink& sink) { write_csv(groups, draws_of, sink, request.options.threads); });
   }
-  print(request.json ? to_json(groups, results) : to_table(groups, results, request.table));
+  print(request.json ? to_json(groups, results, request.options.threads)
+                     : to_table(groups, results, request.table));
   if (const Exit exit = tell_errors(groups, results, request.table.all); exit != Exit::success) return exit;
   return request.conclude(
       std::ranges::all_of(results, [](const FitOrError& result) { return std::get<Fit>(result).trusted; }));

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -80,10 +81,11 @@ std::vector<Keyed> tables_with(const std::vector<std::string>& names, std::span<
   return tables;
 }
 
-/// The labels that one name has in any table, and each table's codes for them. The missing label is the last.
+/// The labels that one name has in any table, and the codes of one table's rows after another's. The missing
+/// label is the last.
 struct Key {
   std::vector<std::string> levels;
-  std::vector<Positions> codes;
+  Positions codes;
 };
 
 /// The order of an ordered column stands, with the labels that only later tables have after its own.
@@ -108,14 +110,21 @@ Key key_of(std::span<const Keyed> tables, std::size_t which) {
     all = data::labels_among(all, all.codes, data::Order::sorted);
   std::ranges::replace(all.codes, -1, static_cast<std::int32_t>(all.levels.size()));
 
-  Key key{std::move(all.levels)};
-  key.levels.emplace_back();
-  auto next = all.codes.begin();
-  for (const Keyed& table : tables) {
-    const auto first = std::exchange(next, next + static_cast<std::ptrdiff_t>(table.keys[which]->shape()[0]));
-    key.codes.emplace_back(first, next);
+  all.levels.emplace_back();
+  return {std::move(all.levels), std::move(all.codes)};
+}
+
+/// The rows in the order of their codes, by a counting sort on each key from the last.
+Positions sorted_rows(std::span<const Key> keys) {
+  Positions rows(keys.front().codes.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
+    std::vector<std::size_t> next(key->levels.size());
+    for (const std::int32_t code : key->codes) ++next[code];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
+    for (const std::int32_t row : Positions(rows)) rows[next[key->codes[row]]++] = row;
   }
-  return key;
+  return rows;
 }
 
 /// Fills in the tables' rows, and gives the labels of each group.
@@ -124,21 +133,25 @@ std::vector<std::vector<std::string>> find_groups(std::span<Keyed> tables) {
   for (std::size_t which = 0; which < tables.front().keys.size(); ++which)
     keys.push_back(key_of(tables, which));
 
-  std::map<Positions, std::vector<Positions>> groups;  // By their codes: the rows in each table.
-  Positions codes(keys.size());
-  for (std::size_t table = 0; table < tables.size(); ++table) {
-    for (std::size_t row = 0; row < keys.front().codes[table].size(); ++row) {
-      for (std::size_t k = 0; k < keys.size(); ++k) codes[k] = keys[k].codes[table][row];
-      groups.try_emplace(codes, tables.size()).first->second[table].push_back(static_cast<std::int32_t>(row));
-    }
-  }
-
+  const Positions rows = sorted_rows(keys);
   std::vector<std::vector<std::string>> labels;
-  for (auto& [own_codes, rows] : groups) {
+  for (auto next = rows.begin(); next != rows.end();) {
+    const std::int32_t first = *next;
+    const auto is_in_group = [&](std::int32_t row) {
+      return std::ranges::all_of(keys, [&](const Key& key) { return key.codes[row] == key.codes[first]; });
+    };
+    const auto last = std::find_if_not(next, rows.end(), is_in_group);
     std::vector<std::string>& own = labels.emplace_back();
-    for (std::size_t k = 0; k < keys.size(); ++k) own.push_back(keys[k].levels[own_codes[k]]);
-    for (std::size_t table = 0; table < tables.size(); ++table)
-      tables[table].rows.push_back(std::make_shared<const Positions>(std::move(rows[table])));
+    for (const Key& key : keys) own.push_back(key.levels[key.codes[first]]);
+    std::int32_t start = 0;
+    for (Keyed& table : tables) {
+      const std::int32_t end = start + static_cast<std::int32_t>(table.keys.front()->shape()[0]);
+      Positions within(next, std::lower_bound(next, last, end));
+      next += std::ssize(within);
+      for (std::int32_t& row : within) row -= start;
+      table.rows.push_back(std::make_shared<const Positions>(std::move(within)));
+      start = end;
+    }
   }
   return labels;
 }

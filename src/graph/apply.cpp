@@ -21,15 +21,15 @@ bool commutes(Fn fn) {
   return std::ranges::find(commutative, fn) != commutative.end();
 }
 
-Shape common_shape(std::span<const Expr> operands) {
-  Shape shape;
-  for (const Expr operand : operands) {
+const Shape& common_shape(std::span<const Expr> operands) {
+  Expr shaped = operands[0];
+  for (const Expr operand : operands.subspan(1)) {
     if (is_scalar(operand)) continue;
-    ensure(shape.empty() || shape == operand->shape,
+    ensure(is_scalar(shaped) || shaped->shape == operand->shape,
            "the operands of a function are scalars or of one shape");
-    shape = operand->shape;
+    shaped = operand;
   }
-  return shape;
+  return shaped->shape;
 }
 
 /// The scalar that `x` repeats, or else `x`.
@@ -72,8 +72,8 @@ Expr under_gather(Fn fn, std::span<const Expr> args, Stabilise stabilise) {
 
 Expr build(Fn fn, std::span<const Expr> operands, Stabilise stabilise) {
   ensure(std::ssize(operands) == math::function(fn).arity, "a function has as many operands as it takes");
-  Shape shape = common_shape(operands);
-  if (size_of(shape) == 0) return operands[0]->graph->constant(std::move(shape), {});
+  const Shape& shape = common_shape(operands);
+  if (size_of(shape) == 0) return operands[0]->graph->constant(shape, {});
 
   std::array<Expr, max_arity> room;
   const std::span args = std::span(room).first(operands.size());
@@ -83,7 +83,7 @@ Expr build(Fn fn, std::span<const Expr> operands, Stabilise stabilise) {
   if (!result && stabilise == Stabilise::yes) result = stabilised(fn, args);
   if (!result) result = under_gather(fn, args, stabilise);
   if (!result) result = node_of(fn, args);
-  return broadcast(result, std::move(shape));
+  return result->shape == shape ? result : broadcast(result, shape);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 bmi_layer(output
   SOURCES
     calibration.cpp
+    chunks.cpp
     comparison.cpp
     csv.cpp
     dot.cpp

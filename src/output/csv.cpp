@@ -1,17 +1,13 @@
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <cmath>
-#include <condition_variable>
 #include <list>
-#include <memory>
-#include <mutex>
 #include <string>
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
-#include "base/parallel.hpp"
 #include "bmi/output.hpp"
+#include "output/chunks.hpp"
 #include "output/groups.hpp"
 #include "output/text/figures.hpp"
 
@@ -19,7 +15,6 @@ namespace bmi {
 namespace {
 
 constexpr std::size_t index_columns = 3;
-constexpr std::size_t cells_per_chunk = 4096;       // Its text stays in cache, and repays starting a thread.
 constexpr std::size_t fewest_rows = 8;              // One cache line of each column.
 constexpr std::size_t cells_per_batch = 1U << 20U;  // Of the groups that are in memory together.
 
@@ -78,38 +73,6 @@ char* write_row(char* out, const Part& part, const Sources& sources, std::size_t
   return out;
 }
 
-/// Passes numbered chunks from several threads to a sink, in order.
-class OrderedSink {
- public:
-  explicit OrderedSink(const Sink& sink) : sink_(sink) {}
-
-  /// Waits until every earlier chunk has been sent.
-  void send(std::size_t chunk, std::string_view text) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return sent_ == chunk || abandoned_; });
-    if (abandoned_) return;
-    sink_(text);
-    ++sent_;
-    changed_.notify_all();
-  }
-
-  /// Releases the threads that wait, and drops their chunks.
-  void abandon() {
-    const std::lock_guard lock(mutex_);
-    abandoned_ = true;
-    changed_.notify_all();
-  }
-
-  bool is_abandoned() const { return abandoned_; }
-
- private:
-  const Sink& sink_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t sent_ = 0;
-  std::atomic<bool> abandoned_ = false;
-};
-
 std::string header_line(std::string leading, std::span<const std::string_view> names) {
   leading += ".chain,.iteration,.draw";
   for (const std::string_view name : names) leading += ',' + text_cell(name);
@@ -119,7 +82,7 @@ std::string header_line(std::string leading, std::span<const std::string_view> n
 void write_parts(std::span<const Part> parts, std::size_t width,
                  const std::function<Sources(const Draws&)>& sources_of, const Sink& sink, int threads) {
   const std::size_t cells_per_row = index_columns + width;
-  const std::size_t rows_per_chunk = std::max(fewest_rows, cells_per_chunk / cells_per_row);
+  const std::size_t rows_per_chunk = std::max(fewest_rows, output::cells_per_chunk / cells_per_row);
   std::vector<std::size_t> first_chunks{0};
   for (const Part& part : parts) {
     const std::size_t rows = part.draws->chains * part.draws->per_chain;
@@ -128,28 +91,18 @@ void write_parts(std::span<const Part> parts, std::size_t width,
     first_chunks.push_back(first_chunks.back() + (rows + rows_per_chunk - 1) / rows_per_chunk);
   }
 
-  // Writing overlaps formatting, and only one chunk a thread is in memory. Tasks start in order, so the
-  // chunk that others wait for is always under way.
-  OrderedSink ordered(sink);
-  parallel_for(first_chunks.back(), threads, [&](std::size_t chunk) {
-    if (ordered.is_abandoned()) return;
-    try {
-      const auto which =
-          static_cast<std::size_t>(std::ranges::upper_bound(first_chunks, chunk) - first_chunks.begin() - 1);
-      const Part& part = parts[which];
-      const Sources sources = sources_of(*part.draws);
-      const std::size_t first = (chunk - first_chunks[which]) * rows_per_chunk;
-      const std::size_t last = std::min(first + rows_per_chunk, part.draws->chains * part.draws->per_chain);
-      const auto text = std::make_unique_for_overwrite<char[]>(
-          (last - first) * (part.leading.size() + cells_per_row * (output::longest_exact + 1)));
-      char* end = text.get();
-      for (std::size_t row = first; row < last; ++row) end = write_row(end, part, sources, row);
-      ordered.send(chunk, {text.get(), end});
-    } catch (...) {
-      ordered.abandon();
-      throw;
-    }
-  });
+  const auto make_chunk = [&](std::size_t number) {
+    const auto which =
+        static_cast<std::size_t>(std::ranges::upper_bound(first_chunks, number) - first_chunks.begin() - 1);
+    const Part& part = parts[which];
+    const Sources sources = sources_of(*part.draws);
+    const std::size_t first = (number - first_chunks[which]) * rows_per_chunk;
+    const std::size_t last = std::min(first + rows_per_chunk, part.draws->chains * part.draws->per_chain);
+    output::Chunk chunk((last - first) * (part.leading.size() + cells_per_row * (output::longest_exact + 1)));
+    for (std::size_t row = first; row < last; ++row) chunk.end = write_row(chunk.end, part, sources, row);
+    return chunk;
+  };
+  output::write_chunks(first_chunks.back(), make_chunk, sink, threads);
 }
 
 /// The columns of all the groups, each once, with the sampler's last.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/diagnostic.hpp"
+#include "base/parallel.hpp"
 #include "output/json_writer.hpp"
 #include "output/names.hpp"
 #include "output/table.hpp"
@@ -151,6 +152,7 @@ std::string error_json(const Error& error) {
 /// A whole result, as an item of a long array.
 std::string indented(std::string_view json) {
   std::string text;
+  text.reserve(json.size() + json.size() / 4);
   for (std::size_t end = json.find('\n'); end < json.size() - 1; end = json.find('\n')) {
     text.append(json.substr(0, end + 1)).append(4, ' ');
     json.remove_prefix(end + 1);
@@ -205,23 +207,24 @@ std::string to_table(const GroupLabels& groups, std::span<const FitOrError> resu
   return output::sections(std::move(parts));
 }
 
-std::string to_json(const GroupLabels& groups, std::span<const FitOrError> results) {
+std::string to_json(const GroupLabels& groups, std::span<const FitOrError> results, int threads) {
   output::require_one_each(groups, results.size());
-  bool trusted = true;
-  const std::string items = array(groups.labels, long_array, [&](const std::vector<std::string>& labels) {
-    const FitOrError& own = results[static_cast<std::size_t>(&labels - groups.labels.data())];
-    const Fit* fit = std::get_if<Fit>(&own);
-    trusted = trusted && fit && fit->trusted;
-    return Object()
-        .add("labels", array(labels, inline_array, label_json))
-        .add("error", fit ? "null" : error_json(std::get<Error>(own)))
-        .add("fit", fit ? indented(to_json(*fit)) : "null")
-        .close();
+  std::vector<std::string> items(results.size());
+  parallel_for(items.size(), threads, [&](std::size_t group) {
+    const Fit* fit = std::get_if<Fit>(&results[group]);
+    items[group] = Object()
+                       .add("labels", array(groups.labels[group], inline_array, label_json))
+                       .add("error", fit ? "null" : error_json(std::get<Error>(results[group])))
+                       .add("fit", fit ? indented(to_json(*fit)) : "null")
+                       .close();
+  });
+  const bool trusted = std::ranges::all_of(results, [](const FitOrError& own) {
+    return std::holds_alternative<Fit>(own) && std::get<Fit>(own).trusted;
   });
   return result()
       .add("by", array(groups.columns, inline_array, quote))
       .add("trusted", boolean(trusted))
-      .add("groups", items)
+      .add("groups", array(items, long_array, std::identity()))
       .close();
 }
 

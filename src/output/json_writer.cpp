@@ -1,5 +1,7 @@
 #include "output/json_writer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "bmi/output.hpp"
@@ -16,6 +18,12 @@ std::string number(double value) { return std::isfinite(value) ? output::exact(v
 std::string boolean(bool value) { return value ? "true" : "false"; }
 
 std::string quote(std::string_view text) {
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    std::string quoted(text.size() + 2, '"');
+    std::ranges::copy(text, quoted.begin() + 1);
+    return quoted;
+  }
   std::string escaped;
   for (const char byte : text) {
     if (byte == '"' || byte == '\\') escaped += '\\';
@@ -23,6 +31,20 @@ std::string quote(std::string_view text) {
   }
   // A terminal's escapes are spelt as JSON's are, so the text is safe there and still reads back unchanged.
   return '"' + output::printable(escaped) + '"';
+}
+
+Object& Object::add(std::string_view key, std::string_view value) {
+  const std::string_view before = text_.empty() ? layout_.open : layout_.between;
+  const std::array<std::string_view, 5> parts{before, "\"", key, "\": ", value};
+  const std::size_t start = text_.size();
+  std::size_t size = start;
+  for (const std::string_view part : parts) size += part.size();
+  // Room for the close too, or it would copy a long value once more.
+  if (size + layout_.close.size() > text_.capacity()) text_.reserve(size + layout_.close.size());
+  text_.resize(size);
+  char* out = &text_[start];
+  for (const std::string_view part : parts) out = std::ranges::copy(part, out).out;
+  return *this;
 }
 
 Object result() {

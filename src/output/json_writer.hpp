@@ -34,11 +34,7 @@ class Object {
   explicit Object(Layout layout = inline_object) : layout_(layout) {}
 
   /// `key` needs no escapes, and `value` is JSON.
-  Object& add(std::string_view key, std::string_view value) {
-    text_ += text_.empty() ? layout_.open : layout_.between;
-    text_.append("\"").append(key).append("\": ").append(value);
-    return *this;
-  }
+  Object& add(std::string_view key, std::string_view value);
 
   /// At least one key has been added.
   std::string close() { return std::move(text_.append(layout_.close)); }

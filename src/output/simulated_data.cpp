@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
-#include <utility>
 
 #include "base/diagnostic.hpp"
 #include "base/shape.hpp"
 #include "bmi/simulate.hpp"
+#include "output/chunks.hpp"
 #include "output/json_writer.hpp"
 #include "output/text/figures.hpp"
 #include "output/text/layout.hpp"
@@ -16,8 +16,6 @@ namespace {
 using namespace output::json;
 using Column = SimulatedData::Column;
 using Columns = std::vector<const Column*>;
-
-constexpr std::size_t bytes_per_write = 1 << 16;
 
 /// Text is always quoted, so that none reads as a missing value or a comment. A space, which the reader
 /// ignores, keeps a spreadsheet from taking it for a formula.
@@ -32,28 +30,44 @@ std::string csv_header(const std::string& header) {
   return is_plain ? header : csv_text(header);
 }
 
-std::string csv_cell(const Column& column, std::size_t row) {
-  if (column.numbers.empty()) return column.labels[row].empty() ? "NA" : csv_text(column.labels[row]);
+char* write_cell(char* out, const Column& column, std::size_t row) {
+  const auto write = [out](std::string_view text) { return std::ranges::copy(text, out).out; };
+  if (column.numbers.empty()) return write(column.labels[row].empty() ? "NA" : csv_text(column.labels[row]));
   const double value = column.numbers[row];
-  if (std::isfinite(value)) return output::exact(value);
-  return std::isnan(value) ? "NA" : value > 0 ? "Inf" : "-Inf";
+  if (std::isfinite(value)) return output::write_exact(out, value);
+  return write(std::isnan(value) ? "NA" : value > 0 ? "Inf" : "-Inf");
 }
 
-void write_table(const Columns& columns, const Sink& sink) {
-  std::string text;
-  const auto add_line = [&](const auto& cell_of) {
-    for (const Column* column : columns) text.append(cell_of(*column)) += ',';
-    text.back() = '\n';
-  };
-  add_line([](const Column& column) { return csv_header(column.header); });
-  for (std::size_t row = 0; row < size_of(columns.front()->shape); ++row) {
-    add_line([row](const Column& column) { return csv_cell(column, row); });
-    if (text.size() >= bytes_per_write) sink(std::exchange(text, {}));
+output::Chunk chunk_of(const Columns& columns, std::size_t first, std::size_t last) {
+  std::size_t room = (last - first) * columns.size() * (output::longest_exact + 1);
+  for (const Column* column : columns) {
+    for (std::size_t row = first; column->numbers.empty() && row < last; ++row)
+      room += 2 * column->labels[row].size();  // Each byte might be a quote.
   }
-  sink(text);
+  output::Chunk chunk(room);
+  for (std::size_t row = first; row < last; ++row) {
+    for (const Column* column : columns) {
+      chunk.end = write_cell(chunk.end, *column, row);
+      *chunk.end++ = ',';
+    }
+    chunk.end[-1] = '\n';
+  }
+  return chunk;
 }
 
-std::vector<std::string> write_as_csv(const std::vector<Column>& all, const Sink& sink) {
+void write_table(const Columns& columns, const Sink& sink, int threads) {
+  std::vector<std::string> headers;
+  for (const Column* column : columns) headers.push_back(csv_header(column->header));
+  sink(join(headers, ",") + '\n');
+  const std::size_t rows = size_of(columns.front()->shape);
+  const std::size_t height = output::cells_per_chunk / columns.size() + 1;
+  const auto make_chunk = [&](std::size_t number) {
+    return chunk_of(columns, number * height, std::min((number + 1) * height, rows));
+  };
+  output::write_chunks((rows + height - 1) / height, make_chunk, sink, threads);
+}
+
+std::vector<std::string> write_as_csv(const std::vector<Column>& all, const Sink& sink, int threads) {
   const auto outcome = std::ranges::find_if(all, &Column::is_simulated);
   ensure(outcome != all.end(), "a simulated data set has an outcome");
   Columns columns;
@@ -69,7 +83,7 @@ std::vector<std::string> write_as_csv(const std::vector<Column>& all, const Sink
           "name a file that ends in .json");
     }
   }
-  write_table(columns, sink);
+  write_table(columns, sink, threads);
   return left_out;
 }
 
@@ -106,8 +120,9 @@ void write_as_json(const std::vector<Column>& columns, const Sink& sink) {
 
 }  // namespace
 
-std::vector<std::string> write_data(const SimulatedData& simulated, DataFormat format, const Sink& sink) {
-  if (format == DataFormat::csv) return write_as_csv(simulated.columns, sink);
+std::vector<std::string> write_data(const SimulatedData& simulated, DataFormat format, const Sink& sink,
+                                    int threads) {
+  if (format == DataFormat::csv) return write_as_csv(simulated.columns, sink, threads);
   write_as_json(simulated.columns, sink);
   return {};
 }

@@ -71,7 +71,7 @@ std::string to_table(const Groups& groups, const TableOptions& options = {}) {
   return bmi::to_table(groups.labels, groups.results, options);
 }
 
-std::string to_json(const Groups& groups) { return bmi::to_json(groups.labels, groups.results); }
+std::string to_json(const Groups& groups) { return bmi::to_json(groups.labels, groups.results, 1); }
 
 Texts group_texts(nb::handle columns, nb::handle keys, const nb::list& results) {
   return texts_of(std::make_shared<const Groups>(columns, keys, results, false));

@@ -53,7 +53,7 @@ class Simulate final : public Command {
     SimulatedData simulated = simulate_data(model, data, request_.options, simulation_);
     std::string left_out;
     out->write([&](const Sink& sink) {
-      for (const std::string& header : write_data(simulated, format, sink))
+      for (const std::string& header : write_data(simulated, format, sink, request_.options.threads))
         left_out += (left_out.empty() ? "" : ", ") + header;
     });
     if (!left_out.empty())

@@ -4,6 +4,8 @@
 
 #include "base/allowance.hpp"
 #include "base/diagnostic.hpp"
+#include "base/parallel.hpp"
+#include "bmi/memory.hpp"
 #include "plan/options.hpp"
 #include "plan/prior/synthesiser.hpp"
 
@@ -19,38 +21,60 @@ bool is_code(const std::string& label) {
          label.find_first_not_of("0123456789") == std::string::npos;
 }
 
-SimulatedData::Column copy_of(const data::Column& column, bool is_simulated) {
+/// One of the columns of a name, whose cells are yet to be copied.
+struct Original {
+  data::ColumnPtr column;
+  const model::DataName* matrix = nullptr;  ///< One that holds its numbers, and spares converting it again.
+  std::size_t place = 0;                    ///< In that matrix.
+  bool is_simulated = false;
+
+  /// Empty if they are not all numbers.
+  std::vector<double> numbers() const {
+    if (!matrix) return column->numbers() ? column->numbers()->copy() : std::vector<double>();
+    const SharedNumbers& all = *matrix->given.value->values;
+    std::vector<double> own;
+    reserve_large(own, size_of(column->shape()));
+    for (std::size_t i = place; i < all.size(); i += matrix->columns.size()) own.push_back(all[i]);
+    return own;
+  }
+};
+
+SimulatedData::Column copy_of(const Original& original) {
+  const data::Column& column = *original.column;
   SimulatedData::Column copy{.header = column.header(),
                              .shape = column.shape(),
+                             .numbers = original.numbers(),
                              .table = column.table() ? column.origin() : "",
-                             .is_simulated = is_simulated};
-  const Values numbers = column.numbers();
+                             .is_simulated = original.is_simulated};
   const auto has_fraction = [](double x) { return x > std::floor(x); };
-  data::Labels labels;
-  if (!numbers || !(is_simulated || std::ranges::any_of(*numbers, has_fraction))) labels = column.labels();
-  if (numbers && std::ranges::none_of(labels.levels, is_code)) {
-    copy.numbers = numbers->copy();
-  } else {
-    for (const std::int32_t code : labels.codes) copy.labels.push_back(code < 0 ? "" : labels.levels[code]);
-  }
+  const bool are_numbers = !copy.numbers.empty();
+  if (are_numbers && (copy.is_simulated || std::ranges::any_of(copy.numbers, has_fraction))) return copy;
+  const data::Labels labels = column.labels();
+  if (are_numbers && std::ranges::none_of(labels.levels, is_code)) return copy;
+  copy.numbers = {};
+  for (const std::int32_t code : labels.codes) copy.labels.push_back(code < 0 ? "" : labels.levels[code]);
   return copy;
 }
 
 std::vector<SimulatedData::Column> all_columns(const plan::Synthesiser& synthesiser,
-                                               const plan::Synthetic& synthetic) {
+                                               const plan::Synthetic& synthetic, int threads) {
   const std::vector<model::DataName>& names = synthesiser.names();
   std::unordered_set<data::ColumnPtr> taken;
   for (const model::DataName& name : names) {
     if (name.drawn) taken.insert(name.columns.begin(), name.columns.end());
   }
-  std::vector<SimulatedData::Column> columns;
+  std::vector<Original> originals;
   for (std::size_t i = 0; i < names.size(); ++i) {
+    const model::DataName& name = names[i];
     for (const data::ColumnPtr& column : synthesiser.columns_of(synthetic, i, Gaps::kept))
-      columns.push_back(copy_of(*column, true));
-    for (const data::ColumnPtr& column : names[i].columns) {
-      if (taken.insert(column).second) columns.push_back(copy_of(*column, false));
+      originals.push_back({.column = column, .is_simulated = true});
+    for (std::size_t place = 0; place < name.columns.size(); ++place) {
+      if (taken.insert(name.columns[place]).second)
+        originals.push_back({name.columns[place], name.is_matrix ? &name : nullptr, place});
     }
   }
+  std::vector<SimulatedData::Column> columns(originals.size());
+  parallel_for(columns.size(), threads, [&](std::size_t i) { columns[i] = copy_of(originals[i]); });
   return columns;
 }
 
@@ -78,7 +102,7 @@ SimulatedData simulate_data(const Model& model, const Data& data, const Options&
   require_finite(synthesiser, synthetic);
 
   SimulatedData simulated{.data = synthesiser.data_of(synthetic, Gaps::kept),
-                          .columns = all_columns(synthesiser, synthetic),
+                          .columns = all_columns(synthesiser, synthetic, options.threads),
                           .notes = synthesiser.notes(),
                           .seed = options.seed};
   const model::Model& lowered = synthesiser.model();

@@ -165,6 +165,7 @@ std::vector<data::ColumnPtr> Synthesiser::columns_of(const Synthetic& synthetic,
   if (!own.drawn) return {};
   const std::size_t count = std::max<std::size_t>(own.columns.size(), 1);
   std::vector<std::vector<double>> cells(count);
+  for (std::vector<double>& column : cells) column.reserve(own.drawn->size / count);
   for (std::size_t cell = 0; cell < own.drawn->size; ++cell)
     cells[cell % count].push_back(gaps == Gaps::kept && is_gap(name, cell) ? undefined
                                                                            : synthetic.cells[name][cell]);

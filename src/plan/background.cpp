@@ -14,9 +14,10 @@ namespace bmi {
 namespace {
 
 // The most numbers to draw for each part.
-constexpr std::size_t prior_budget = 2'000'000;
+constexpr std::size_t prior_budget = 1'000'000;
 constexpr std::size_t posterior_budget = 10'000'000;
-constexpr std::size_t predictive_budget = 40'000'000;
+constexpr std::size_t predictive_budget = 1'000'000;
+constexpr std::size_t testing_budget = 40'000'000;  ///< For predictions, until there are enough to test.
 
 /// A part is left out if its fewest draws would cost this many times its budget.
 constexpr std::size_t overdraft = 20;
@@ -94,7 +95,8 @@ class Gatherer {
   void add_prediction() {
     const Draws& draws = fit_.draws.columns.empty() ? background_.draws : fit_.draws;
     if (outcomes_ == 0 || draws.columns.empty()) return;
-    const std::size_t count = affordable(predictive_budget, outcomes_, fewest_draws, most_draws);
+    const std::size_t count = std::max(affordable(testing_budget, outcomes_, fewest_draws, enough_to_test),
+                                       std::min(predictive_budget / outcomes_, most_draws));
     if (count == 0) return too_large("predictions");
     Prediction prediction = posterior_predictive(model_, data_, thinned(fit_, draws, count), {}, options_);
     stop_if_asked();

@@ -58,6 +58,7 @@ void check(const Specification& specification, const Fact& fact, std::size_t cop
   Graph graph;
   Variation variation{graph, fact, copies};
   Distribution d = variation.vary(specification);
+  if (d.family->name == "ordered") d.length = fact.x.values.size();
   if (fact.is_saddle) d = with_saddles(d);
   const Expr x = variation.vary(fact.x, false);
   const auto& [inputs, at] = variation.unknowns;

@@ -363,6 +363,20 @@ def mixture(first: str, second: str, *cases: tuple[Sequence[Any], Sequence[float
     return Family("mixture", "weights", cases, mixed("density"), mixed("cdf"), mixed("ccdf"), held, parts)
 
 
+def ordered(name: str, *cases: tuple[Sequence[Any], Sequence[Sequence[float]]]) -> Family:
+    """Elements with lists for arguments are unlike. Those that share theirs gain a constant, K!."""
+    part = scalar(name)
+    are_alike = not isinstance(cases[0][0][0], list)
+
+    def density(*a: Any) -> Any:
+        x = a[-1]
+        own = ([arg if are_alike else arg[k] for arg in a[:-1]] for k in range(len(x)))
+        product = mp.fprod(part.density(*arguments, each) for arguments, each in zip(own, x, strict=True))
+        return product * (mp.factorial(len(x)) if are_alike else 1)
+
+    return Family("ordered", "", cases, density, held=part.parameters if are_alike else "", parts=[part])
+
+
 def composite() -> Iterator[Family]:
     yield truncated(
         "normal",
@@ -396,6 +410,17 @@ def composite() -> Iterator[Family]:
     )
     yield mixture("gamma", "lognormal", (([0.25, 0.75], 1e-8, 4e9, 0.4, 1e-3), [1e-40, 1.5, 1e14]))
     yield mixture("poisson", "geometric", (([0.25, 0.75], 1e-90, 1 - 1e-6), [0, 2000]))
+    yield ordered(
+        "normal",
+        ((4e9, 2.0), [[4e9 - 2e5, 4e9 + 1, 4e9 + 1.000001]]),
+        ((3e-12, 1e-12), [[-1e-7, 2e-12, 1e-7]]),
+        ((1.0, 1e30), [[1e29 * k for k in range(-90, 90)]]),  # 180! overflows.
+    )
+    yield ordered("normal", (([1e-12, 4e9, -5], [1e-12, 2, 1e30]), [[2e-12, 4e9 + 1, 1e31], [-1e-7, 3, 4]]))
+    yield ordered("cauchy", ((1.0, 1e-12), [[-1e30, 1.5, 1e30]]))
+    yield ordered("gamma", ((1e-8, 4e9), [[1e-40, 1.5, 1e14]]), ((300, 1e-12), [[1e-40, 3e-10, 1e-7]]))
+    yield ordered("gamma", (([1e-8, 300], [4e9, 1e-12]), [[1e-40, 3e-10], [1, 2]]))
+    yield ordered("beta", ((1e-6, 900), [[1e-90, 1e-3, 1 - 2**-30]]))
     yield Family(
         "ordered_logistic",
         "eta cutpoints",

@@ -10,6 +10,7 @@ bmi_layer(data
     csv/layout.cpp
     csv/records.cpp
     csv/rows.cpp
+    csv/summary_row.cpp
     csv/table.cpp
     csv/table_cells.cpp
     data.cpp

@@ -36,6 +36,8 @@ TEST_CASE("a table means the same however it was saved") {
            ",y\na,1.5\nb,-2\n",
            "#id,y\na,1.5\nb,-2\n",
            "# y,x\n1.5,0\n-2,0\n",
+           "g,y\nnone,1.5\nall,-2\n",
+           "g,y\na,1.5\n,-2\n",
            "g,y\n\"#1\",1.5\n\"Total\",-2\n",
        }) {
     INFO(std::string(text));
@@ -54,7 +56,12 @@ TEST_CASE("a table of the wrong shape is refused at its place") {
       {"g,y\n\"a,1\nb,2\n", "2:1", "quote is not closed"},
       {"g,y\n\"a,1\n\"b\",2\n", "2:1", "quote is not closed"},
       {"g,y\na,1\n#2,5\n", "3:1", "a row or a comment"},
-      {"g,y\na,1\nb,2\nTotal,3\n", "4:1", "sum the others"},
+      {"g,y\na,1\nb,2\nTotal,3\n", "4:1", "sum up the others"},
+      {"g,y\na,1\nb,2\nMean,1.5\n", "4:1", "sum up the others"},
+      {"g,y\na,1\nb,2\nAll,3\n", "4:1", "sum up the others"},
+      {"g;y\na;1\nb;2\nc;2\nOverall;1,67\n", "5:1", "sum up the others"},
+      {"g,y\na,1\nb,2\nc,4\n,7\n", "5:1", "sums of the others"},
+      {"g\ty\n\"1\"\ta\t1\n", "2:7", "row.names"},
       {"g,y\n", "1:1", "no rows"},
       {"1,2\n3,4\n", "1:1", "header"},
       {"\n\n", "0:0", "no data"},

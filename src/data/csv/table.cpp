@@ -9,6 +9,7 @@
 #include "base/spelling.hpp"
 #include "data/csv/delimiters.hpp"
 #include "data/csv/layout.hpp"
+#include "data/csv/summary_row.hpp"
 #include "data/csv/table_cells.hpp"
 #include "data/text.hpp"
 
@@ -135,20 +136,15 @@ class Table {
          "for a row, put that cell in double quotes; for a comment, put a space after the '#'");
   }
 
-  /// A spreadsheet's last row of sums would pass for one more observation.
   void refuse_totals() const {
-    const Record last = rows_.record(rows() - 1);
-    std::size_t column = 0;
-    while (column + 1 < columns() && layout_.text.field(last, column).text.empty()) ++column;
-    const Field label = layout_.text.field(last, column);
-    std::string word = lower_case(label.text);
-    if (word.ends_with(':')) word.pop_back();
-    if (label.is_quoted || (word != "total" && word != "totals" && word != "grand total" && word != "sum"))
-      return;
-    for (std::size_t row = 0; row + 1 < rows(); ++row) {
-      if (field(row, column).text == label.text) return;
+    const auto cell = [&](std::size_t row, std::size_t column) { return field(row, column); };
+    const std::optional<Field> label = find_summary_row(rows(), columns(), cell);
+    if (!label) return;
+    if (label->text.empty()) {
+      fail(span(*label), "the last row has no label, and holds the sums of the others",
+           "remove it or start it with '# '; if it is an observation, write NA in that cell");
     }
-    fail(span(label), format("the last row, {}, seems to sum the others", in_quotes(label.text)),
+    fail(span(*label), format("the last row, {}, seems to sum up the others", in_quotes(label->text)),
          "remove it or start it with '# '; if it is an observation, put that cell in double quotes");
   }
 
@@ -174,6 +170,9 @@ class Table {
                    "and no thousands separators"
                  : "name every column, and quote text that holds the separator";
     }
+    if (is_long && against_header && record.width() == expected + 1 &&
+        layout_.text.field(record, 0).text == "1")
+      hint += "; if R wrote row names, add a header for them or write with row.names = FALSE";
     Span where = span(record);
     where.begin = is_long ? record.starts[expected] : where.end;
     fail(where,

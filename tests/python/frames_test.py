@@ -180,6 +180,27 @@ class DataTest(unittest.TestCase):
             with self.assertRaisesRegex(bmi.InputError, "a level that no row has"):
                 bmi.Model(text).run({"y": y[:2]})
 
+    def test_a_frame_for_a_matrix_is_predicted_by_its_headers(self) -> None:
+        model = bmi.Model("data X, y\nb[cols(X)] ~ normal(0, 1000)\ny ~ normal(X @ b, 0.001)")
+        for frame in (pd.DataFrame, pl.DataFrame):
+            fit = model.run({"X": frame({"one": [1, 1, 1], "x": [0, 1, 2]}), "y": [5, 7, 9]})
+            new = {"X": frame({"x": [10, 20], "one": [1, 1]})}
+            for rows in (new, bmi.Data(new)):
+                self.assertAlmostEqual(fit.predict(on=rows)["y[2]"].mean, 45, places=1)
+            with self.assertRaisesRegex(bmi.InputError, "fitted with one, x"):
+                fit.predict(on={"X": frame({"x": [10, 20], "z": [1, 1]})})
+
+    def test_midnight_is_one_level_whatever_other_times_there_are(self) -> None:
+        times = pd.to_datetime(["2024-02-01 00:00", "2024-02-01 12:00", "2024-02-02 00:00"])
+        model = bmi.Model("data g, y\nm[g] ~ normal(0, 100)\ny ~ normal(m[g], 0.001)")
+        for fitted, new in (([0, 1, 2], [2]), ([0, 2], [2, 1])):
+            fit = model.run({"g": times[fitted], "y": np.array(Y)[fitted]})
+            self.assertAlmostEqual(fit.predict(on={"g": times[new]}).quantities[0].mean, 4, places=2)
+
+    def test_polars_keeps_nanoseconds_and_long_integers_apart(self) -> None:
+        for g in (pl.Series(np.array([1, 2, 3], "datetime64[ns]")), pl.Series([1, 2, 3], dtype=pl.Int128)):
+            self.assertEqual(len(BY_GROUP.run({"g": g, "y": Y}).quantities), 3)
+
     def test_a_group_is_found_by_its_cell(self) -> None:
         days = pd.to_datetime(["2024-02-01", "2024-02-02", None])
         times = days + pd.to_timedelta([0, 1, 0], "h")

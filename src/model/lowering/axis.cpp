@@ -24,6 +24,16 @@ std::string describe(const Axis& axis) {
   return {};
 }
 
+/// A column of times leaves midnight out if all its cells are at midnight, so a day has two spellings. Empty
+/// for any other label.
+std::string other_spelling(const std::string& label) {
+  constexpr std::size_t date_length = 10;
+  constexpr std::string_view midnight = " 00:00:00";
+  if (label.size() < date_length || label[4] != '-' || label[7] != '-') return {};
+  if (label.size() == date_length) return label + std::string(midnight);
+  return std::string_view(label).substr(date_length) == midnight ? label.substr(0, date_length) : "";
+}
+
 }  // namespace
 
 Levels::Levels(std::vector<std::string> names, std::vector<double> numbers, std::string source, Kind kind)
@@ -72,6 +82,9 @@ Positions Levels::codes_of(const Levels& other) const {
       codes[i] = named->second;
     } else if (const auto valued = by_number_.find(other.numbers_[i]); valued != by_number_.end()) {
       codes[i] = valued->second;
+    } else if (const std::string day = other_spelling(other.names()[i]);
+               !day.empty() && by_name_.contains(day)) {
+      codes[i] = by_name_.at(day);
     }
   }
   return codes;

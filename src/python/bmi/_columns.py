@@ -51,6 +51,11 @@ def column_of(value: Any, name: str) -> Column:
         raise InputError(f"{name!r} holds {contents}, which are neither numbers nor labels", hint) from None
 
 
+def headers_of(value: Any) -> list[str]:
+    """Those of a frame that is given as a matrix; else none."""
+    return [str(header) for header in getattr(value, "columns", ())]
+
+
 def is_vector(column: Column) -> bool:
     return isinstance(column, tuple) or (isinstance(column, np.ndarray) and column.ndim == 1)
 
@@ -106,7 +111,10 @@ def _from_pandas(series: Any) -> Column:
 
 def _from_polars(series: Any, polars: Any) -> Column:
     dtype = series.dtype
-    if dtype.is_float() or dtype.is_integer() or dtype == polars.Boolean:
+    if dtype == polars.Datetime and dtype.time_zone is None:
+        return _from_array(series.to_numpy())  # Python's own times have no nanoseconds.
+    is_too_wide = str(dtype).endswith("128")  # For NumPy.
+    if dtype.is_float() or (dtype.is_integer() and not is_too_wide) or dtype == polars.Boolean:
         if series.null_count() == 0:
             return _from_array(series.to_numpy())
         return _from_array(series.fill_null(strategy="zero").to_numpy(), series.is_null().to_numpy())

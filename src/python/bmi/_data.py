@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from ._columns import Column, column_of
+from ._columns import Column, column_of, headers_of
 from ._errors import InputError
 from ._files import FilePath, read_file
 from ._snapshot import Part
@@ -29,6 +29,7 @@ class Columns(NamedTuple):
     headers: list[str]
     convert: Callable[[int], Column]
     rows: int | None  # A dict has none.
+    inner_headers: Callable[[int], list[str]] = lambda _: []  # Of a frame that is one of a dict's values.
 
 
 class Data(Stored):
@@ -108,7 +109,12 @@ def _iconv_name(encoding: str) -> str:
 def _columns_in(source: Any) -> Columns:
     def columns(keys: Iterable[Any], cells: Callable[[int], Any], rows: int | None) -> Columns:
         headers = [str(key) for key in keys]
-        return Columns(headers, lambda place: column_of(cells(place), headers[place]), rows)
+        return Columns(
+            headers,
+            lambda place: column_of(cells(place), headers[place]),
+            rows,
+            lambda place: headers_of(cells(place)),
+        )
 
     if isinstance(source, Mapping):
         return columns(source, list(source.values()).__getitem__, None)

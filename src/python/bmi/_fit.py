@@ -118,6 +118,8 @@ class Fit(_Answer):
         """The outcomes of new rows, or else those of the fitted rows, with checks of the model."""
         keywords = self._keywords | keywords_of(options, PredictOptions)
         rows = None if on is None else self.model._reader.snapshot(on, keywords.get("threads", 0))
+        if rows is not None:
+            rows.align_with(self._snapshot)
         native, texts = self._predict(rows, keywords, with_draws=False)
         prediction = Prediction(native, texts, self, rows, lasting(keywords))
         if self.trusted and not prediction.trusted:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ._columns import Column, column_of, is_vector, length_of
+from ._columns import Column, column_of, headers_of, is_vector, length_of
 from ._data import Columns, Data, DataLike
 from ._errors import InputError
 from ._files import FilePath, read_file
@@ -54,7 +54,14 @@ class Reader:
             # Thousands of small dicts may come this way, so it is kept short.
             for name, value in data.items():
                 if name in self._keys:
-                    parts.append(("value", name, snapshot.hold(name, column_of(value, name), borrow)))
+                    parts.append(
+                        (
+                            "value",
+                            name,
+                            snapshot.hold(name, column_of(value, name), borrow),
+                            headers_of(value),
+                        )
+                    )
                 elif self._optional:
                     self._warn_if_misspelt(str(name), data)
             return snapshot
@@ -114,7 +121,7 @@ class Reader:
             if self._patterns and is_vector(column) and (key in self._headers or key not in self._names):
                 tables.setdefault(length_of(column), []).append((key, column))
             else:
-                parts.append(("value", key, column))
+                parts.append(("value", key, column, source.inner_headers(place)))
         return parts + [("frame", "the dict", columns) for columns in tables.values()]
 
 

@@ -11,7 +11,7 @@ from ._errors import InputError
 # One of these, which are in users' pickles:
 #   ("file", name, contents, read options)
 #   ("frame", name, [(header, column), ...])
-#   ("value", name, column)
+#   ("value", name, column), and then perhaps the headers of the frame that it was
 #   ("group", columns, number), which keeps one group of the parts before it
 Part: TypeAlias = tuple[Any, ...]
 
@@ -58,6 +58,26 @@ class Snapshot:
                 for number, native in enumerate(natives)
             ],
         )
+
+    def align_with(self, fitted: "Snapshot") -> None:
+        """Orders the columns of each frame that was given as a matrix as the fitted one had them."""
+        wanted = fitted._matrix_headers()
+        found = self._matrix_headers()
+        for place, part in enumerate(self._parts):
+            if part[0] != "value":
+                continue
+            name, old, new = part[1], wanted.get(part[1], []), found.get(part[1], [])
+            if old == new or set(old).isdisjoint(new):
+                continue
+            if sorted(old) != sorted(new) or len(set(old)) < len(old) or not isinstance(part[2], np.ndarray):
+                raise InputError(
+                    f"{name!r} has the columns {', '.join(new)}, but was fitted with {', '.join(old)}",
+                    "give the same columns, in the same order",
+                )
+            self._parts[place] = ("value", name, part[2].take([new.index(each) for each in old], axis=1), old)
+
+    def _matrix_headers(self) -> dict[str, list[str]]:
+        return {part[1]: part[3] for part in self._parts if part[0] == "value" and len(part) > 3}
 
     def _build(self) -> _core.Data:
         data = _core.Data()

@@ -82,6 +82,7 @@ void censor(Site& site, const Outcome& outcome, DataName& status, const Statuses
   for (const std::int32_t cell : outcome.names.place_of) source[cell] = next++;
   status.drawn = graph::gather(graph::concat(std::array{before, seen}), std::move(source), before->shape);
   status.drawn_labels = status.given_labels;
+  status.is_told_by_condition = !status.given_labels.empty();
 }
 
 }  // namespace

@@ -110,6 +110,19 @@ TEST_CASE("a stop leaves the replicates that were finished, and no pass") {
   CHECK(result.replicates == 5);
 }
 
+TEST_CASE("every simulated data set has the label that the model compares with") {
+  for (const char* likelihood : {"(said == \"yes\") ~ bernoulli(p)",
+                                 "t ~ censored(exponential(p), upper = if(said == \"yes\", inf, t))"}) {
+    Data data;
+    data.set("said", std::vector<std::string>{"yes", "no", "no", "no"});
+    data.set("t", std::vector<double>{1, 2, 1, 3});
+    const Model model = Model::compile(std::string("data said, t\np ~ beta(1, 1)\n") + likelihood);
+    const Calibration result = calibrate(model, data, {.draws = 100}, {.replicates = 30});
+    CHECK(result.failures.empty());
+    CHECK(result.passed);
+  }
+}
+
 TEST_CASE("priors are drawn where they and those above them are proper") {
   const Model model = Model::compile(
       "data y = 1\nm ~ flat()\ns ~ exponential(2)\nt ~ normal(m, s)\ny ~ normal(t, 1)\n"

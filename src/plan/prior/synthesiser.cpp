@@ -96,10 +96,14 @@ Synthesiser::Pattern Synthesiser::pattern_of(const model::DataName& name) {
   Pattern pattern{.has_gaps = has_any && std::ranges::any_of(given, is_missing)};
   if (pattern.has_gaps)
     notes_.push_back(format("The cells of {} that are missing stay so.", name.given.name));
-  if (!name.gives_levels) return pattern;
+  // A fit refuses a comparison with a label that never occurs, as a slip.
+  const bool is_compared = name.is_told_by_condition && name.given_labels.size() == 2;
+  if (!name.gives_levels && !is_compared) return pattern;
   std::ranges::remove_copy_if(given, std::inserter(pattern.levels, pattern.levels.end()), is_missing);
-  notes_.push_back(format("Since {} gives an axis its levels, only data sets that have them all are drawn.",
-                          name.given.name));
+  notes_.push_back(
+      is_compared ? format("Only data sets in which {} has both its labels are drawn.", name.given.name)
+                  : format("Since {} gives an axis its levels, only data sets that have them all are drawn.",
+                           name.given.name));
   return pattern;
 }
 

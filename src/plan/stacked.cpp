@@ -57,8 +57,11 @@ std::optional<Plan> plan_stacked(const Problem& problem, Plan (*choose)(const Pr
   plan.rewrites.insert(plan.rewrites.begin(), {rewrite::stacking, names, "treats " + what});
   for (Rewrite& rewrite : plan.rewrites) rewrite.variables = stacked->as_written(rewrite.variables);
   plan.run = [stacked, what, run = std::move(plan.run)](Fit& fit) {
-    fit.notes.push_back(format("The rewrite 'stacking' treated {}.", what));
+    // Afterwards, since a fit that is made afresh drops the notes of its first attempt.
+    const auto place = std::ssize(stacked->stacking.model.notes);
     run(fit);
+    fit.notes.insert(fit.notes.begin() + std::min(place, std::ssize(fit.notes)),
+                     format("The rewrite 'stacking' treated {}.", what));
   };
   return plan;
 }

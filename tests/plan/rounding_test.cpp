@@ -1,3 +1,4 @@
+#include "base/format.hpp"
 #include "tests/plan/fitting.hpp"
 
 namespace bmi::test {
@@ -23,6 +24,14 @@ TEST_CASE("a huge shape keeps its digits in a regression, and in groups") {
   // A beta's squared relative errors count p / (1 - p) each.
   const double rate = 1e-18 / 2 * (1.0 / 15 + 1.0 / 7 + 9.0 / 3 + 9.0);
   check_mean(fit(close + "y / 16 ~ beta(k * x / 16, k * (1 - x / 16))"), "k", 2 / rate);
+}
+
+TEST_CASE("a fit that is made afresh still says that it was stacked") {
+  std::string model = "x = 1..70\ndata y = x * (1 + 1e-9 * sin(x))\nk ~ log_flat()\na ~ normal(1, 1)\n";
+  for (int i = 1; i <= 70; ++i) model += format("y[{0}] ~ gamma(k, mean = a * x[{0}])\n", i);
+  const Fit result = fit(model);
+  CHECK(mentions(result.notes, "slower formula"));
+  CHECK(mentions(result.notes, "'stacking'"));
 }
 
 TEST_CASE("a maximum at a huge shape keeps its digits, and so does its standard error") {

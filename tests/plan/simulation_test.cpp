@@ -91,6 +91,12 @@ TEST_CASE("an event that was never drawn is not passed off as impossible") {
   CHECK_FALSE(mentions(simulate(hierarchy + "report r = x[1] > 1").notes, "same value"));
 }
 
+TEST_CASE("a rare event is not mistaken for a heavy tail") {
+  const Fit result = fit("x ~ normal(0, 1)\ny ~ normal(0, 1)\nreport rare = x * y > 9");
+  CHECK(result.quantity("rare").mean > 0);
+  CHECK(result.warnings.empty());
+}
+
 TEST_CASE("bounded priors of greatest entropy have their moments") {
   const std::string unrelated = "unrelated ~ cauchy(0, 1)\n";
   const Fit result = simulate(

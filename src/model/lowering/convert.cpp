@@ -110,7 +110,8 @@ Value recode(const Scope& at, Value value, const Coded& labels, const Levels& le
 void require_array(const Value& value, Span where) {
   if (!value.distribution) return;
   fail(where, format("{} is a distribution, and a value is needed here", value.distribution->family->name),
-       "give a name this distribution with '~', or use log_density(d, x), cdf(d, x) or quantile(d, p)");
+       "give a name this distribution with '~', or use log_density(d, x), cdf(d, x) or quantile(d, p); "
+       "to blend two, write mixture([w, 1 - w], d1, d2)");
 }
 
 Value numeric(const Scope& at, Value value, Span where) {

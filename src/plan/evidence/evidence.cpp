@@ -56,8 +56,10 @@ const model::Site* find_unnormalised_prior(const model::Model& model) {
 void require_evidence(const model::Model& model, Method method) {
   if (const model::Site* site = find_unnormalised_prior(model)) {
     fail(site->where,
-         format("there is no evidence, because the prior of {} is improper, or its total mass is unknown",
-                site->name),
+         format("there is no evidence, because the prior of {} {}", site->name,
+                dist::is_normalised(site->distribution)
+                    ? "reaches values at which a later statement is undefined"
+                    : "is improper, or its total mass is unknown"),
          format("give {} a proper prior that keeps to the values that its uses allow", site->name));
   }
   if (method == Method::map || method == Method::mle)

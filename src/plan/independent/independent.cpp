@@ -93,7 +93,7 @@ void fill_gaps(Quantity& quantity, const Quantity& estimate) {
 
 bool is_dominated(std::span<const double> draws, const Quantity& estimate) {
   const double limit = estimate.sd * std::sqrt(dominant_share * static_cast<double>(draws.size()));
-  return estimate.sd > 0 &&
+  return estimate.sd > 0 && !estimate.is_condition &&
          std::ranges::any_of(draws, [&](double x) { return std::abs(x - estimate.mean) > limit; });
 }
 

@@ -43,6 +43,7 @@ bmi_layer(plan
     markov/carrying.cpp
     markov/chains.cpp
     markov/checks.cpp
+    markov/drift.cpp
     markov/markov.cpp
     markov/pilot.cpp
     markov/run.cpp

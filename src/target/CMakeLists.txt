@@ -5,6 +5,7 @@ bmi_layer(target
     costly_centring.cpp
     curvature.cpp
     density.cpp
+    edges.cpp
     feasible.cpp
     improper.cpp
     interval.cpp
@@ -21,6 +22,7 @@ bmi_layer(target
     sums/order.cpp
     sums/small_matrices.cpp
     sums/strands.cpp
+    tails/combinations.cpp
     tails/cone.cpp
     tails/design.cpp
     tails/exact_fit.cpp
@@ -28,6 +30,7 @@ bmi_layer(target
     tails/layers.cpp
     tails/rays.cpp
     tails/ridge.cpp
+    tails/shifts.cpp
     tails/terms.cpp
     target.cpp
     total.cpp

@@ -8,6 +8,7 @@
 #include "target/tails/exact_fit.hpp"
 #include "target/tails/flat_priors.hpp"
 #include "target/tails/layers.hpp"
+#include "target/tails/shifts.hpp"
 #include "target/tails/terms.hpp"
 
 namespace bmi::target {
@@ -77,6 +78,7 @@ void require_proper_limits(const model::Model& model) {
   require_no_vanishing_layer(target, start, rays);
   require_no_exact_fit(model, target.values_at(start));
   require_proper_tails(target, start, false);
+  require_no_free_shift(model, target.values_at(start));
 }
 
 }  // namespace bmi::target

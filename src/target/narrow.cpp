@@ -79,7 +79,8 @@ class Narrowing {
   }
 
   void apply(const model::Site& site) {
-    if (site.role == model::Site::Role::factor) return;
+    if (site.role == model::Site::Role::factor)
+      return require_guard_of(site.log_density, {&site, "this factor is finite nowhere else", true});
     for (const dist::Requirement& need : dist::requirements(site.distribution)) {
       require(need.holds, {&site, need.description});
     }
@@ -131,6 +132,13 @@ class Narrowing {
       const Expr slack = holds->args[1] - holds->args[0];
       if (slack->range.lower < 0) require_non_negative(slack, cause);
     }
+  }
+
+  /// As in log_density(weibull(k, s), y - threshold).
+  void require_guard_of(Expr term, const Cause& cause) {
+    while (term->op == graph::Op::reshape || term->op == graph::Op::sum_last) term = term->args[0];
+    if (is_call(term, Fn::select) && graph::uniform_value(term->args[2]) == -infinity)
+      require(term->args[0], cause);
   }
 
   void require_non_negative(Expr slack, const Cause& cause) {

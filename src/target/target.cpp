@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "graph/build.hpp"
 #include "graph/ops.hpp"
 #include "graph/scan.hpp"
+#include "target/edges.hpp"
 #include "target/narrow.hpp"
 #include "target/whole.hpp"
 
@@ -36,7 +38,13 @@ Target::Target(const model::Model& model, bool centre_hierarchies, const model::
         format("The rewrite 'centring' chose how far to centre each element of {}.", join(centred)));
   }
   in_coordinates_ = substitution(definitions);
-  programs_ = std::make_shared<DensityPrograms>(log_density(in_coordinates_), inputs(), blocks_.size());
+  Total density = log_density(in_coordinates_);
+  if (const Expr has_left = leaves_support(model, stated ? *stated : model)) {
+    const Expr is_undefined = not_equal(density.value, density.value);
+    density.value =
+        select(logical_and(in_coordinates_(has_left), is_undefined), -graph::infinity, density.value);
+  }
+  programs_ = std::make_shared<DensityPrograms>(density, inputs(), blocks_.size());
 }
 
 void Target::add_block(const model::Site& site, const dist::Support& support, bool may_centre) {

@@ -131,6 +131,45 @@ TEST_CASE("a curved ridge is refused") {
   check_accepted(with("a ~ flat()\nb ~ logistic(0, 1)", "a * exp(b / 2)"));
 }
 
+TEST_CASE("a shift that takes layers along, or leaves a bound, is refused") {
+  const std::string counts = "data k = [3, 0, 5, 2, 4, 1], g = [1, 1, 2, 2, 3, 3]\ns ~ half_normal(1)\n";
+  const std::string layer = "m ~ flat()\nu[g] ~ student_t(4, m, s)\nk ~ poisson(exp(a + u[g]))";
+  check_refused(counts + "a ~ flat()\n" + layer, "a, m and u can shift together");
+  check_accepted(counts + "a ~ normal(0, 1e12)\n" + layer);
+  check_accepted(counts + "a ~ flat()\nu[g] ~ normal(0, 1e12 * s)\nk ~ poisson(exp(a + u[g]))");
+  check_refused(counts + "m ~ flat()\nu[g] ~ normal(m, s)\nk ~ binomial(6, inv_logit(u[g] - u[1]))",
+                "m and u");
+  check_refused(counts +
+                    "a ~ flat()\nl[1] ~ flat()\nfor t in 2..6 { l[t] ~ normal(l[t-1], s) }\n"
+                    "k ~ poisson(exp(a + l))",
+                "a and l can shift");
+  check_refused(
+      "data k = floor(2 + sin(1..600))\na ~ flat()\nm ~ flat()\nu[1..600] ~ normal(m, 1)\n"
+      "k ~ poisson(exp(a + u))",
+      "a, m and u");
+
+  const std::string positive = "data y = [1, 2]\na ~ flat(lower = 0)\nb ~ flat(lower = 0)\n";
+  check_refused(positive + "y ~ logistic(a - b, 1)", "a and b can shift");
+  check_accepted(positive + "y ~ logistic(a + b, 1)");
+  check_refused("data y = [3, 4]\na ~ flat()\nb ~ log_flat()\ny ~ poisson(exp(a) * b^2)", "together");
+}
+
+TEST_CASE("flat cutpoints leave no room for a flat intercept") {
+  const std::string answers = "data y = [1, 2, 3, 1, 3, 2], x = [1, 2, 3, 4, 5, 6]\nb ~ flat()\n";
+  for (const std::string cuts : {"c[1..2] ~ flat()\n", "c[1..2] ~ ordered(flat())\n"}) {
+    check_refused(answers + cuts + "a ~ flat()\ny ~ ordered_logistic(a + b * x, c)", "c and a");
+    check_accepted(answers + cuts + "y ~ ordered_logistic(b * x, c)");
+  }
+}
+
+TEST_CASE("a ridge that no test can prove endless is given up on at once") {
+  const Fit result =
+      fit("data y = [1.2, 2.9, 2.2]\na ~ flat(lower = 0)\nb ~ flat()\ny ~ normal(a - b^2, 0.3)");
+  CHECK(!result.trusted);
+  CHECK(mentions(result.warnings, "may be improper"));
+  CHECK(result.draws.per_chain <= 1000);
+}
+
 TEST_CASE("a likelihood that is truncated at both ends does not pin its scale") {
   check_refused("data y = [1.2, 1.9, 2.4]\ns ~ log_flat()\ny ~ truncated(normal(2, s), lower = 1, upper = 3)",
                 "extreme values of s");

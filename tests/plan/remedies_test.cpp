@@ -61,6 +61,45 @@ TEST_CASE("a random walk takes over where walls shape the posterior") {
   check_mean(result, "d", 0.01);
 }
 
+TEST_CASE("a density that is written out may end where a log or a root does") {
+  // Each makes the squared radius beta(1, 3).
+  const std::string plane = "x ~ uniform(-2, 2)\ny ~ uniform(-2, 2)\nreport r = x^2 + y^2\nfactor ";
+  for (const char* density : {"2 * log1p(-r)", "4 * log(sqrt(1 - r))", "8 * log((1 - r)^0.25)"}) {
+    const Fit result = fit(plane + density, {.method = Method::nuts});
+    check_mean(result, "r", 0.25);
+    CHECK(mentions(result.notes, "turned back"));
+  }
+}
+
+TEST_CASE("either side of a conflict between heavy tails may be the outlier, in one group of many") {
+  const Fit result =
+      fit("data y = concat(60, zeros(29))\nm[1..30] ~ student_t(5, 0, 0.5)\ny ~ student_t(5, m, 0.4)\n"
+          "report follows_data = m[1] > 30");
+  // Far apart, the masses are as the other's tail, which is its scale to the power of df.
+  check_mean(result, "follows_data", 1 / (1 + std::pow(0.4 / 0.5, 5)));
+}
+
+TEST_CASE("a threshold inside a factor gets a bound, and not a wall") {
+  // Given the rate, the gap below the least outcome is exponential, and the rate is gamma(4, 1 + 6).
+  const Fit result =
+      fit("data y = [3, 4, 5, 6]\nthreshold ~ flat()\nrate ~ exponential(1)\n"
+          "factor log_density(exponential(rate), y - threshold)",
+          {.method = Method::nuts});
+  check_mean(result, "rate", 4.0 / 7);
+  CHECK(!mentions(result.notes, "turned back"));
+}
+
+TEST_CASE("a needle is found among many parameters, though another has taken up its signal") {
+  // A source by the first sensor explains its reading. A bias would too, at odds of about exp(-14).
+  const Fit result =
+      fit("data at = [50, 10, 30, 70, 90, 20], y = [5, 0.1, -0.2, 0, 0.3, -0.1]\n"
+          "bias[1..6] ~ logistic(0, 0.2)\nsource ~ uniform(0, 100)\npower ~ normal(5, 0.1)\n"
+          "y ~ student_t(20, bias + power * exp(-((at - source) / 0.02)^2), 0.2)\n"
+          "report is_near = abs(source - 50) < 0.02");
+  CHECK(result.trusted);
+  CHECK(result.quantity("is_near").mean > 0.99);
+}
+
 TEST_CASE("chains that hop between spikes and slabs need no other remedy") {
   const Fit result =
       fit("data y = [0.1, 1, 2, 3]\nb[1..4] ~ mixture([0.5, 0.5], normal(0, 0.01), normal(0, 2))\n"

@@ -10,11 +10,13 @@
 #include "plan/evidence/sampled_evidence.hpp"
 #include "plan/markov/chains.hpp"
 #include "plan/markov/checks.hpp"
+#include "plan/markov/drift.hpp"
 #include "plan/markov/pilot.hpp"
 #include "plan/modes/modes.hpp"
 #include "plan/options.hpp"
 #include "sample/independence.hpp"
 #include "target/improper.hpp"
+#include "target/tails/rays.hpp"
 
 namespace bmi::plan {
 namespace {
@@ -26,6 +28,10 @@ constexpr std::size_t max_length = 1'000'000;
 /// Chains of this length that are each worth only so many independent draws are not mixing at all.
 constexpr std::size_t patience = 16'000;
 constexpr double stalled_ess_per_chain = 4;
+
+/// If warm-up averaged so many gradients for a draw, the chains are looked at after only so many draws.
+constexpr std::size_t laboured_steps = 100;
+constexpr std::size_t early_draws = 50;
 
 struct Caution {
   double target_accept;
@@ -69,7 +75,11 @@ class Run {
   void draw_until_sound() {
     std::unique_ptr<sample::Sampler> sampler = pilot_.launch();
     if (answer_rounding(rounding_at(target_, sampler->positions(), method_ == Method::nuts))) return;
-    start_first(std::move(sampler));
+    if (!is_laboured(*sampler)) {
+      start_first(std::move(sampler));
+    } else if (gives_up_early(std::move(sampler))) {
+      return;
+    }
     for (bool is_first = true;; is_first = false) {
       const Mixing mixing = check();
       if (problem_.deadline.is_cancelled()) return conclude(mixing, "");
@@ -78,6 +88,7 @@ class Run {
         target::require_proper_limits(problem_.model);
       if (answer_rounding(rounding)) return;
       if (rounding == Rounding::ruinous) return conclude(mixing, std::string(ruinous_rounding));
+      if (const std::string drift = describe_drift(mixing); !drift.empty()) return conclude(mixing, drift);
       if (independence_ && !mixing.passes()) {
         return_to_nuts("their draws failed the checks");
         continue;
@@ -118,6 +129,27 @@ class Run {
     chains_->extend_to(first_length());
     if (independence_ && independence_->is_in_doubt())
       return_to_nuts("they fitted part of the posterior badly");
+  }
+
+  /// Whether warm-up took such long trajectories as an improper posterior would call for.
+  bool is_laboured(const sample::Sampler& sampler) const {
+    const auto draws = static_cast<std::size_t>(options_.chains) * pilot_.warmup_draws();
+    return method_ == Method::nuts && draws > 0 && sampler.evaluations() > laboured_steps * draws &&
+           std::ranges::any_of(target_.blocks(), target::has_improper_prior);
+  }
+
+  /// As `start`, but it concludes after a few draws if they have drifted.
+  bool gives_up_early(std::unique_ptr<sample::Sampler> sampler) {
+    chains_.emplace(problem_, target_, readout_, method_, std::move(sampler));
+    chains_->extend_to(std::min(early_draws, first_length()));
+    const Mixing mixing = check();
+    const std::string drift = options_.draws ? "" : describe_drift(mixing);
+    if (drift.empty()) {
+      chains_->extend_to(first_length());
+    } else {
+      conclude(mixing, drift);
+    }
+    return !drift.empty();
   }
 
   void return_to_nuts(std::string_view why) {
@@ -167,6 +199,17 @@ class Run {
   bool answer_rounding(Rounding rounding) {
     return rounding != Rounding::slight && !problem_.deadline.has_passed() &&
            refit_with_saddles(problem_, fit_);
+  }
+
+  /// Why no remedy would help, if the chains have wandered off along a ridge with no end; else empty.
+  std::string describe_drift(const Mixing& mixing) const {
+    if (method_ != Method::nuts || !mixing.is_unsettled()) return {};
+    const model::Site* site = find_endless_ridge(problem_, target_, *chains_);
+    if (!site) return {};
+    return format(
+        "The posterior may be improper: other parameters can make up for any value of {0}, however far out. "
+        "Give {0} a proper prior, or drop one of the parameters that offset one another.",
+        site->name);
   }
 
   bool answer_modes(const Mixing& mixing) {

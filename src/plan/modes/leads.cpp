@@ -14,13 +14,47 @@ using target::Point;
 constexpr std::size_t most_rows = 16;
 constexpr std::size_t most_leads = 64;
 
+/// So many rows are followed of those that lie over so many scales out.
+constexpr std::size_t most_outliers = 8;
+constexpr double outlying = 8;
+
 /// So much of the whole density holds the coordinates that a part leaves free.
 constexpr double share_of_whole = 1e-3;
 
-bool has_heavy_tails(const model::Site& site) {
-  if (site.role != model::Site::Role::observed) return false;
+bool is_cauchy_or_t(const dist::Distribution& d) {
+  return d.family->name == "cauchy" || d.family->name == "student_t";
+}
+
+bool leads_by_every_row(const model::Site& site) {
   const dist::Distribution& d = site.distribution;
-  return d.family->name == "cauchy" || (d.family->name == "student_t" && d.args[0]->range.upper <= 2);
+  if (site.role != model::Site::Role::observed || !is_cauchy_or_t(d)) return false;
+  return site.log_density->size <= most_rows && (d.family->name == "cauchy" || d.args[0]->range.upper <= 2);
+}
+
+/// The log densities of the rows of any Cauchy or t that lie farthest out at `typical`, priors' included.
+/// Where a prior and an outcome conflict, either may be the outlier, and each choice is a mode.
+std::vector<Expr> outliers_of(target::Target& target, const Point& typical) {
+  std::vector<Expr> densities;
+  std::vector<Expr> distances;
+  for (const model::Site& site : target.model().sites) {
+    if (site.role == model::Site::Role::factor || !is_cauchy_or_t(site.distribution)) continue;
+    if (site.log_density->size > most_rows * typical.size() || leads_by_every_row(site)) continue;
+    const auto form = dist::location_scale(site.distribution);
+    const Expr distance = abs(site.value - form->location) / form->scale;
+    if (distance->size != site.log_density->size) continue;
+    densities.push_back(site.log_density);
+    distances.push_back(distance);
+  }
+  if (densities.empty()) return {};
+  exec::Machine machine = target.machine(target.compile(distances));
+  const Point found = target::run_on(machine, typical, target::total_size(distances));
+
+  Positions rows = graph::tabulate(found.size(), std::identity{});
+  std::erase_if(rows, [&](std::int32_t row) { return !(found[row] > outlying); });
+  if (rows.empty()) return {};
+  std::ranges::stable_sort(rows, std::greater{}, [&](std::int32_t row) { return found[row]; });
+  rows.resize(std::min(rows.size(), most_outliers));
+  return {gather(graph::concat(densities), rows, {rows.size()})};
 }
 
 /// The log densities that are alternatives to one another, in the model's unknowns.
@@ -36,7 +70,7 @@ std::vector<Expr> parts_of(const model::Model& model) {
   std::vector<Expr> densities;
   std::vector<Expr> factors;
   for (const model::Site& site : model.sites) {
-    if (has_heavy_tails(site)) add(site.log_density);
+    if (leads_by_every_row(site)) add(site.log_density);
     densities.push_back(site.log_density);
     if (site.role == model::Site::Role::factor) factors.push_back(site.log_density);
   }
@@ -52,7 +86,8 @@ std::vector<Expr> parts_of(const model::Model& model) {
 }  // namespace
 
 std::vector<Point> leads_to_modes(target::Target& target, const Point& typical, std::uint64_t seed) {
-  const std::vector<Expr> parts = parts_of(target.model());
+  std::vector<Expr> parts = parts_of(target.model());
+  std::ranges::copy(outliers_of(target, typical), std::back_inserter(parts));
   if (parts.empty()) return {};
   const Expr all = target.in_coordinates(graph::concat(parts));
   const Expr chosen = all->graph->input(all->shape);

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
 #include "base/diagnostic.hpp"
 #include "graph/build.hpp"
 #include "graph/differentiate.hpp"
-#include "graph/traits.hpp"
 #include "graph/traverse.hpp"
 #include "target/tails/basis.hpp"
+#include "target/tails/combinations.hpp"
 #include "target/tails/cone.hpp"
 #include "target/tails/ridge.hpp"
 #include "target/tails/terms.hpp"
@@ -49,29 +48,6 @@ struct Flats {
   std::vector<const Site*> sites;   ///< Of each element.
   std::vector<std::size_t> places;  ///< Of each element, among the values of all the unknowns.
 };
-
-/// The linear combinations of `unknowns` through which alone the density depends on them.
-std::vector<Expr> combinations_of(const model::Model& model, std::span<const Expr> unknowns) {
-  const std::vector<Expr> roots = Terms::log_densities_of(model);
-  std::unordered_set<Expr> linear;
-  std::unordered_set<Expr> curved;
-  std::unordered_set<Expr> exposed;
-  std::vector<Expr> combinations;
-  const auto expose = [&](Expr node) {
-    if (linear.contains(node) && exposed.insert(node).second) combinations.push_back(node);
-  };
-  for (const Expr node : graph::dependents(roots, unknowns)) {
-    const bool is_linear = node->op == graph::Op::input || is_known_combination(node);
-    if (is_linear && std::ranges::none_of(node->args, [&](Expr arg) { return curved.contains(arg); })) {
-      linear.insert(node);
-    } else {
-      curved.insert(node);
-      std::ranges::for_each(node->args, expose);
-    }
-  }
-  std::ranges::for_each(roots, expose);
-  return combinations;
-}
 
 /// The density's slopes in the elements of some combinations, as if each could be set at will.
 class Slopes {
@@ -139,12 +115,6 @@ std::vector<Leeway> leeway_of(Slopes& slopes, const Positions& baselines) {
   return leeway;
 }
 
-std::optional<Design> design_of(Expr combinations, const Flats& flats) {
-  const auto form = graph::affine_form(combinations, flats.unknowns, Design::most_entries);
-  if (!form || form->coefficients->varies) return {};
-  return Design(*form, exec::evaluate(form->coefficients)->copy(), flats.places.size());
-}
-
 /// The proof, for which the leeway was only a guide.
 bool never_falls(const model::Model& model, const Flats& flats, const Point& direction, Point values) {
   Terms terms(model);
@@ -191,7 +161,7 @@ void require_not_absorbed(const model::Model& model, const Site& site, std::size
   const std::vector<Expr> combinations = combinations_of(model, flats.unknowns);
   if (graph::dependents(combinations, {&site.value, 1}).empty()) return;
   const Expr all = graph::concat(combinations);
-  const std::optional<Design> design = design_of(all, flats);
+  const std::optional<Design> design = design_of(model, all, flats.unknowns, values);
   if (!design) return;
 
   std::vector<Expr> densities = Terms::log_densities_of(model);
@@ -241,7 +211,7 @@ void require_flat_priors_pinned(const model::Model& model, Point values) {
   const std::vector<Expr> combinations = combinations_of(model, flats.unknowns);
   if (combinations.empty()) return;
   const Expr all = graph::concat(combinations);
-  std::optional<Design> design = design_of(all, flats);
+  std::optional<Design> design = design_of(model, all, flats.unknowns, values);
   if (!design) return;
   if (const Point ridge = null_vector(*design); !ridge.empty()) fail_ridge(flats.moved_by(ridge));
 
@@ -251,7 +221,8 @@ void require_flat_priors_pinned(const model::Model& model, Point values) {
     const std::vector<Expr> padded{model.graph->constant(0), all};
     const auto place = [&](std::size_t i) { return graph::index(baselines[i] + 1); };
     design =
-        design_of(all - gather(graph::concat(padded), graph::tabulate(all->size, place), all->shape), flats);
+        design_of(model, all - gather(graph::concat(padded), graph::tabulate(all->size, place), all->shape),
+                  flats.unknowns, values);
     if (!design) return;
     if (const Point ridge = null_vector(*design); !ridge.empty() && never_falls(model, flats, ridge, values))
       fail_ridge(flats.moved_by(ridge));

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "plan/markov/chains.hpp"
+
+namespace bmi::plan {
+
+/// A parameter with an improper prior that can go thousands of times farther out than the chains have, at no
+/// loss of density once the others make up for it; else null. That suggests an improper posterior, and does
+/// not prove one, since the ridge may narrow as it goes.
+const model::Site* find_endless_ridge(const Problem& problem, const target::Target& target,
+                                      const Chains& chains);
+
+}  // namespace bmi::plan

@@ -79,6 +79,14 @@ TEST_CASE("either side of a conflict between heavy tails may be the outlier, in 
   check_mean(result, "follows_data", 1 / (1 + std::pow(0.4 / 0.5, 5)));
 }
 
+TEST_CASE("one group of many may be explained by either component of a mixture") {
+  const Fit result =
+      fit("data y = concat(12, zeros(29))\nm[1..30] ~ normal(0, 1)\n"
+          "y ~ mixture([0.99, 0.01], normal(m, 0.1), normal(0, 1.03))\nreport follows_data = m[1] > 6");
+  const auto density = [](double variance) { return std::exp(-72 / variance) / std::sqrt(variance); };
+  check_mean(result, "follows_data", 1 / (1 + density(1.03 * 1.03) / (99 * density(1.01))));
+}
+
 TEST_CASE("a threshold inside a factor gets a bound, and not a wall") {
   // Given the rate, the gap below the least outcome is exponential, and the rate is gamma(4, 1 + 6).
   const Fit result =

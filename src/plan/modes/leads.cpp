@@ -1,6 +1,7 @@
 #include "plan/modes/leads.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "graph/build.hpp"
 #include "sample/climb.hpp"
@@ -14,9 +15,11 @@ using target::Point;
 constexpr std::size_t most_rows = 16;
 constexpr std::size_t most_leads = 64;
 
-/// So many rows are followed of those that lie over so many scales out.
+/// So many rows are followed of those that lie so many scales out, or so far below their statement's mean log
+/// density.
 constexpr std::size_t most_outliers = 8;
 constexpr double outlying = 8;
+constexpr double misfitting = 3;
 
 /// So much of the whole density holds the coordinates that a part leaves free.
 constexpr double share_of_whole = 1e-3;
@@ -29,6 +32,20 @@ bool leads_by_every_row(const model::Site& site) {
   const dist::Distribution& d = site.distribution;
   if (site.role != model::Site::Role::observed || !is_cauchy_or_t(d)) return false;
   return site.log_density->size <= most_rows && (d.family->name == "cauchy" || d.args[0]->range.upper <= 2);
+}
+
+Point values_at(target::Target& target, std::span<const Expr> arrays, const Point& point) {
+  exec::Machine machine = target.machine(target.compile(arrays));
+  return target::run_on(machine, point, target::total_size(arrays));
+}
+
+/// The places of the few greatest `distances` that are over `least`.
+Positions farthest(const Point& distances, double least) {
+  Positions places = graph::tabulate(distances.size(), std::identity{});
+  std::erase_if(places, [&](std::int32_t i) { return !(distances[i] > least); });
+  std::ranges::stable_sort(places, std::greater{}, [&](std::int32_t i) { return distances[i]; });
+  places.resize(std::min(places.size(), most_outliers));
+  return places;
 }
 
 /// The log densities of the rows of any Cauchy or t that lie farthest out at `typical`, priors' included.
@@ -46,15 +63,46 @@ std::vector<Expr> outliers_of(target::Target& target, const Point& typical) {
     distances.push_back(distance);
   }
   if (densities.empty()) return {};
-  exec::Machine machine = target.machine(target.compile(distances));
-  const Point found = target::run_on(machine, typical, target::total_size(distances));
-
-  Positions rows = graph::tabulate(found.size(), std::identity{});
-  std::erase_if(rows, [&](std::int32_t row) { return !(found[row] > outlying); });
+  const Positions rows = farthest(values_at(target, distances, typical), outlying);
   if (rows.empty()) return {};
-  std::ranges::stable_sort(rows, std::greater{}, [&](std::int32_t row) { return found[row]; });
-  rows.resize(std::min(rows.size(), most_outliers));
   return {gather(graph::concat(densities), rows, {rows.size()})};
+}
+
+/// The log densities of the rows that fit worst, and of their components, where a mixture has too many rows
+/// to follow each but parameters enough for one of them to matter.
+std::vector<Expr> misfits_of(target::Target& target, const Point& typical) {
+  std::vector<Expr> densities;
+  for (const model::Site& site : target.model().sites) {
+    const Expr rows = site.log_density;
+    if (rows->varies && rows->size > most_rows && rows->size <= most_rows * typical.size())
+      densities.push_back(rows);
+  }
+  const auto is_mixture = [](Expr x) { return x->varies && is_call(x, math::Fn::log_add_exp); };
+  if (std::ranges::none_of(graph::topological_order(densities), is_mixture)) return {};
+
+  Point deficits = values_at(target, densities, typical);
+  std::vector<std::pair<Expr, std::int32_t>> origins;
+  for (const Expr rows : densities) {
+    const auto own = std::span(deficits).subspan(origins.size(), rows->size);
+    const double mean = std::accumulate(own.begin(), own.end(), 0.0) / static_cast<double>(own.size());
+    for (std::size_t row = 0; row < own.size(); ++row) {
+      own[row] = mean - own[row];
+      origins.emplace_back(rows, graph::position(row));
+    }
+  }
+  std::vector<Expr> parts;
+  for (const std::int32_t worst : farthest(deficits, misfitting)) {
+    const auto [rows, row] = origins[worst];
+    parts.push_back(gather(rows, {row}, {1}));
+    for (const Expr node : graph::topological_order({&rows, 1})) {
+      if (!is_mixture(node) || node->size != rows->size) continue;
+      for (const Expr part : node->args) {
+        if (part->varies && part->size == rows->size && !is_mixture(part) && parts.size() < most_leads)
+          parts.push_back(gather(part, {row}, {1}));
+      }
+    }
+  }
+  return parts;
 }
 
 /// The log densities that are alternatives to one another, in the model's unknowns.
@@ -88,6 +136,7 @@ std::vector<Expr> parts_of(const model::Model& model) {
 std::vector<Point> leads_to_modes(target::Target& target, const Point& typical, std::uint64_t seed) {
   std::vector<Expr> parts = parts_of(target.model());
   std::ranges::copy(outliers_of(target, typical), std::back_inserter(parts));
+  std::ranges::copy(misfits_of(target, typical), std::back_inserter(parts));
   if (parts.empty()) return {};
   const Expr all = target.in_coordinates(graph::concat(parts));
   const Expr chosen = all->graph->input(all->shape);

@@ -1,7 +1,10 @@
 // The program's allocator is malloc, except that every large array asks for huge pages, as NumPy's do, and
 // that each thread keeps some small blocks. A small fit frees hundreds, and malloc took a third of its work.
 
+#include <algorithm>
 #include <array>
+#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 #include <utility>
@@ -77,5 +80,22 @@ void operator delete(void* memory, std::size_t size) noexcept {
   Shelf& shelf = shelves[class_of(size)];
   --shelf.room;
   shelf.first = new (memory) Spare{shelf.first};
+}
+
+// glibc's own aligned blocks are slow, and leave gaps that it seldom uses again.
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  const std::size_t step = std::max(static_cast<std::size_t>(alignment), alignof(std::max_align_t));
+  auto* const block = static_cast<char*>(operator new(size + step));
+  char* const memory = block + step - reinterpret_cast<std::uintptr_t>(block) % step;
+  reinterpret_cast<void**>(memory)[-1] = block;
+  return memory;
+}
+
+void operator delete(void* memory, std::align_val_t) noexcept {
+  if (memory) std::free(static_cast<void**>(memory)[-1]);
+}
+
+void operator delete(void* memory, std::size_t, std::align_val_t alignment) noexcept {
+  operator delete(memory, alignment);
 }
 #endif

@@ -32,7 +32,13 @@ constexpr std::array<T, count> powers_of(T base) {
   for (std::size_t k = 1; k < count; ++k) powers[k] = powers[k - 1] * base;
   return powers;
 }
-inline constexpr auto exact_tens = powers_of<double, 16>(10);
+
+/// 1, -1, 10, -10 and so on, so that a division also gives a number its sign.
+inline constexpr auto signed_tens = [] {
+  std::array<double, 32> all{1, -1};
+  for (std::size_t k = 2; k < all.size(); ++k) all[k] = 10 * all[k - 2];
+  return all;
+}();
 
 /// 10^-k is `leading` × 2^-`shift`, where `leading` has 64 bits and is short by at most 1.
 struct Tenth {
@@ -96,20 +102,24 @@ class Digits {
 
   std::size_t decimals() const { return decimals_; }
 
-  /// The value of the 16 digits that start `back` before the end, once the mark is closed up.
-  std::uint64_t value(std::size_t back) {
+  /// The 16 digits that start `back` before the end, once the mark is closed up, as two numbers of 8.
+  __m128i eights(std::size_t back) {
     const __m128i stays = last_characters(unmoved_, back);
     const __m128i text = (stays & load(end_ - back)) | (~stays & load(end_ - back - 1));
     const __m128i ones = (text ^ _mm_set1_epi8('0')) & last_characters(count_, back);
     others_ |= _mm_movemask_epi8(_mm_adds_epu8(ones, _mm_set1_epi8(0x80 - 10)));
     const __m128i twos = _mm_srli_epi16(_mm_mullo_epi16(ones, _mm_set1_epi16(10 << 8 | 1)), 8);
     const __m128i fours = _mm_madd_epi16(twos, _mm_set1_epi32(1 << 16 | 100));
-    const __m128i eights = _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
-    const auto both = static_cast<std::uint64_t>(eights[0]);
+    return _mm_madd_epi16(_mm_packs_epi32(fours, fours), _mm_set1_epi32(1 << 16 | 10000));
+  }
+
+  /// The same as one number.
+  std::uint64_t value(std::size_t back) {
+    const auto both = static_cast<std::uint64_t>(eights(back)[0]);
     return (both & 0xFFFFFFFF) * 100'000'000 + (both >> 32U);
   }
 
-  /// Whether there are some, and all that `value` has seen are digits.
+  /// Whether there are some, and all that have been read are digits.
   bool are_digits() const { return others_ == 0 && count_ > 0; }
 
  private:
@@ -121,9 +131,12 @@ class Digits {
 };
 
 /// With a mark, the digits and the power of ten are both exact, so there is one rounding (Clinger 1990).
-inline bool read_short(const char* end, std::size_t length, char mark, double& value) {
+/// Without one, only the sum is rounded, since 8 digits times 10^8 are exact too.
+inline bool read_short(const char* end, std::size_t length, char mark, std::size_t is_negative,
+                       double& value) {
   Digits<16> digits(end, length, mark);
-  value = static_cast<double>(static_cast<std::int64_t>(digits.value(16))) / exact_tens[digits.decimals()];
+  const __m128d halves = _mm_cvtepi32_pd(digits.eights(16));
+  value = (halves[0] * 1e8 + halves[1]) / signed_tens[2 * digits.decimals() + is_negative];
   return digits.are_digits();
 }
 
@@ -156,8 +169,8 @@ inline bool read_scientific(const char* end, std::size_t length, char mark, doub
   const std::uint64_t is_negative = text.front() == '-' ? 1 : 0;
   const std::size_t length = text.size() - is_negative;
   const char* const end = text.data() + text.size();
-  const bool is_fixed = length <= 16 ? decimal::read_short(end, length, mark, value)
-                                     : decimal::read_long(end, length, mark, 0, value);
+  if (length <= 16 && decimal::read_short(end, length, mark, is_negative, value)) return true;
+  const bool is_fixed = length > 16 && decimal::read_long(end, length, mark, 0, value);
   if (!is_fixed && !decimal::read_scientific(end, length, mark, value)) return false;
   value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | is_negative << 63U);
   return true;

@@ -224,7 +224,7 @@ std::string to_json(const GroupLabels& groups, std::span<const FitOrError> resul
   return result()
       .add("by", array(groups.columns, inline_array, quote))
       .add("trusted", boolean(trusted))
-      .add("groups", array(items, long_array, std::identity()))
+      .add("groups", items, long_array)
       .close();
 }
 

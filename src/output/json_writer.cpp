@@ -39,13 +39,27 @@ Object& Object::add(std::string_view key, std::string_view value) {
   const std::size_t start = text_.size();
   std::size_t size = start;
   for (const std::string_view part : parts) size += part.size();
-  // Room for the close too, or it would copy a long value once more.
-  if (size + layout_.close.size() > text_.capacity()) text_.reserve(size + layout_.close.size());
+  make_room(size - start);
   text_.resize(size);
   char* out = &text_[start];
   for (const std::string_view part : parts) out = std::ranges::copy(part, out).out;
   return *this;
 }
+
+Object& Object::add(std::string_view key, const std::vector<std::string>& items, Layout layout) {
+  if (items.empty()) return add(key, "[]");
+  add(key, layout.open);
+  std::size_t size = layout.close.size();
+  for (const std::string& item : items) size += layout.between.size() + item.size();
+  make_room(size);
+  for (const std::string& item : items)
+    text_.append(&item == items.data() ? "" : layout.between).append(item);
+  text_ += layout.close;
+  return *this;
+}
+
+/// For the close too, which would otherwise copy a long text once more.
+void Object::make_room(std::size_t more) { text_.reserve(text_.size() + more + layout_.close.size()); }
 
 Object result() {
   Object top(top_object);

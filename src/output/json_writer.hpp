@@ -36,10 +36,15 @@ class Object {
   /// `key` needs no escapes, and `value` is JSON.
   Object& add(std::string_view key, std::string_view value);
 
+  /// An array of many `items`, which are JSON. They are copied only once.
+  Object& add(std::string_view key, const std::vector<std::string>& items, Layout layout);
+
   /// At least one key has been added.
   std::string close() { return std::move(text_.append(layout_.close)); }
 
  private:
+  void make_room(std::size_t more);
+
   Layout layout_;
   std::string text_;
 };

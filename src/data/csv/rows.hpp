@@ -38,11 +38,21 @@ class Rows {
     std::size_t first() const { return first_; }
     std::size_t size() const { return size_; }
 
-    /// With any quotes and spaces. `row` counts from the first of the block.
-    std::string_view written(std::size_t row, std::size_t column) const {
-      const Offset* start = &starts_[row * row_step_ + column];
-      return {text_ + start[0], start[1] - 1 - start[0]};
-    }
+    /// The fields of one column. It is small, so that a loop can keep it in registers.
+    struct Fields {
+      const char* text;
+      const Offset* starts;
+      std::size_t step;
+
+      /// With any quotes and spaces. `row` counts from the first of the block.
+      std::string_view operator[](std::size_t row) const {
+        const Offset* start = starts + row * step;
+        return {text + start[0], start[1] - 1 - start[0]};
+      }
+    };
+
+    Fields column(std::size_t place) const { return {text_, &starts_[place], row_step_}; }
+    std::string_view written(std::size_t row, std::size_t place) const { return column(place)[row]; }
 
    private:
     friend class Rows;

@@ -20,6 +20,17 @@ constexpr std::size_t cells_worth_a_thread = 1U << 17U;
 /// Nearly every column of labels shows itself within this many rows, before memory is spent on its numbers.
 constexpr std::size_t probe_rows = 16;
 
+/// Reads the plain numbers from `row` on, and gives the first row that is not one. It calls nothing, so its
+/// constants stay in registers.
+[[gnu::noinline]] std::size_t read_plain(Rows::Block::Fields fields, std::size_t row, std::size_t rows,
+                                         char mark, const MissingWords& missing, double* values,
+                                         std::size_t step) {
+  for (double value = 0; row < rows && read_decimal(fields[row], mark, value) && !missing.is_code(value);
+       ++row)
+    values[row * step] = value;
+  return row;
+}
+
 }  // namespace
 
 /// Where the numbers of a column go.
@@ -155,19 +166,16 @@ bool TableCells::read_numbers(const Rows::Block& block, Destination& destination
   const std::size_t step = destination.row_step;
   double* const values = destination.values + block.first() * step;
   std::string scratch;
+  const Rows::Block::Fields fields = block.column(destination.column);
   for (std::size_t row = 0; row < block.size(); ++row) {
-    const std::string_view written = block.written(row, destination.column);
-    double value = 0;
-    if (written.data() < safe || !read_decimal(written, mark, value) || missing_.is_code(value))
-        [[unlikely]] {
-      const std::optional<double> number = number_in(cell(Field::of(written), scratch), mark);
-      if (!number) {
-        destination.reject(block.first() + row);
-        return false;
-      }
-      value = *number;
+    if (fields[row].data() >= safe) row = read_plain(fields, row, block.size(), mark, missing_, values, step);
+    if (row == block.size()) break;
+    const std::optional<double> number = number_in(cell(Field::of(fields[row]), scratch), mark);
+    if (!number) {
+      destination.reject(block.first() + row);
+      return false;
     }
-    values[row * step] = value;
+    values[row * step] = *number;
   }
   return true;
 }

@@ -15,6 +15,8 @@ struct Distinct {
 /// `keys` has `rows` rows, all of one length.
 Distinct distinct_rows(std::span<const std::int32_t> keys, std::size_t rows);
 
+inline Distinct one_class(std::size_t rows) { return {Positions(rows), {0}}; }
+
 /// Each class, split by a key for each row.
 Distinct refined(const Distinct& classes, std::span<const std::int32_t> keys);
 

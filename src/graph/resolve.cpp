@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
+#include "base/distinct.hpp"
 #include "graph/build.hpp"
 #include "graph/scan.hpp"
 #include "graph/traverse.hpp"
@@ -13,6 +15,22 @@ namespace {
 Expr step_of_scan(Expr scan, std::span<const Expr> args, Expr x) {
   const Expr terms = chain(args[1], gather_shared(x, scan->columns, args[1]->shape));
   return args[0] + scatter_add_shared(terms, scan->positions, scan->shape);
+}
+
+/// The id of the node that computes an element of `x`, and its place there, past all that only move it.
+std::array<std::int32_t, 2> origin_of(Expr x, std::int32_t place) {
+  for (x = unshaped(x); x->op == Op::gather || x->op == Op::concat; x = unshaped(x)) {
+    const Positions& positions = *x->positions;
+    if (x->op == Op::gather) {
+      place = positions[index(place)];
+      x = x->args[0];
+    } else {
+      const auto start = std::ranges::upper_bound(positions, place) - 1;
+      place -= *start;
+      x = x->args[start - positions.begin()];
+    }
+  }
+  return {position(x->id), place};
 }
 
 /// Finds the strongly connected components of the nodes, where an unknown leads to its definition, by
@@ -89,11 +107,12 @@ class Resolver {
     std::vector<Expr> unknowns = component;
     // A linear scan that is part of the cycle is solved with it. As a function of the rest it would be dense.
     std::erase_if(unknowns, [&](Expr x) { return !definitions_.contains(x) && x->op != Op::linear_scan; });
+    const Distinct elements = distinct_elements(unknowns);
     const Expr all = concat(unknowns);
-    const Expr carry = all->graph->input(all->shape, all->range);
+    const Expr carry = all->graph->input({elements.firsts.size()}, all->range);
 
     std::unordered_map<Expr, Expr> inside;
-    for_each_slice(unknowns, carry, [&](Expr unknown, Expr part) { inside[unknown] = part; });
+    for_each_part(unknowns, elements, carry, [&](Expr unknown, Expr part) { inside[unknown] = part; });
     const auto args_inside = [&](Expr x) {
       std::vector<Expr> args = x->args;
       for (Expr& arg : args) arg = inside.contains(arg) ? inside[arg] : solved_(arg);
@@ -104,20 +123,38 @@ class Resolver {
     }
 
     std::vector<Expr> steps;
-    for (const Expr unknown : unknowns) {
-      steps.push_back(unknown->op == Op::linear_scan
-                          ? step_of_scan(unknown, args_inside(unknown), inside.at(unknown))
-                          : inside.at(definitions_.at(unknown)));
+    auto next = elements.firsts.begin();
+    for (std::int32_t first = 0; const Expr unknown : unknowns) {
+      const Expr step = unknown->op == Op::linear_scan
+                            ? step_of_scan(unknown, args_inside(unknown), inside.at(unknown))
+                            : inside.at(definitions_.at(unknown));
+      Positions own;
+      for (; next != elements.firsts.end() && index(*next - first) < unknown->size; ++next)
+        own.push_back(*next - first);
+      steps.push_back(gather(step, own, {own.size()}));
+      first += position(unknown->size);
     }
-    for_each_slice(unknowns, scan(carry, concat(steps)),
-                   [&](Expr unknown, Expr part) { solved_.replace(unknown, part); });
+    for_each_part(unknowns, elements, scan(carry, concat(steps)),
+                  [&](Expr unknown, Expr part) { solved_.replace(unknown, part); });
   }
 
-  template <typename Use>
-  static void for_each_slice(std::span<const Expr> unknowns, Expr all, Use use) {
-    std::size_t first = 0;
+  /// Elements that are defined as one and the same, as at different lags of a series, are solved for once.
+  Distinct distinct_elements(std::span<const Expr> unknowns) const {
+    Positions origins;
     for (const Expr unknown : unknowns) {
-      use(unknown, slice(all, first, unknown->shape));
+      const Expr source = unknown->op == Op::linear_scan ? unknown : definitions_.at(unknown);
+      for (std::size_t i = 0; i < unknown->size; ++i)
+        std::ranges::copy(origin_of(source, position(i)), std::back_inserter(origins));
+    }
+    return distinct_rows(origins, origins.size() / 2);
+  }
+
+  /// `all` has each of the distinct `elements` of the unknowns.
+  template <typename Use>
+  static void for_each_part(std::span<const Expr> unknowns, const Distinct& elements, Expr all, Use use) {
+    for (std::size_t first = 0; const Expr unknown : unknowns) {
+      const auto place = [&](std::size_t i) { return elements.class_of[first + i]; };
+      use(unknown, gather(all, tabulate(unknown->size, place), unknown->shape));
       first += unknown->size;
     }
   }

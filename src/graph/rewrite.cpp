@@ -2,28 +2,42 @@
 
 #include <algorithm>
 
+#include "base/distinct.hpp"
 #include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::graph {
 namespace {
 
+/// Groups that cross are joined only if that leaves this many rows in each cell, since it adds a gather.
+constexpr std::size_t rows_per_cell = 4;
+
 bool read_alike(Expr a, Expr b) {
   return a->args[0]->size == b->args[0]->size &&
          (a->positions == b->positions || *a->positions == *b->positions);
 }
 
+/// `x` on the array that `source` gives for each operand that is no scalar, and then gathered.
+Expr gathered_after(Expr x, const SharedPositions& positions, auto source) {
+  std::vector<Expr> args = x->args;
+  for (Expr& arg : args) arg = is_scalar(arg) ? arg : source(arg);
+  return gather_shared(graph::apply(x->fn, args), positions, x->shape);
+}
+
 Expr under_shared_gather(Expr x) {
   // A select stays, since it may be a guard that a sum will set apart.
   if (x->size < many_rows || x->op != Op::elementwise || x->fn == math::Fn::select) return {};
-  const Expr first = unshaped(*std::ranges::find_if_not(x->args, is_scalar));
-  const auto is_shared = [&](Expr arg) {
-    return is_scalar(arg) || (is_by_groups(arg) && is_by_groups(first) && read_alike(arg, first));
-  };
-  if (!std::ranges::all_of(x->args, is_shared)) return {};
-  std::vector<Expr> sources;
-  for (const Expr arg : x->args) sources.push_back(is_scalar(arg) ? arg : flatten(arg->args[0]));
-  return gather_shared(graph::apply(x->fn, sources), first->positions, x->shape);
+  std::vector<Expr> arrays = x->args;
+  std::erase_if(arrays, is_scalar);
+  if (!std::ranges::all_of(arrays, is_by_groups)) return {};
+  if (std::ranges::all_of(arrays, [&](Expr array) { return read_alike(array, arrays[0]); }))
+    return gathered_after(x, arrays[0]->positions, [](Expr array) { return flatten(array->args[0]); });
+
+  Distinct cells = one_class(x->size);
+  for (const Expr array : arrays) cells = refined(cells, *array->positions);
+  if (cells.firsts.size() * rows_per_cell > x->size) return {};
+  return gathered_after(x, share(std::move(cells.class_of)),
+                        [&](Expr array) { return gather(array, cells.firsts, {cells.firsts.size()}); });
 }
 
 }  // namespace

@@ -18,7 +18,8 @@ std::vector<Expr> rewrite(std::span<const Expr> roots, const std::function<Expr(
 /// Whether `x` is a gather that uses each element of its source twice or more, on average.
 bool is_by_groups(Expr x);
 
-/// f(a[g], b[g], s) = f(a, b, s)[g], so that what the rows of a group share is computed once.
+/// f(a[g], b[g], s) = f(a, b, s)[g], so that what the rows of a group share is computed once. Groups that
+/// cross in few cells count as one.
 std::vector<Expr> with_gathers_last(std::span<const Expr> roots);
 
 }  // namespace bmi::graph

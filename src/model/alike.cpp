@@ -91,7 +91,7 @@ std::optional<Distinct> alike_rows(std::span<const Expr> arrays, std::size_t row
   const std::optional<Keys> keys = keys_of(arrays, rows);
   if (!keys || are_too_many(*keys, rows, most)) return {};
 
-  Distinct classes{Positions(rows), {0}};
+  Distinct classes = one_class(rows);
   keys->for_each([&](auto elements) {
     for (std::size_t column = 0; column < elements.size() / rows && classes.firsts.size() <= most; ++column)
       classes = split(classes, elements, column);

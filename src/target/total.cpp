@@ -55,7 +55,9 @@ Split split(Expr x, double count, int depth) {
   const auto operand = [&](std::size_t which) { return split(x->args[which], count, depth + 1); };
   if (x->op == graph::Op::broadcast) return operand(0);
   if (is_call(x, Fn::select) && graph::uniform_value(x->args[2]) == -graph::infinity && depth < max_depth) {
-    return combined(operand(1), plus, {.failures = sum(logical_not(x->args[0]))});
+    const Expr fails = logical_not(x->args[0]);
+    const Expr grouped = sum_by_groups(fails);
+    return combined(operand(1), plus, {.failures = grouped ? grouped : sum(fails)});
   }
   if (is_scalar(x)) return {.outside = count * x};
   if (!x->varies) return {.outside = sum(x)};

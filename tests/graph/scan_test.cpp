@@ -85,6 +85,19 @@ TEST_CASE("only unknowns that depend on one another become a scan") {
   check_derivatives(solved[0], {s}, rng);
 }
 
+TEST_CASE("an element that is read at several lags is solved for once") {
+  Graph g;
+  Rng rng(5);
+  const Expr s = g.input({});
+  const std::vector lags{g.input({6}), g.input({6})};
+  const Expr series = concat(std::vector{g.constant({2}, {1, 1}), s * lags[0] + lags[1]});
+  const std::vector<Expr> solved = resolve(lags, std::vector{slice(series, 1, {6}), slice(series, 0, {6})});
+  check_close(value_at(solved[0], {s}, {{1}}), {1, 2, 3, 5, 8, 13});
+  check_close(value_at(solved[1], {s}, {{2}}), {1, 1, 3, 7, 17, 41});
+  CHECK(solved[0]->args[0]->size == 7);
+  check_derivatives(solved[0], {s}, rng);
+}
+
 TEST_CASE("thousands of unknowns make a graph of proportionate size") {
   Graph g;
   constexpr std::size_t count = 5000;

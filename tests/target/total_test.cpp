@@ -179,7 +179,7 @@ TEST_CASE("rows of large groups in no order are sorted") {
     return gather(x, tabulate(rows, [&](auto) { return rng() % x->size; }), {rows});
   };
   const Expr eta =
-      effect(u) + effect(v) + flatten(matmul(g.constant({rows, 3}, random_array(rng, 3 * rows)), b));
+      flatten(matmul(g.constant({rows, 3}, random_array(rng, 3 * rows)), b)) + effect(u) + effect(v);
   const auto in_runs = [&](Expr term) {
     return std::ranges::count_if(checked_total(term, {u, v, b, own}), [](Expr x) {
       return x->op == Op::gather && x->varies && x->size == rows &&
@@ -188,4 +188,69 @@ TEST_CASE("rows of large groups in no order are sorted") {
   };
   CHECK(in_runs(counts(g, rows) * eta - exp(eta)) == 2);
   CHECK(in_runs(exp(eta + own)) == 0);
+}
+
+TEST_CASE("cutpoints that rows share are worked on once for each cell, and a short cumsum by columns") {
+  constexpr std::size_t rows = 120;
+  Graph g;
+  const Expr cutpoints = g.input({5, 3});
+  const Expr v = g.input({rows});
+  const Expr own = gather(cutpoints, tabulate(3 * rows, [](std::size_t i) { return i % 15; }), {rows, 3});
+  const auto pick = [&](Expr x) {
+    return gather(x, tabulate(rows, [&](std::size_t i) { return 3 * i + i % 2; }), {rows});
+  };
+  const Expr padded = concat(std::array{own, g.constant(2)});
+  CHECK(evaluations(math::Fn::exp, v * pick(exp(own * slice(padded, 1, {rows, 3}))), {cutpoints, v}) == 10);
+  CHECK(longest(pick(log(softmax_last(cumsum_last(repeat_after(v, {3}) - own)))), {cutpoints, v}) == rows);
+}
+
+TEST_CASE("random terms on many short rows keep their sum and its gradient") {
+  constexpr std::size_t rows = 264;
+  constexpr std::size_t width = 3;
+  const Shape shape{rows, width};
+  for (std::uint64_t seed = 1; seed <= 150; ++seed) {
+    INFO(seed);
+    Graph g;
+    Rng rng(seed);
+    const std::vector inputs{g.input({}), g.input({4, width}), g.input({width, width}), g.input({rows}),
+                             g.input(shape)};
+    const auto known = [&](const Shape& own) { return g.constant(own, random_array(rng, size_of(own))); };
+    const auto in_rows = [&](Expr x, auto place) { return gather(x, tabulate(rows, place), {rows}); };
+    std::vector pool{known(shape), matmul(known({rows, 4}), inputs[1]), repeat_after(inputs[3], {width}),
+                     broadcast(inputs[0], shape), seed % 4 == 0 ? inputs[4] : known(shape)};
+    for (const Expr table : {inputs[1], inputs[2]}) {
+      const Positions groups = tabulate(rows, [&](std::size_t) { return rng() % table->shape[0]; });
+      const auto place = [&](std::size_t i) { return index(groups[i / width]) * width + i % width; };
+      pool.insert(pool.end(), 2, gather(table, tabulate(rows * width, place), shape));
+    }
+    const auto any = [&] { return pool[pool.size() - 1 - rng() % (1 + rng() % pool.size())]; };
+    const auto reduced = [&](Expr x) {
+      switch (rng() % 4) {
+        case 0: return sum_last(x);
+        case 1: return log_sum_exp_last(x);
+        case 2: return in_rows(x, [&](std::size_t i) { return width * i + rng() % width; });
+        default: return in_rows(x, [&](std::size_t) { return rng() % x->size; });
+      }
+    };
+    const auto derived = [&](Expr a, Expr b) {
+      switch (rng() % 10) {
+        case 0: return a + b;
+        case 1: return a - b;
+        case 2: return a * b;
+        case 3: return tanh(a);
+        case 4: return select(known(shape) > 0.7, a, b);
+        case 5: return cumsum_last(a);
+        case 6: return log(softmax_last(a));
+        case 7: return matmul(a, inputs[2], false, rng() % 2 == 0);
+        case 8: return slice(concat(std::array{a, b}), rng() % 5, shape);
+        default: return repeat_after(reduced(a), {width});
+      }
+    };
+    for (int step = 0; step < 4; ++step) {
+      const Expr a = any();
+      pool.push_back(derived(a, any()));
+    }
+    const Expr term = reduced(pool.back());
+    checked_total(known({rows}) * (seed % 2 == 0 ? term : softplus(term)), inputs);
+  }
 }

@@ -40,9 +40,11 @@ class Splitter {
   Expr operator()(Expr x) {
     if (x->op == Op::sum_last) return reduced(x, Fn::add);
     if (x->op == Op::max_last) return reduced(x, Fn::max);
+    if (x->op != Op::gather && x->op != Op::lookup) return by_entries(x, strands_);
     x = as_gather(x);
-    const Expr better = x->op == Op::gather ? picked(x) : by_entries(x, strands_);
-    return better ? better : x;
+    if (x->op != Op::gather) return x;
+    const Expr chosen = picked(x);
+    return chosen ? chosen : narrowed(x);
   }
 
  private:
@@ -80,6 +82,13 @@ class Splitter {
     for (std::size_t k = 0; k < columns.size(); ++k)
       result = result + chain(equal(chosen, static_cast<double>(k)), columns[k]);
     return reshape(result - shared[0], x->shape);
+  }
+
+  /// A gather that reads a small share of what is computed, with the rest left out.
+  Expr narrowed(Expr x) {
+    if (x->size < fewest_rows || 2 * x->size > x->args[0]->size) return x;
+    const Strand strand = strands_.of(x->args[0], x->positions);
+    return strand.is_copied ? x : reshape(broadcast(strand.values, {x->size}), x->shape);
   }
 
   Strands strands_;

@@ -31,7 +31,7 @@ std::vector<Expr> groupings_of(Expr term) {
 /// Sorted by the first grouping, and within that by each later one that leaves the runs long.
 Positions rows_in_order(std::span<const Expr> groupings) {
   const std::size_t rows = groupings.front()->size;
-  Distinct cells{Positions(rows), {0}};
+  Distinct cells = one_class(rows);
   for (const Expr grouping : groupings) {
     Distinct finer = refined(cells, *grouping->positions);
     if (finer.firsts.size() * exec::long_run <= rows) cells = std::move(finer);

@@ -10,6 +10,7 @@ namespace bmi::target {
 namespace {
 
 using graph::Expr;
+using graph::index;
 using graph::Op;
 
 /// The graph grows as the cube of this.
@@ -139,9 +140,31 @@ std::optional<Many> many_of(Expr x, const Layout& out) {
   return {};
 }
 
+/// A linear scan that does the same within each of many short rows, as a `cumsum` of them does.
+Expr scanned_by_columns(Expr x, Strands& strands) {
+  constexpr std::size_t longest_row = 16;
+  const std::size_t width = x->shape.empty() ? 1 : x->shape.back();
+  const std::size_t rows = x->size / width;
+  const std::size_t each = x->args[1]->size / rows;
+  if (rows < fewest_vectors || width > longest_row || each * rows != x->args[1]->size) return {};
+  for (const Positions& places : {std::cref(*x->positions), std::cref(*x->columns)}) {
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      if (index(places[k]) != k / each * width + index(places[k % each]) % width) return {};
+    }
+  }
+  Entries out(x->args[0], {rows, 1, width, width, 0, 1}, strands);
+  for (std::size_t k = 0; k < each; ++k) {
+    Expr& written = out(0, index((*x->positions)[k]));
+    written =
+        written + chain(strands.of(x->args[1], {k, each, rows}).values, out(0, index((*x->columns)[k])));
+  }
+  return out.joined(x->shape);
+}
+
 }  // namespace
 
 Expr by_entries(Expr x, Strands& strands) {
+  if (x->op == Op::linear_scan) return scanned_by_columns(x, strands);
   if (x->op != Op::matmul && x->op != Op::solve_lower && x->op != Op::cholesky) return {};
   const std::optional<Many> many = many_of(x, Layout::of(x, false));
   if (!many) return {};

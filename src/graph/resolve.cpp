@@ -107,6 +107,8 @@ class Resolver {
     std::vector<Expr> unknowns = component;
     // A linear scan that is part of the cycle is solved with it. As a function of the rest it would be dense.
     std::erase_if(unknowns, [&](Expr x) { return !definitions_.contains(x) && x->op != Op::linear_scan; });
+    // The first of equal elements gives their step, and an unknown that only names a scan's element has none.
+    std::ranges::stable_partition(unknowns, [](Expr x) { return x->op == Op::linear_scan; });
     const Distinct elements = distinct_elements(unknowns);
     const Expr all = concat(unknowns);
     const Expr carry = all->graph->input({elements.firsts.size()}, all->range);

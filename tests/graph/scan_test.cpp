@@ -98,6 +98,17 @@ TEST_CASE("an element that is read at several lags is solved for once") {
   check_derivatives(solved[0], {s}, rng);
 }
 
+TEST_CASE("an unknown may be defined as an element of a running sum in its own cycle") {
+  Graph g;
+  Rng rng(6);
+  const Expr s = g.input({});
+  const Expr lag = g.input({3});
+  const Expr totals = cumsum_last(concat(std::vector{s, s * lag}));
+  const std::vector<Expr> solved = resolve(std::vector{lag}, std::vector{slice(totals, 0, {3})});
+  check_close(value_at(solved[0], {s}, {{2}}), {2, 6, 18});
+  check_derivatives(solved[0], {s}, rng);
+}
+
 TEST_CASE("thousands of unknowns make a graph of proportionate size") {
   Graph g;
   constexpr std::size_t count = 5000;

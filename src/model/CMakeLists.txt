@@ -19,6 +19,7 @@ bmi_layer(model
     lowering/calls.cpp
     lowering/cells.cpp
     lowering/convert.cpp
+    lowering/counting.cpp
     lowering/data_statements.cpp
     lowering/distributions.cpp
     lowering/draws.cpp

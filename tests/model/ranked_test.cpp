@@ -64,3 +64,16 @@ TEST_CASE("a rank counts the smaller elements") {
   CHECK(Lowered("x[1..4] ~ normal(0, 1)\nreport r = rank(x)").last({0.3, -1, 0.3, 2}) == Numbers{2, 1, 2, 4});
   CHECK(Lowered("report r = [rank(s * [1, 3, 2]) for s in [1, -1]]").last() == Numbers{1, 3, 2, 3, 1, 2});
 }
+
+TEST_CASE("the ranks and the median of many known values take no pairs") {
+  const std::string many = "data x = floor((1..100000) / 2)\n";
+  CHECK(Lowered(many + "r = rank(-x)\nreport s = r[1..3]").last() == Numbers{100000, 99998, 99998});
+  CHECK(Lowered(many + "report m = median(x)").last() == Numbers{25000});
+}
+
+TEST_CASE("a median is the middle value, or the mean of the middle two") {
+  CHECK(Lowered("x[1..4] ~ normal(0, 1)\nreport m = median(x)").last({5, -1, 1, 2}) == Numbers{1.5});
+  CHECK(Lowered("x[1..5] ~ normal(0, 1)\nreport m = median(x)").last({5, 2, 1, 2, 9}) == Numbers{2});
+  CHECK(Lowered("report m = [median(s * [1, 7, 2]) for s in [1, -1]]").last() == Numbers{2, -2});
+  CHECK(Lowered("data x\nreport m = median(x)", {"x\n8\nNA\n1\nNA\n4\n2\n"}).last() == Numbers{3});
+}

@@ -47,7 +47,6 @@ constexpr Spelling functions[] = {
     {"square", "x^2"},
     {"ln", "log(x)"},
     {"var", "sd(x)^2"},
-    {"median", "max(if(rank(x) <= (length(x) + 1) / 2, x, -inf)), for the lower median"},
     {"inverse", "solve(A, identity(n)), or solve(A, b) for the inverse times b"},
     {"len", "length(x)"},
     {"c", "[a, b, …]"},

@@ -6,9 +6,9 @@
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
 #include "model/lowering/convert.hpp"
+#include "model/lowering/counting.hpp"
 #include "model/lowering/fitted.hpp"
 #include "model/lowering/passes.hpp"
-#include "model/positions.hpp"
 
 namespace bmi::model {
 namespace {
@@ -95,14 +95,15 @@ Value rank(const Arguments& arguments) {
   const Scope& at = arguments.at;
   const Value value = arguments.array(0, 1, 1, "a vector");
   at.context.row_order.note_tie(value.axes[0], at.statement, arguments.where);
-  const std::size_t n = value.size();
-  const Shape pairs = at.shape({value.axes[0], value.axes[0]}, value.per_pass);
-  check_size(pairs, arguments.where);
-  const auto in_pairs = [&](std::size_t down, std::size_t across) {
-    const Shape all{value.per_pass ? at.passes() : 1, n, n};
-    return graph::gather(value.expr, strided_positions(all, {n, down, across}), pairs);
+  // The cells of an outcome may yet be inferred or drawn.
+  const auto may_change = [&](Expr x) {
+    return x->op == graph::Op::data && (at.context.first_observed.contains(at.context.cells.origin(x).name) ||
+                                        !at.context.cells.missing_in(x).empty());
   };
-  return {1 + graph::sum_last(in_pairs(0, 1) < in_pairs(1, 0)), value.axes, value.per_pass};
+  const Expr x = value.expr;
+  const bool is_settled = !x->varies && std::ranges::none_of(graph::topological_order({&x, 1}), may_change);
+  return {1 + (is_settled ? count_smaller_known(x) : count_smaller(x, arguments.where)), value.axes,
+          value.per_pass};
 }
 
 Value is_missing(const Arguments& arguments) {

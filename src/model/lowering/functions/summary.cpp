@@ -6,6 +6,7 @@
 #include "graph/ops.hpp"
 #include "model/lowering/align.hpp"
 #include "model/lowering/builtin.hpp"
+#include "model/lowering/counting.hpp"
 #include "model/lowering/fitted.hpp"
 
 namespace bmi::model {
@@ -19,11 +20,11 @@ bool is_window(const Scope& at, const Value& value, Expr column) {
          observed != at.context.first_observed.end() && observed->second <= at.statement;
 }
 
-/// Whether a summary of data stays as it is when outcomes are drawn: all do but those of windows.
+/// Whether a summary is of data, and stays as it is when their cells are drawn: all do but those of windows.
 bool is_fixed(const Scope& at, const Value& value) {
-  return at.context.draws_outcomes && !value.expr->varies &&
-         std::ranges::none_of(graph::topological_order({&value.expr, 1}),
-                              [&](Expr x) { return x->op == graph::Op::data && is_window(at, value, x); });
+  return !value.expr->varies && std::ranges::none_of(graph::topological_order({&value.expr, 1}), [&](Expr x) {
+    return x->op == graph::Op::data && is_window(at, value, x);
+  });
 }
 
 /// Whether a summary must not skip its `missing` cells: they are all that it has, or it is of a window on a
@@ -36,15 +37,16 @@ bool needs_every_cell(const Scope& at, const Value& value, const Positions& miss
 /// Summaries along the last axis of an array, which skip the missing cells of data.
 class Sample {
  public:
-  Sample(const Arguments& arguments, const Value& value, Expr x) : x_(x) {
+  Sample(const Arguments& arguments, const Value& value, Expr x) : x_(x), where_(arguments.where) {
     const Scope& at = arguments.at;
     if (x->varies) return;
     const Positions& missing = at.context.cells.missing_in(x);
-    is_recorded_ = missing.empty() && is_fixed(at, value);
+    is_settled_ = missing.empty() && is_fixed(at, value);
+    is_recorded_ = is_settled_ && at.context.draws_outcomes;
     if (missing.empty() || needs_every_cell(at, value, missing)) return;
     std::vector<double> present(missing.size());
     std::ranges::transform(missing, present.begin(), [](std::int32_t cell) { return cell < 0; });
-    is_recorded_ = true;
+    is_settled_ = is_recorded_ = true;
     present_ = at.graph().constant(x->shape, std::move(present));
     at.context.note(format("{} skips the missing values.", arguments.where.text()));
   }
@@ -55,6 +57,14 @@ class Sample {
   Expr min() const { return recorded(-graph::max_last(skipping(-x_, -graph::infinity))); }
   Expr log_sum_exp() const { return recorded(graph::log_sum_exp_last(skipping(x_, -graph::infinity))); }
   Expr mean() const { return sum() / count(); }
+  Expr median() const {
+    const Expr smaller = is_settled_ ? count_smaller_known(x_) : count_smaller(x_, where_);
+    const auto greatest_within = [&](Expr most) {
+      const Expr is_within = smaller <= (present_ ? along(most) : most);
+      return graph::max_last(skipping(graph::select(is_within, x_, -graph::infinity), -graph::infinity));
+    };
+    return recorded((greatest_within((count() - 1) / 2) + greatest_within(count() / 2)) / 2);
+  }
   Expr sd() const {
     return recorded(
         graph::sqrt(graph::sum_last(skipping(graph::square(x_ - along(mean())), 0)) / (count() - 1)));
@@ -74,7 +84,9 @@ class Sample {
   }
 
   Expr x_;
+  Span where_;
   Expr present_;
+  bool is_settled_ = false;  ///< Its values are known, and no others will take their place.
   bool is_recorded_ = false;
 };
 
@@ -144,6 +156,7 @@ constexpr Builtin table[] = {
     {"sum", 1, 1, reduce<&Sample::sum>},
     {"prod", 1, 1, reduce<&Sample::prod>},
     {"mean", 1, 1, reduce<&Sample::mean, 1>},
+    {"median", 1, 1, reduce<&Sample::median, 1>},
     {"sd", 1, 1, reduce<&Sample::sd, 2>},
     {"log_sum_exp", 1, 1, reduce<&Sample::log_sum_exp, 1>},
     {"min", 1, 2, extreme<&Sample::min, math::Fn::min>},

@@ -62,6 +62,13 @@ class FittedRowsTest(PredictionTest):
         for i in (1, 50, 120):
             self.assert_moments(result, f"y{i}", 2 * i, 1)
 
+    def test_many_scalar_outcomes_are_judged_together(self) -> None:
+        for far, warnings in (([3.2, -3.2], 0), ([3.2, 9], 1), ([3.2] * 12, 12)):
+            values = far + [0] * 100
+            lines = (f"data y{i} = {2 + y}\ny{i} ~ normal(b, 1)\n" for i, y in enumerate(values))
+            self.write("m.bm", f"b ~ {TWO}\n{''.join(lines)}")
+            self.assertEqual(len(self.result("bmi predict m.bm")["warnings"]), warnings)
+
     def test_a_long_recurrence(self) -> None:
         model = f"data y\nb ~ {TWO}\nm[1] = b\nfor t in 2..5000 {{ m[t] = sqrt(m[t-1]^2 + b) }}\n"
         means = [math.sqrt(2 + 2 * t) for t in range(1, 5001)]

@@ -25,13 +25,16 @@ double share_inside(const Standing& standing, double draws, double interval) {
   return std::max(0.0, std::min(to, (1 + interval) / 2) - std::max(from, (1 - interval) / 2)) / (to - from);
 }
 
-/// By Chernoff's bound on the binomial tail, and by enough to show in whole percentages.
-bool covers_too_few(const ModelCheck::Coverage& coverage, std::size_t count) {
+/// Whether a `share` of `count` trials is alarmingly far from their `chance`, by Chernoff's bound.
+bool is_improbable(double share, double chance, std::size_t count) {
   const auto term = [](double p, double q) { return p > 0 ? p * std::log(p / q) : 0; };
-  const double divergence =
-      term(coverage.covered, coverage.interval) + term(1 - coverage.covered, 1 - coverage.interval);
-  const bool is_short = coverage.interval - coverage.covered >= 0.01;
-  return is_short && static_cast<double>(count) * divergence > -std::log(alarm);
+  return static_cast<double>(count) * (term(share, chance) + term(1 - share, 1 - chance)) > -std::log(alarm);
+}
+
+/// Improbably few, and by enough to show in whole percentages.
+bool covers_too_few(const ModelCheck::Coverage& coverage, std::size_t count) {
+  return coverage.interval - coverage.covered >= 0.01 &&
+         is_improbable(coverage.covered, coverage.interval, count);
 }
 
 std::string describe_fault(std::string_view name, bool is_high) {
@@ -54,6 +57,12 @@ std::string advice_for(std::string_view family, std::string_view name, bool is_h
 }
 
 }  // namespace
+
+bool are_chance_misfits(std::size_t misfits, std::size_t outcomes) {
+  constexpr std::size_t many = 10;
+  const double share = static_cast<double>(misfits) / static_cast<double>(outcomes);
+  return outcomes >= many && (share <= 2 * alarm || !is_improbable(share, 2 * alarm, outcomes));
+}
 
 Standing Standing::of(double observed, std::span<const double> replicates, double lower, double upper) {
   Standing standing{.observed = observed, .is_censored = observed <= lower || observed >= upper};

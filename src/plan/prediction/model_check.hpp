@@ -21,6 +21,9 @@ struct Standing {
   static Standing of(double observed, std::span<const double> replicates, double lower, double upper);
 };
 
+/// Whether chance would often accuse so many `misfits` among many outcomes of one value each.
+bool are_chance_misfits(std::size_t misfits, std::size_t outcomes);
+
 /// Compares the values of one outcome with their replicates, which it is shown one value at a time.
 class ModelChecker {
  public:

@@ -27,6 +27,7 @@ struct Check {
   ModelChecker::Kind kind;
   std::size_t awaited;  ///< Elements that are yet to come.
   std::optional<ModelChecker> checker;
+  std::vector<std::string> warnings;
 };
 
 /// The value of an element of a bound that may be shared, or absent.
@@ -62,7 +63,8 @@ class Assembly {
       if (counted.is_cancelled()) return;
     }
     warn_of_undefined(result_.fit.quantities, result_.fit.warnings);
-    std::ranges::move(misfits_, std::back_inserter(result_.fit.warnings));
+    excuse_chance_misfits();
+    for (Check& check : checks_) std::ranges::move(check.warnings, std::back_inserter(result_.fit.warnings));
   }
 
  private:
@@ -146,24 +148,45 @@ class Assembly {
                          bound_at(upper, element, graph::infinity));
         check.checker->add(quantity, standing, columns[i]);
       }
-      if (--check.awaited == 0) {
-        conclude(*check.checker, predicted);
-        check.checker.reset();
-      }
+      if (--check.awaited == 0) conclude(check, predicted);
       if (what_.keep_draws) result_.fit.draws.columns[quantity].values = std::move(columns[i]);
     }
   }
 
-  void conclude(const ModelChecker& checker, PredictedOutcome& predicted) {
+  void conclude(Check& check, PredictedOutcome& predicted) {
     const Member& first = members_[predicted.first];
     if (first.outcome->lower || first.outcome->upper)
       result_.fit.notes.push_back(
           format("{} is predicted as it would be without censoring.", predicted.name));
-    predicted.check = checker.conclude(misfits_);
+    predicted.check = check.checker->conclude(check.warnings);
+    check.checker.reset();
     if (!predicted.check) return;
     for (ModelCheck::Surprise& surprise : predicted.check->surprises) {
       const auto [outcome, element] = members_[surprise.quantity];
       surprise.where = outcome->names.locate(element).value_or(Location{});
+    }
+  }
+
+  /// Of many scalar outcomes, some are bound to lie in a far tail. One that is very far out still counts.
+  void excuse_chance_misfits() {
+    constexpr double inexcusable_sds = 6;
+    std::size_t scalars = 0;
+    std::vector<std::size_t> misfits;
+    for (std::size_t i = 0; i < result_.outcomes.size(); ++i) {
+      const PredictedOutcome& predicted = result_.outcomes[i];
+      if (!predicted.check || predicted.observed.size() > 1) continue;
+      ++scalars;
+      if (predicted.check->is_misfit) misfits.push_back(i);
+    }
+    if (misfits.empty() || !are_chance_misfits(misfits.size(), scalars)) return;
+    for (const std::size_t i : misfits) {
+      PredictedOutcome& predicted = result_.outcomes[i];
+      const Quantity& quantity = result_.fit.quantities[predicted.first];
+      if (!predicted.check || std::abs(predicted.observed[0] - quantity.mean) > inexcusable_sds * quantity.sd)
+        continue;
+      predicted.check->is_misfit = false;
+      for (ModelCheck::Statistic& statistic : predicted.check->statistics) statistic.is_misfit = false;
+      checks_[i].warnings.clear();
     }
   }
 
@@ -177,7 +200,6 @@ class Assembly {
   std::vector<Member> members_;        ///< By quantity.
   std::vector<std::size_t> group_of_;  ///< By quantity: its place in `Prediction::outcomes`.
   std::vector<Check> checks_;          ///< Beside those.
-  std::vector<std::string> misfits_;
 };
 
 }  // namespace

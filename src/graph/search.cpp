@@ -4,26 +4,18 @@
 
 namespace bmi::graph {
 
-const std::vector<Expr>& Search::operator()(Expr root) {
+bool Search::finds_in(Expr root) {
   const auto is_new = [&](Expr x) { return !found_.contains(x); };
+  const auto is_found = [&](Expr x) { return found_.at(x); };
   for (std::vector<Expr> pending{root}; !pending.empty();) {
     const Expr x = pending.back();
     const std::size_t waiting = pending.size();
-    if (is_new(x)) std::ranges::copy_if(x->args, std::back_inserter(pending), is_new);
+    std::ranges::copy_if(x->args, std::back_inserter(pending), is_new);
     if (pending.size() > waiting) continue;
     pending.pop_back();
-    if (!is_new(x)) continue;
-
-    std::vector<Expr> wanted;
-    if (is_wanted_(x)) wanted.push_back(x);
-    for (const Expr arg : x->args) {
-      for (const Expr node : found_.at(arg)) {
-        if (wanted.size() <= most_ && std::ranges::count(wanted, node) == 0) wanted.push_back(node);
-      }
-    }
-    found_.emplace(x, std::move(wanted));
+    found_.emplace(x, is_wanted_(x) || std::ranges::any_of(x->args, is_found));
   }
-  return found_.at(root);
+  return is_found(root);
 }
 
 }  // namespace bmi::graph

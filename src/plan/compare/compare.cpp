@@ -104,9 +104,8 @@ class Contest {
     if (unnormalised) {
       options.evidence_method = EvidenceMethod::automatic;
       say(result_.warnings, which,
-          format("There is no evidence, because the prior of {} on line {} is improper, or its total mass is "
-                 "unknown.",
-                 unnormalised->name, unnormalised->where.locate().line));
+          format("There is no evidence, because the prior of {} on line {} {}.", unnormalised->name,
+                 unnormalised->where.locate().line, plan::fault_of_prior(*unnormalised)));
     }
     Fit fit = plan::draw_parameters(model, options, plan::Figures::wanted);
     Deadline(options.stop).throw_if_cancelled();

@@ -53,13 +53,15 @@ const model::Site* find_unnormalised_prior(const model::Model& model) {
   return narrowed ? narrowed : find_overreach_by_trial(model);
 }
 
+std::string_view fault_of_prior(const model::Site& site) {
+  return dist::is_normalised(site.distribution) ? "reaches values at which a later statement is undefined"
+                                                : "is improper, or its total mass is unknown";
+}
+
 void require_evidence(const model::Model& model, Method method) {
   if (const model::Site* site = find_unnormalised_prior(model)) {
     fail(site->where,
-         format("there is no evidence, because the prior of {} {}", site->name,
-                dist::is_normalised(site->distribution)
-                    ? "reaches values at which a later statement is undefined"
-                    : "is improper, or its total mass is unknown"),
+         format("there is no evidence, because the prior of {} {}", site->name, fault_of_prior(*site)),
          format("give {} a proper prior that keeps to the values that its uses allow", site->name));
   }
   if (method == Method::map || method == Method::mle)

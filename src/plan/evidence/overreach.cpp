@@ -40,7 +40,7 @@ Expr fails_in_earnest(const dist::Requirement& need) {
 /// For each way that a site's arguments might be invalid, a number that is positive or NaN when they are.
 void add_faults(Site site, graph::Search& undefined_parts, std::vector<Expr>& faults) {
   const auto add_undefined = [&](Expr x, std::size_t) {
-    if (x->varies && !undefined_parts(x).empty()) faults.push_back(-sum(abs(x)));
+    if (x->varies && undefined_parts.finds_in(x)) faults.push_back(-sum(abs(x)));
   };
   if (site.role == Site::Role::factor) return add_undefined(site.log_density, 0);
   model::for_each_argument(site.distribution, add_undefined);
@@ -62,7 +62,7 @@ const Site* blame(std::vector<const Site*> priors, Expr fault) {
 const Site* find_overreach_by_trial(const model::Model& model) {
   std::vector<Expr> faults;
   std::vector<const Site*> priors;
-  graph::Search undefined_parts(may_be_undefined, 0);
+  graph::Search undefined_parts(may_be_undefined);
   for (const Site& site : model.sites) {
     add_faults(site, undefined_parts, faults);
     if (site.role == Site::Role::latent) priors.push_back(&site);

@@ -24,7 +24,7 @@ class Screen {
  public:
   bool has_random_index(const model::Site& site) {
     return std::ranges::any_of(predict::arguments_of(site.distribution),
-                               [&](graph::Expr argument) { return !random_indices_(argument).empty(); });
+                               [&](graph::Expr argument) { return random_indices_.finds_in(argument); });
   }
 
   bool can_be_ruled_out(const model::Site& site) {
@@ -35,7 +35,7 @@ class Screen {
 
  private:
   graph::Search random_indices_{
-      [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; }, 0};
+      [](graph::Expr x) { return x->op == graph::Op::lookup && x->args[1]->varies; }};
 };
 
 bool can_rule_out_any(const model::Model& model) {

@@ -61,9 +61,7 @@ class Search {
 
   std::vector<Peak> finish() && {
     for (const Point& lead : terrain_.leads) {
-      End end = climb_from(lead, metric_, evaluators_.front());
-      end.was_led = true;
-      if (Peak* peak = record(std::move(end))) ++peak->climbs;
+      if (Peak* peak = record(follow(lead))) ++peak->climbs;
     }
     allowance_ += static_cast<double>(evaluators_.front().count());
     while (climbs_ == 0 || may_go_on()) climb_batch();
@@ -134,6 +132,20 @@ class Search {
       end.home = is_home(state);
       return end.home;
     });
+    return end;
+  }
+
+  /// Steps that suit the chains can leap out of a narrower mode. Then the lead's own scales take it up first.
+  End follow(const Point& lead) {
+    Evaluator& evaluate = evaluators_.front();
+    End end = climb_from(lead, metric_, evaluate);
+    State start = terrain_.state_at(lead);
+    evaluate(start);
+    if (terrain_.needs == Needs::gradient && is_usable(start) && has_valley(evaluate, start, end.state)) {
+      climb_while(evaluate, start, {metric_.scales().begin(), metric_.scales().end()}, shallow, rng_);
+      end = climb_from(std::move(start.position), metric_, evaluate);
+    }
+    end.was_led = true;
     return end;
   }
 

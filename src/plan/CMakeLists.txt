@@ -48,6 +48,7 @@ bmi_layer(plan
     markov/pilot.cpp
     markov/run.cpp
     markov/spikes.cpp
+    markov/stillness.cpp
     maximum/estimate.cpp
     maximum/laplace.cpp
     maximum/maximum.cpp

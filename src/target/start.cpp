@@ -118,7 +118,20 @@ Point StartFinder::find(Rng& rng) {
     Candidate drawn = assess(std::move(coordinates));
     if (drawn.log_density > start.log_density) start = std::move(drawn);
   }
-  return start.coordinates;
+  return drawn_in(std::move(start)).coordinates;
+}
+
+StartFinder::Candidate StartFinder::drawn_in(Candidate start) {
+  constexpr double absurd = -1e6;
+  constexpr double least_ratio = 100;  // Halving gains no more than 4 in a square.
+  while (start.log_density < absurd) {
+    Point halved = start.coordinates;
+    for (double& x : halved) x /= 2;
+    Candidate nearer = assess(std::move(halved));
+    if (!(nearer.log_density > start.log_density / least_ratio)) break;
+    start = std::move(nearer);
+  }
+  return start;
 }
 
 StartFinder::Candidate StartFinder::assess(Point coordinates) {

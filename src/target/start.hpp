@@ -34,6 +34,10 @@ class StartFinder {
   Point with_given_values(Point coordinates);
   Point with_prior_draws(Point coordinates, std::span<const Block> group, Rng& rng);
   Candidate search_widely(Rng& rng);
+
+  /// Nearer the origin, if it is far up the wall of an exponential, from where a climb may land anywhere.
+  Candidate drawn_in(Candidate start);
+
   [[noreturn]] void blame(std::span<const Point> failures);
 
   Target& target_;

@@ -19,5 +19,6 @@ bmi_test(plan
     rounding_test.cpp
     simulation_test.cpp
     size_test.cpp
+    stillness_test.cpp
     stopping_test.cpp
   USES plan)

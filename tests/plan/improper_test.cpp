@@ -170,6 +170,22 @@ TEST_CASE("a ridge that no test can prove endless is given up on at once") {
   CHECK(result.draws.per_chain <= 1000);
 }
 
+TEST_CASE("a funnel is no such ridge, though its crest rises without end") {
+  for (const char* rest :
+       {"z[1..8] ~ normal(0, 1)\ny ~ logistic(s * z, 10)", "u[1..8] ~ normal(10, 10)\ny ~ logistic(u, s)"}) {
+    const Fit result = fit(format("data y = [28, 8, 3, 7, 1, 1, 18, 12]\ns ~ flat(lower = 0)\n{}", rest),
+                           {.method = Method::nuts, .draws = 10, .warmup = 30});
+    CHECK(mentions(result.warnings, "The chains disagree"));
+    CHECK(!mentions(result.warnings, "may be improper"));
+  }
+}
+
+TEST_CASE("bounds that move hold a flat parameter in") {
+  check_accepted(
+      "data y = [1, 2]\na ~ normal(0, 1)\nb ~ flat(lower = a, upper = a + 1)\nc ~ flat()\ny ~ logistic(b - "
+      "c, 1)");
+}
+
 TEST_CASE("a likelihood that is truncated at both ends does not pin its scale") {
   check_refused("data y = [1.2, 1.9, 2.4]\ns ~ log_flat()\ny ~ truncated(normal(2, s), lower = 1, upper = 3)",
                 "extreme values of s");

@@ -80,11 +80,14 @@ TEST_CASE("either side of a conflict between heavy tails may be the outlier, in 
 }
 
 TEST_CASE("one group of many may be explained by either component of a mixture") {
-  const Fit result =
-      fit("data y = concat(12, zeros(29))\nm[1..30] ~ normal(0, 1)\n"
-          "y ~ mixture([0.99, 0.01], normal(m, 0.1), normal(0, 1.03))\nreport follows_data = m[1] > 6");
   const auto density = [](double variance) { return std::exp(-72 / variance) / std::sqrt(variance); };
-  check_mean(result, "follows_data", 1 / (1 + density(1.03 * 1.03) / (99 * density(1.01))));
+  for (const std::uint64_t seed : {1, 16, 18}) {
+    const Fit result =
+        fit("data y = concat(12, zeros(29))\nm[1..30] ~ normal(0, 1)\n"
+            "y ~ mixture([0.99, 0.01], normal(m, 0.1), normal(0, 1.03))\nreport follows_data = m[1] > 6",
+            {.seed = seed});
+    check_mean(result, "follows_data", 1 / (1 + density(1.03 * 1.03) / (99 * density(1.01))));
+  }
 }
 
 TEST_CASE("a threshold inside a factor gets a bound, and not a wall") {
@@ -122,6 +125,24 @@ TEST_CASE("chains that hop between spikes and slabs need no other remedy") {
     on += std::abs(x) > 0.05 ? weight : 0;
   }
   check_mean(result, "on", on / all);
+}
+
+TEST_CASE("a start far up the wall of an exponential does not spoil the fit") {
+  const auto curve = [](const std::string& offset) {
+    return "data x = " + offset +
+           " + 1.4 * sin(7 * (1..300)), g = floor((0..299) / 10)\n"
+           "data y = round(7 * exp(0.7 * sin(3 * g)) + 2 * sin(11 * (1..300)))\n"
+           "a ~ flat()\nb ~ flat()\nc ~ flat()\ntau ~ flat(lower = 0)\nu[g] ~ normal(0, tau)\n"
+           "y ~ poisson(exp(a + b * x + c * x^2 / 300 + u[g]))";
+  };
+  // Under flat priors, the offset leaves the posterior of tau as it is.
+  const Quantity centred = fit(curve("0")).quantity("tau");
+  for (const std::uint64_t seed : {14, 45, 47, 59}) {
+    Options options;
+    options.seed = seed;
+    const Quantity tau = fit(curve("300"), options).quantity("tau");
+    CHECK(std::abs(tau.mean - centred.mean) < 4 * std::hypot(tau.mcse, centred.mcse));
+  }
 }
 
 }  // namespace

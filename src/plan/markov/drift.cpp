@@ -21,15 +21,32 @@ constexpr int steps = 12;
 constexpr double most_depth = 5;
 constexpr double most_fall = 1;
 
+/// `probe_scales` finds a scale to within this factor.
+constexpr double scale_error = 4;
+
+/// The most that the log of the crest's breadth may have lost. The crest of a funnel rises without end, and
+/// only this shows that it holds no mass.
+double narrowing(const Point& before, const Point& after) {
+  double loss = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (after[i] * scale_error < before[i]) loss += std::log(before[i] * scale_error / after[i]);
+  }
+  return loss;
+}
+
 /// Whether the crest of the density stays level as a coordinate goes from `point` by multiples of `stride`.
 /// One that is a logarithm goes by the logs of those.
 bool stays_level(const math::LogDensity& density, Point point, std::size_t coordinate, double stride,
                  bool is_logarithm, Rng& rng) {
   sample::State state{std::move(point), Point(density.dimension())};
-  sample::Evaluator{density}(state);
-  double least = state.log_density - most_depth;
+  sample::Evaluator freely(density);
+  freely(state);
+  const double floor = state.log_density - most_depth;
+  double least = floor;
   const double origin = state.position[coordinate];
-  Point scales(density.dimension(), 1);
+  Point first_scales = probe_scales(freely, state, Point(density.dimension(), 1), rng);
+  first_scales[coordinate] = 1;  // That of its pin.
+  Point scales = first_scales;
   for (int step = 1; step <= steps; ++step) {
     const double at = origin + stride * (is_logarithm ? step * std::log(2) : std::exp2(step));
     sample::Evaluator evaluate(sample::Held(density, {{coordinate, at, 1}}));
@@ -40,7 +57,8 @@ bool stays_level(const math::LogDensity& density, Point point, std::size_t coord
     if (!(state.log_density >= least)) return false;
     if (2 * step == steps) least = std::max(least, state.log_density - most_fall);
   }
-  return true;
+  const double lengthening = is_logarithm ? 0 : steps * std::log(2);
+  return state.log_density + lengthening - narrowing(first_scales, scales) >= floor;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "plan/markov/checks.hpp"
 #include "plan/markov/drift.hpp"
 #include "plan/markov/pilot.hpp"
+#include "plan/markov/stillness.hpp"
 #include "plan/modes/modes.hpp"
 #include "plan/options.hpp"
 #include "sample/independence.hpp"
@@ -94,10 +95,17 @@ class Run {
         continue;
       }
       const bool in_time = !problem_.deadline.has_passed();
+      if (const model::Site* still = mixing.passes() ? find_still() : nullptr) {
+        if (in_time && settle_again(format("{} hardly moved", still->name))) continue;
+        return conclude(mixing, format("{} hardly moved, though the density leaves it room. Allow a longer "
+                                       "warm-up, or centre and scale the predictors.",
+                                       still->name));
+      }
       if (in_time && is_walled_in(mixing)) return leave_to_metropolis();
       if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
       if (modes_.is_stuck()) return conclude(mixing, "");
-      if (in_time && (answer_divergences(mixing) || settle_again(mixing))) continue;
+      if (in_time && answer_divergences(mixing)) continue;
+      if (in_time && mixing.is_unsettled() && settle_again("The chains disagreed")) continue;
       const std::string obstacle = mixing.passes() ? "" : why_not_longer(mixing, in_time);
       if (mixing.passes() || !obstacle.empty()) return conclude(mixing, obstacle);
       const double factor = std::clamp(1.2 * mixing.shortfall(), 1.5, 4.0);
@@ -212,6 +220,10 @@ class Run {
         site->name);
   }
 
+  const model::Site* find_still() const {
+    return method_ == Method::nuts ? plan::find_still(target_, chains_->typical()) : nullptr;
+  }
+
   bool answer_modes(const Mixing& mixing) {
     std::unique_ptr<sample::Sampler> sampler = modes_.remedy(*chains_, mixing);
     if (!sampler) return false;
@@ -239,10 +251,10 @@ class Run {
     return true;
   }
 
-  bool settle_again(const Mixing& mixing) {
-    if (settled_again_ || options_.warmup || modes_.is_crossing() || !mixing.is_unsettled()) return false;
+  bool settle_again(std::string_view finding) {
+    if (settled_again_ || options_.warmup || modes_.is_crossing()) return false;
     settled_again_ = true;
-    fit_.notes.emplace_back("The chains disagreed after one warm-up, so they were given a second.");
+    fit_.notes.push_back(format("{} after one warm-up, so the chains were given a second.", finding));
     restart();
     return true;
   }

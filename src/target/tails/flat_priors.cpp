@@ -189,6 +189,14 @@ void require_not_absorbed(const model::Model& model, const Site& site, std::size
   fail_open_tail(sites);
 }
 
+/// Bounds that move hold a parameter in too, though its range is infinite.
+bool is_flat_and_open(const Site& site) {
+  const std::string_view prior = site.distribution.family->name;
+  if (prior != "flat" && prior != "log_flat") return false;
+  const dist::Support support = dist::support(*site.value->graph, site.distribution);
+  return !site.value->range.is_finite() && !(support.lower && support.upper);
+}
+
 }  // namespace
 
 void require_none_absorbed(const model::Model& model, const Point& values) {
@@ -197,9 +205,7 @@ void require_none_absorbed(const model::Model& model, const Point& values) {
   std::size_t checked = 0;
   for (const Site& site : model.sites) {
     if (site.role != Site::Role::latent) continue;
-    const std::string_view prior = site.distribution.family->name;
-    const bool is_ignorant = (prior == "flat" || prior == "log_flat") && !site.value->range.is_finite();
-    if (is_ignorant && checked++ < most_sites) require_not_absorbed(model, site, first, values);
+    if (is_flat_and_open(site) && checked++ < most_sites) require_not_absorbed(model, site, first, values);
     first += site.value->size;
   }
 }

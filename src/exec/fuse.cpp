@@ -7,6 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "exec/pass.hpp"
 #include "exec/runs.hpp"
+#include "exec/tall_matrix.hpp"
 
 namespace bmi::exec {
 namespace {
@@ -162,13 +163,10 @@ class Fuser::Pass {
             {.positions = fuser_.code_.keep(positions), .run_ends = found->second.ends}};
   }
 
-  const TallMatrix& matrix_of(const Task& product) {
+  TallMatrix matrix_of(const Task& product) {
     const std::uint32_t matrix = product.args[1];
-    const std::size_t columns = tasks_[matrix].size / rows_;
     const double* values = fuser_.places_.array(matrix, tasks_[matrix].size).constant;
-    const auto [found, is_new] = fuser_.matrices_.try_emplace({values, columns});
-    if (is_new) found->second = lay_out(fuser_.code_, values, rows_, columns);
-    return found->second;
+    return lay_out(fuser_.code_, tasks_[matrix].node, values, rows_);
   }
 
   void add_tail(std::uint32_t index, const std::array<Stream, 3>& operands) {

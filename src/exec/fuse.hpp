@@ -3,7 +3,6 @@
 #include <map>
 
 #include "exec/places.hpp"
-#include "exec/tall_matrix.hpp"
 
 namespace bmi::exec {
 
@@ -30,7 +29,6 @@ class Fuser {
   Usage usage_;
 
   // A product shares its matrix with its adjoint, and a gather its runs with its scatter.
-  std::map<std::pair<const double*, std::size_t>, TallMatrix> matrices_;
   std::map<const Positions*, PositionRuns> position_runs_;
 };
 

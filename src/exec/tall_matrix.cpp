@@ -40,43 +40,67 @@ std::optional<std::vector<double>> whole_multipliers(const double* matrix, std::
   return multipliers;
 }
 
-/// `element(i, j)` in the order that the kernels read, starting on a cache line.
+/// A matrix in the order that the kernels read, starting on a cache line.
 template <typename T>
-const T* tile(Code& code, std::size_t rows, std::size_t columns, auto element) {
-  constexpr std::size_t line = 64;
-  const std::size_t height = code.kernels.tile_rows;
-  const std::size_t size = round_up(rows, height) * columns;
-  std::vector<T> storage(size + line / sizeof(T));
-  void* start = storage.data();
-  std::size_t room = storage.size() * sizeof(T);
-  auto* tiles = static_cast<T*>(std::align(line, size * sizeof(T), start, room));
-  for (std::size_t i = 0; i < rows; ++i) {
-    T* row = tiles + (i - i % height) * columns + i % height;
-    for (std::size_t j = 0; j < columns; ++j) row[j * height] = static_cast<T>(element(i, j));
+class Tiles {
+ public:
+  Tiles(std::size_t height, std::size_t rows, std::size_t columns, auto element)
+      : storage_(round_up(rows, height) * columns + line / sizeof(T)) {
+    void* start = storage_.data();
+    std::size_t room = storage_.size() * sizeof(T);
+    first_ = static_cast<T*>(std::align(line, room - line, start, room));
+    T* next = first_;
+    for (std::size_t top = 0; top < rows; top += height) {
+      const std::size_t count = std::min(height, rows - top);
+      for (std::size_t j = 0; j < columns; ++j, next += height) {
+        for (std::size_t i = 0; i < count; ++i) next[i] = static_cast<T>(element(top + i, j));
+      }
+    }
   }
-  code.keep(std::move(storage));
-  return tiles;
-}
+
+  const T* data() const { return first_; }
+
+ private:
+  static constexpr std::size_t line = 64;
+  std::vector<T> storage_;
+  T* first_;
+};
+
+/// It has no tiles if the matrix is best read as it stands.
+struct Layout {
+  Layout(const Kernels& kernels, const double* matrix, std::size_t rows, std::size_t columns) {
+    const auto element = [=](std::size_t i, std::size_t j) { return matrix[i * columns + j]; };
+    const auto multipliers =
+        rows * columns > largest_in_cache ? whole_multipliers(matrix, rows, columns) : std::nullopt;
+    if (multipliers) {
+      packed.emplace(kernels.tile_rows, rows, columns, [&](std::size_t i, std::size_t j) {
+        return nearest_whole(element(i, j) * (*multipliers)[j]);
+      });
+      for (const double multiplier : *multipliers) units.push_back(1 / multiplier);
+    } else if (rows * columns <= largest_copied || columns < kernels.lanes) {
+      tiled.emplace(kernels.tile_rows, rows, columns, element);
+    }
+  }
+
+  std::optional<Tiles<double>> tiled;
+  std::optional<Tiles<std::int32_t>> packed;
+  std::vector<double> units;
+};
 
 }  // namespace
 
-TallMatrix lay_out(Code& code, const double* matrix, std::size_t rows, std::size_t columns) {
+TallMatrix lay_out(Code& code, graph::Expr node, const double* matrix, std::size_t rows) {
   const Kernels& kernels = code.kernels;
-  const auto element = [=](std::size_t i, std::size_t j) { return matrix[i * columns + j]; };
-  auto multipliers =
-      rows * columns > largest_in_cache ? whole_multipliers(matrix, rows, columns) : std::nullopt;
-  if (multipliers) {
-    const auto whole = [&](std::size_t i, std::size_t j) {
-      return nearest_whole(element(i, j) * (*multipliers)[j]);
-    };
-    const std::int32_t* tiles = tile<std::int32_t>(code, rows, columns, whole);
-    for (double& multiplier : *multipliers) multiplier = 1 / multiplier;
+  const std::size_t columns = node->size / rows;
+  const std::size_t form = columns * longest_block + kernels.lanes;
+  code.tables.push_back(node->graph->prepared(
+      node, form, [&] { return std::make_shared<const Layout>(kernels, matrix, rows, columns); }));
+  const auto& layout = *static_cast<const Layout*>(code.tables.back().get());
+  if (layout.packed)
     return {kernels.packed,
-            {.matrix = tiles, .units = code.keep(std::move(*multipliers)), .columns = columns}};
-  }
-  if (rows * columns > largest_copied && columns >= kernels.lanes)
-    return {kernels.row_major, {.matrix = matrix, .columns = columns}};
-  return {kernels.tiled, {.matrix = tile<double>(code, rows, columns, element), .columns = columns}};
+            {.matrix = layout.packed->data(), .units = layout.units.data(), .columns = columns}};
+  if (layout.tiled) return {kernels.tiled, {.matrix = layout.tiled->data(), .columns = columns}};
+  return {kernels.row_major, {.matrix = matrix, .columns = columns}};
 }
 
 }  // namespace bmi::exec

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/code.hpp"
+#include "graph/expr.hpp"
 
 namespace bmi::exec {
 
@@ -10,7 +11,8 @@ struct TallMatrix {
   Detail detail;
 };
 
-/// Chooses a layout for a row-major matrix, which must live as long as `code`.
-TallMatrix lay_out(Code& code, const double* matrix, std::size_t rows, std::size_t columns);
+/// Chooses a layout for the row-major values of a known `node`, which must live as long as `code`. The
+/// programs of one graph share it.
+TallMatrix lay_out(Code& code, graph::Expr node, const double* matrix, std::size_t rows);
 
 }  // namespace bmi::exec

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 #include <deque>
+#include <map>
+#include <mutex>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -80,6 +82,9 @@ struct Graph::Store {
   std::vector<MemoryClaim> claims;
   std::unordered_map<std::uint64_t, Expr> numbers;  ///< The scalar constants, by their bits.
 
+  std::mutex preparing;
+  std::map<std::pair<std::uint32_t, std::size_t>, std::weak_ptr<const void>> prepared;
+
   /// The shared nodes, in an open-addressed table that is at most half full.
   struct Slot {
     std::uint64_t hash = 0;
@@ -145,6 +150,15 @@ Expr Graph::intern(Node node) {
   const Node* added = &store_->nodes.emplace_back(std::move(node));
   if (slot) slot->node = added;
   return Expr(added);
+}
+
+std::shared_ptr<const void> Graph::prepared(Expr known, std::size_t form,
+                                            const std::function<std::shared_ptr<const void>()>& make) {
+  const std::lock_guard lock(store_->preparing);
+  std::weak_ptr<const void>& earlier = store_->prepared[{known->id, form}];
+  std::shared_ptr<const void> result = earlier.lock();
+  if (!result) earlier = result = make();
+  return result;
 }
 
 std::size_t Graph::size() const { return store_->nodes.size(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -128,6 +129,11 @@ class Graph {
   Expr intern(Node node);
 
   std::size_t size() const;
+
+  /// What `make` gives, or gave for this known array and `form` if that is still in use. So programs share
+  /// what they prepare from large data. Any thread may call it.
+  std::shared_ptr<const void> prepared(Expr known, std::size_t form,
+                                       const std::function<std::shared_ptr<const void>()>& make);
 
  private:
   struct Store;

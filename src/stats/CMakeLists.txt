@@ -8,6 +8,6 @@ bmi_layer(stats
     split_chains.cpp
     summary.cpp
     tails.cpp
-  USES base math
+  USES base exec graph math
   LIBRARIES Eigen3::Eigen)
 target_compile_options(bmi_stats PRIVATE -ftree-vectorize)

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "exec/program.hpp"
+
 namespace bmi::stats {
 
 /// How well the rest of the data predict one unit.
@@ -28,9 +30,9 @@ class Psis {
   LeftOut leave_out(std::span<const double> log_likelihoods);
 
  private:
-  std::span<const double> largest_ratios();
+  std::span<const double> largest_of(std::span<const double> ratios);
 
-  std::vector<double> ratios_;
+  exec::Machine weights_;
   std::vector<double> candidates_;
   std::vector<double> exceedances_;
   std::vector<double> log_survivals_;  ///< At the expected ranks of the tail's draws.

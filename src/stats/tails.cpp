@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "stats/vectors.hpp"
+
 namespace bmi::stats {
 namespace {
 
@@ -23,14 +25,22 @@ double tail_shape(std::size_t length, const Draw& at) {
   return exceedances.size() < length / 2 ? 0 : pareto_shape(exceedances);
 }
 
+[[gnu::always_inline]] inline double product_of_1p(double factor, std::span<const double> values) {
+  Lanes lanes = Lanes{} + 1;
+  for (; values.size() >= lane_count; values = values.subspan(lane_count))
+    lanes *= 1 + factor * lanes_at(values.data());
+  double product = (lanes[0] * lanes[2]) * (lanes[1] * lanes[3]);
+  for (const double x : values) product *= 1 + factor * x;
+  return product;
+}
+
 /// The sum of log(1 + factor * x), with one logarithm for each run of values whose product a double holds.
-double sum_log1p(double factor, std::span<const double> values) {
+BMI_WIDE double sum_log1p(double factor, std::span<const double> values) {
   constexpr std::size_t run = 32;
   double total = 0;
   for (std::size_t first = 0; first < values.size(); first += run) {
     const std::span<const double> part = values.subspan(first, std::min(run, values.size() - first));
-    double product = 1;
-    for (const double x : part) product *= 1 + factor * x;
+    const double product = product_of_1p(factor, part);
     if (std::isnormal(product) && std::abs(product - 1) > 1e-4) {
       total += std::log(product);
     } else {

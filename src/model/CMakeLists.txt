@@ -20,6 +20,7 @@ bmi_layer(model
     lowering/cells.cpp
     lowering/convert.cpp
     lowering/counting.cpp
+    lowering/course.cpp
     lowering/data_statements.cpp
     lowering/distributions.cpp
     lowering/draws.cpp

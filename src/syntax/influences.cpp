@@ -48,12 +48,6 @@ class Tracer {
   Influences found;
 
  private:
-  static const Expr* value_of(const Statement& statement) {
-    if (const auto* definition = std::get_if<Definition>(&statement.node)) return &definition->value;
-    const auto* report = std::get_if<Report>(&statement.node);
-    return report ? report->value.get() : nullptr;
-  }
-
   void add_mentions(const Expr& expr, const Locals& locals, Names& names, bool with_indices = true) const {
     const auto add_from = [&](const Locals& table, const std::string& key) {
       const auto entry = table.find(key);

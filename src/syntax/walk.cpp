@@ -54,4 +54,10 @@ std::span<const Expr> targets_of(const Statement& statement) {
   return {};
 }
 
+const Expr* value_of(const Statement& statement) {
+  if (const auto* definition = std::get_if<Definition>(&statement.node)) return &definition->value;
+  const auto* report = std::get_if<Report>(&statement.node);
+  return report ? report->value.get() : nullptr;
+}
+
 }  // namespace bmi::syntax

@@ -19,4 +19,7 @@ void for_each_child(const Expr& expr, const std::function<void(const Expr&)>& vi
 /// The left sides of a statement.
 std::span<const Expr> targets_of(const Statement& statement);
 
+/// The right side of a definition, or of a report that has one; else null.
+const Expr* value_of(const Statement& statement);
+
 }  // namespace bmi::syntax

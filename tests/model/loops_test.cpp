@@ -150,6 +150,52 @@ TEST_CASE("an if statement may depend on data that earlier passes computed") {
   CHECK(collatz.last() == Numbers{7, 22, 11, 34, 17, 52, 26, 13, 40, 20, 10, 5, 16, 8, 4, 2, 1, 4, 2, 1});
 }
 
+TEST_CASE("a loop whose course depends on earlier passes stays whole") {
+  const auto stock = [](int rows, const std::string& body) {
+    return "data y = sin(1.." + std::to_string(rows) + ")\na ~ flat()\ns[1] = 0\nfor t in 1..length(y) {\n" +
+           body + "\n}";
+  };
+  double expected = 0;
+  double level = 0;
+  for (int t = 1; t <= 300; ++t) {
+    expected += level > 2 ? normal(std::sin(t), 0.4, 2) : normal(std::sin(t), 0.4 * level, 1);
+    level = level > 2 ? 0 : level + std::abs(std::sin(t));
+  }
+  for (const char* body : {
+           "if s[t] > 2 {\n y[t] ~ normal(a, 2)\n s[t+1] = 0\n} else {\n y[t] ~ normal(a * s[t], 1)\n s[t + "
+           "1] = s[t] + abs(y[t])\n}",
+           "full = s[t] > 2\nif full {\n m = a\n next = 0\n} else {\n m = a * s[t]\n next = s[t] + "
+           "abs(y[t])\n}\ns[t+1] = next\ny[t] ~ normal(m, 1 + full)",
+           "if s[t] > 2 and t > 1 {\n y[t] ~ normal(a, 2)\n s[t+1] = 0\n} else {\n y[t] ~ normal(a * s[t], "
+           "1)\n if y[t] < 0 { s[t+1] = s[t] - y[t] } else { s[t+1] = s[t] + y[t] }\n}",
+           "s[t+1] = if(s[t] > 2, 0, s[t] + abs(y[t]))\nif t > 1 and s[t-1] <= 2 and s[t] > 2 { y[t] ~ "
+           "normal(a, 2) } else { y[t] ~ normal(a * s[t], 1) }",
+       }) {
+    INFO(body);
+    CHECK(Lowered(stock(300, body)).log_density({0.4}) == Approx(expected).epsilon(1e-12));
+    CHECK(nodes_in(stock(3000, body)) == nodes_in(stock(300, body)));
+  }
+}
+
+TEST_CASE("so does such a loop within each of several series") {
+  const Lowered model(R"(
+    for g in 1..2 { x[g, 1] = g }
+    for g in 1..2, t in 2..4 { if x[g, t-1] > 2 { x[g, t] = 0 } else { x[g, t] = 2 * x[g, t-1] } }
+    report x
+  )");
+  CHECK(model.last() == Numbers{1, 2, 4, 0, 2, 4, 0, 0});
+}
+
+TEST_CASE("a branch that is not taken may hold a fault, or be too involved to rehearse") {
+  CHECK(
+      Lowered(
+          "v = [5, 6]\nreport x[1] = 0\nfor t in 2..4 { if x[t-1] < 6 { x[t] = v[t-1] } else { x[t] = 9 } }")
+          .last() == Numbers{0, 5, 6, 9});
+  CHECK(Lowered("report x[1] = 0\nfor t in 2..5 { if x[t-1] < 2 { for k in t..t { x[k] = x[k-1] + 1 } } else "
+                "{ x[t] = 0 } }")
+            .last() == Numbers{0, 1, 2, 0, 1});
+}
+
 TEST_CASE("a random walk's prior uses its own earlier elements") {
   const Lowered model("x[1] = 2\nfor t in 2..4 { x[t] ~ normal(x[t-1], t) }");
   CHECK(model.names() == Names{"x[1]", "x[2]", "x[3]", "x[4]"});

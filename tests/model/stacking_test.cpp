@@ -67,10 +67,11 @@ TEST_CASE("like statements become one site, whose graph does not grow with their
 }
 
 TEST_CASE("the passes of a loop that goes one by one are stacked") {
-  check_stacking(shared +
-                     "c[1] = 0\nfor t in 2..400 {\n if c[t-1] > 1 {\n c[t] = 0\n y[t] ~ normal(a, s)\n"
-                     "} else {\n c[t] = c[t-1] + 1\n y[t] ~ cauchy(a * x[t], s)\n}\n}",
-                 4);
+  check_stacking(
+      shared +
+          "c[1] = 0\nfor t in 2..400 {\n if c[t-1] > 1 {\n for k in t..t { c[k] = 0 }\n y[t] ~ normal(a, s)\n"
+          "} else {\n c[t] = c[t-1] + 1\n y[t] ~ cauchy(a * x[t], s)\n}\n}",
+      4);
 }
 
 TEST_CASE("a long chain of definitions is computed once in a stack") {

@@ -36,13 +36,9 @@ std::optional<Value> adapt(const Scope& at, const Value& value, const Axes& axes
   return by_level && offset_in(layout_of(*by_level).axes, axes) ? by_level : std::nullopt;
 }
 
-/// A test of NaN is just true or false, so this puts back the NaN of an element that does not exist.
-Expr undefined_with(Expr result, Expr tested) {
-  const auto is_lookup = [](Expr node) { return node->op == graph::Op::lookup; };
-  if (std::ranges::none_of(graph::topological_order({&tested, 1}), is_lookup)) return result;
-  // A lookup, and not a NaN constant, so that the result keeps its range.
-  const Expr place = graph::select(graph::equal(tested, tested), 0, -1);
-  return result + graph::lookup(result->graph->constant({1}, {0}), place);
+bool has_lookup(Expr x) {
+  return std::ranges::any_of(graph::topological_order({&x, 1}),
+                             [](Expr node) { return node->op == graph::Op::lookup; });
 }
 
 [[noreturn]] void fail_misfit(const Scope& at, const Axes& a, Span a_name, const Axes& b, Span b_name,
@@ -81,6 +77,18 @@ Expr undefined_with(Expr result, Expr tested) {
        hint);
 }
 
+/// `[p, 1 - p]` is a list for each row only if the rows are a table's. Otherwise it is a matrix of two rows.
+void refuse_list_of_vectors(const Value& value, Span name, const Axes& batch) {
+  if (value.core != 1 || value.axes.size() != 2 || batch.size() != 1 || !value.axes[1].is_plain() ||
+      value.axes[1].size != batch[0].size)
+    return;
+  fail(name,
+       format("'{}' has {} lists of {} values, where {} lists are needed", name.text(), value.axes[0].size,
+              batch[0].size, batch[0].size),
+       "a list of vectors that are in no table is a matrix with one in each row; write transpose([…]) around "
+       "the list");
+}
+
 }  // namespace
 
 Value lists_by_row(const Scope& at, Value value) {
@@ -88,6 +96,12 @@ Value lists_by_row(const Scope& at, Value value) {
   const auto is_about = [&](const Grouping& grouping) { return fits(grouping.levels, value.axes[1]); };
   if (value.axes[1].kind != Axis::Kind::rows && std::ranges::none_of(at.groupings, is_about)) return value;
   return {graph::transpose(value.expr), {value.axes[1], value.axes[0]}, value.per_pass};
+}
+
+Expr undefined_with(Expr result, Expr tested) {
+  // A lookup, and not a NaN constant, so that the result keeps its range.
+  const Expr place = graph::select(graph::equal(tested, tested), 0, -1);
+  return result + graph::lookup(result->graph->constant({1}, {0}), place);
 }
 
 Layout layout_of(const Value& value) {
@@ -118,7 +132,10 @@ Layout common_layout(const Scope& at, std::span<const Value> values, std::span<c
 
 Expr spread(const Scope& at, Value value, const Layout& layout, Span name, Span target) {
   std::optional<Value> adapted = adapt(at, value, layout.axes, name);
-  if (!adapted) fail_misfit(at, layout_of(value).axes, name, layout.axes, target, name);
+  if (!adapted) {
+    refuse_list_of_vectors(value, name, layout.axes);
+    fail_misfit(at, layout_of(value).axes, name, layout.axes, target, name);
+  }
   value = std::move(*adapted);
   const Axes own = layout_of(value).axes;
   if (own.empty() && !value.per_pass) return value.expr;
@@ -161,7 +178,9 @@ Value combine(const Scope& at, math::Fn fn, std::span<const Value> operands, std
   Value result{graph::apply(fn, args), std::move(layout.axes), layout.per_pass};
   if (at.context.an_index_may_miss && (fn == math::Fn::select || result.expr->range.is_condition())) {
     if (fn == math::Fn::select) args.resize(1);
-    for (const Expr tested : args) result.expr = undefined_with(result.expr, tested);
+    for (const Expr tested : args) {
+      if (has_lookup(tested)) result.expr = undefined_with(result.expr, tested);
+    }
   }
   result.is_total = result.axes.empty() && std::ranges::any_of(operands, &Value::is_total);
   const auto has_size = [](const Value& value) { return static_cast<bool>(value.as_size); };

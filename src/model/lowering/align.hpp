@@ -33,6 +33,9 @@ Value combine(const Scope& at, math::Fn fn, std::span<const Value> operands, std
 /// is about. Any other value is returned as it is.
 Value lists_by_row(const Scope& at, Value value);
 
+/// A test of NaN is just true or false, so this puts the NaNs of what was `tested` back in its `result`.
+Expr undefined_with(Expr result, Expr tested);
+
 /// The layout of `value` without its core.
 Layout layout_of(const Value& value);
 

@@ -35,6 +35,11 @@ struct Function {
   std::size_t depth = 0;
 };
 
+enum class Turn : std::uint8_t { unreached, then, otherwise };
+
+/// Which way some `if` statements go, in each pass of the innermost loop around them.
+using Course = std::map<const syntax::If*, std::vector<Turn>>;
+
 /// The state of the outermost loop whose passes are being lowered together.
 struct Loop {
   /// A use of elements that a later statement of the loop will give, in an earlier pass.
@@ -45,8 +50,20 @@ struct Loop {
     Moment when;
     Span where;
   };
+
+  /// An `if` statement whose condition is known only once the loop has ended.
+  struct Choice {
+    const syntax::If* statement;
+    Expr condition;
+    Positions passes;  ///< Those that reach it, among the `passes_of_loop`.
+    std::size_t passes_of_loop;
+  };
+
   std::set<std::string> arrays;  ///< Those that its statements give elements of.
   std::vector<Carried> carried;
+  std::optional<std::set<std::string>> rehearsed;  ///< In a rehearsal, the only names that are defined.
+  Course guess;                                    ///< After one.
+  std::vector<Choice> choices;
 };
 
 /// A column of labels that a categorical distribution observes.
@@ -77,6 +94,7 @@ struct Context {
   bool an_index_may_miss = false;  ///< Some discrete index can name no element, which gives NaN.
   std::size_t parameter_elements = 0;
   std::size_t passes_one_by_one = 0;
+  double pairs_compared = 0;
   std::unordered_map<Expr, LevelsPtr> category_labels;  ///< By the leaf that holds places among them.
   std::unordered_map<Expr, std::pair<Expr, Expr>> category_columns;  ///< Likewise: its column, and `written`.
 

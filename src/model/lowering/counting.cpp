@@ -3,18 +3,24 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/diagnostic.hpp"
 #include "exec/program.hpp"
 #include "graph/ops.hpp"
-#include "model/lowering/axis.hpp"
+#include "model/lowering/limits.hpp"
 #include "model/positions.hpp"
 
 namespace bmi::model {
 
-Expr count_smaller(Expr x, Span where) {
+Expr count_smaller(Context& context, Expr x, Span where) {
   const std::size_t n = x->shape.back();
   Shape pairs = x->shape;
   pairs.push_back(n);
-  check_size(pairs, where);
+  context.pairs_compared += static_cast<double>(x->size) * static_cast<double>(n);
+  if (context.pairs_compared > limit::pairs) {
+    fail(where,
+         format("this compares every pair of values, and the limit is {} pairs in a model", limit::pairs),
+         "compute it beforehand, and give it as data");
+  }
   const auto in_pairs = [&](std::size_t down, std::size_t across) {
     const Shape all{x->size / std::max<std::size_t>(n, 1), n, n};
     return graph::gather(x, strided_positions(all, {n, down, across}), pairs);

@@ -6,6 +6,7 @@
 #include "base/diagnostic.hpp"
 #include "graph/ops.hpp"
 #include "graph/scan.hpp"
+#include "model/lowering/course.hpp"
 #include "model/lowering/iteration.hpp"
 #include "model/lowering/limits.hpp"
 #include "model/lowering/passes.hpp"
@@ -45,47 +46,97 @@ struct Body {
   }
 };
 
-/// Replaces the stand-ins for carried values, now that the loop has given every element.
-void tie_carried_values(Context& context, std::size_t first_site) {
-  std::vector<Expr> stand_ins;
-  std::vector<Expr> definitions;
-  for (const Loop::Carried& use : context.loop->carried) {
-    stand_ins.push_back(use.stand_in);
-    const Expr given = context.symbols.at(use.array).array->take(use.elements, use.when, use.where);
-    definitions.push_back(graph::reshape(given, use.stand_in->shape));
+/// One try at lowering the passes of an outermost loop together. Unless it is kept, everything is left as it
+/// was.
+class Attempt {
+ public:
+  Attempt(const Scope& at, const Body& body, Loop loop)
+      : at_(at),
+        body_(body),
+        first_site_(at.context.model.sites.size()),
+        parameter_elements_(at.context.parameter_elements) {
+    loop.arrays = body.arrays_given();
+    for (const std::string& name : loop.arrays) {
+      if (at.context.symbols.contains(name)) before_.emplace(name, at.context.symbols.at(name));
+    }
+    at.context.loop = std::move(loop);
   }
-  graph::Substitution carried;
-  const std::vector<Expr> solutions = graph::resolve(stand_ins, definitions);
-  for (std::size_t i = 0; i < stand_ins.size(); ++i) carried.replace(stand_ins[i], solutions[i]);
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
 
-  for (const std::string& name : context.loop->arrays) {
-    const auto symbol = context.symbols.find(name);
-    if (symbol != context.symbols.end() && symbol->second.array) symbol->second.array->settle(carried);
+  ~Attempt() {
+    Context& context = at_.context;
+    if (!is_kept_) {
+      for (const std::string& name : loop().arrays) context.symbols.erase(name);
+      context.symbols.merge(before_);
+      context.model.sites.resize(first_site_);
+      context.parameter_elements = parameter_elements_;
+    }
+    context.loop.reset();
   }
-  for (Site& site : std::span(context.model.sites).subspan(first_site)) substitute(site, carried);
+
+  /// Empty if the passes cannot go together.
+  std::optional<Course> run(Locals passes) {
+    try {
+      body_.lower(at_.with(passes));
+      solve_for_carried_values();
+      return course_taken(at_, carried_);
+    } catch (const NeedsEarlierPasses&) {
+      return {};
+    }
+  }
+
+  void keep() {
+    Context& context = at_.context;
+    for (const std::string& name : loop().arrays) {
+      const auto symbol = context.symbols.find(name);
+      if (symbol != context.symbols.end() && symbol->second.array) symbol->second.array->settle(carried_);
+    }
+    for (Site& site : std::span(context.model.sites).subspan(first_site_)) substitute(site, carried_);
+    is_kept_ = true;
+  }
+
+ private:
+  const Loop& loop() const { return *at_.context.loop; }
+
+  void solve_for_carried_values() {
+    std::vector<Expr> stand_ins;
+    std::vector<Expr> definitions;
+    for (const Loop::Carried& use : loop().carried) {
+      stand_ins.push_back(use.stand_in);
+      const Expr given = at_.context.symbols.at(use.array).array->take(use.elements, use.when, use.where);
+      definitions.push_back(graph::reshape(given, use.stand_in->shape));
+    }
+    const std::vector<Expr> solutions = graph::resolve(stand_ins, definitions);
+    for (std::size_t i = 0; i < stand_ins.size(); ++i) carried_.replace(stand_ins[i], solutions[i]);
+  }
+
+  const Scope& at_;
+  const Body& body_;
+  std::map<std::string, Symbol> before_;
+  std::size_t first_site_;
+  std::size_t parameter_elements_;
+  graph::Substitution carried_;
+  bool is_kept_ = false;
+};
+
+bool try_course(const Scope& at, const Locals& passes, const Body& body, const Course& guess) {
+  Attempt attempt(at, body, {.guess = guess});
+  const std::optional<Course> taken = attempt.run(passes);
+  if (!taken || !keeps_to(*taken, guess)) return false;
+  attempt.keep();
+  return true;
 }
 
-/// Lowers the passes of an outermost loop together, or else leaves everything as it was.
-bool try_together(const Scope& at, Locals passes, const Body& body) {
-  Context& context = at.context;
-  context.loop = Loop{body.arrays_given()};
-  std::map<std::string, Symbol> before;
-  for (const std::string& name : context.loop->arrays) {
-    if (context.symbols.contains(name)) before.emplace(name, context.symbols.at(name));
-  }
-  const std::size_t first_site = context.model.sites.size();
-  const std::size_t parameter_elements = context.parameter_elements;
+bool try_together(const Scope& at, const Locals& passes, const Body& body) {
+  if (try_course(at, passes, body, {})) return true;
+  // A fault may lie in a branch that is never taken. One that is real is met again, pass by pass.
   try {
-    body.lower(at.with(passes));
-    tie_carried_values(context, first_site);
-    context.loop.reset();
-    return true;
-  } catch (const NeedsEarlierPasses&) {
-    for (const std::string& name : context.loop->arrays) context.symbols.erase(name);
-    context.symbols.merge(before);
-    context.model.sites.resize(first_site);
-    context.parameter_elements = parameter_elements;
-    context.loop.reset();
+    const std::optional<Course> guess =
+        Attempt(at, body, {.rehearsed = names_behind_conditions(body.statements)}).run(passes);
+    return guess && !guess->empty() && try_course(at, passes, body, *guess);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::input) throw;
     return false;
   }
 }
@@ -128,7 +179,7 @@ void lower_loop(const Scope& at, std::span<const syntax::Iterator> iterators,
            format(
                "what this loop does depends on its earlier passes, and the limit for such loops is {} passes",
                limit::passes_one_by_one),
-           "choose between values with if(condition, a, b), in place of an if statement");
+           "use if(condition, a, b) in place of an if statement, or of a range that they decide");
     }
     Locals alone = one_pass(passes, pass);
     body.lower(at.with(alone));

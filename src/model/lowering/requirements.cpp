@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "exec/program.hpp"
+#include "graph/build.hpp"
 #include "graph/traverse.hpp"
 
 namespace bmi::model {
@@ -113,6 +114,37 @@ void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, S
   }
 }
 
+/// Otherwise an operand may be NaN in elements that are never used, as the second is in `x > 0 and log(x) >
+/// 1`.
+bool needs_every_operand(Expr x) {
+  using graph::Op;
+  using math::Fn;
+  if (x->op != Op::elementwise)
+    return x->op == Op::reshape || x->op == Op::broadcast || x->op == Op::sum_last || x->op == Op::matmul;
+  const bool may_guard =
+      !x->varies && (x->fn == Fn::logical_and || x->fn == Fn::logical_or || x->fn == Fn::multiply);
+  return !may_guard && x->fn != Fn::select && x->fn != Fn::chain && x->fn != Fn::xlogy;
+}
+
+/// A comparison with NaN is just false. That of a value with itself is meant as a test for it.
+bool hides_nan(Expr x) {
+  using math::Fn;
+  const bool compares = is_call(x, Fn::less) || is_call(x, Fn::less_equal) || is_call(x, Fn::equal) ||
+                        is_call(x, Fn::not_equal);
+  return compares && x->args[0] != x->args[1];
+}
+
+void refuse_undefined(const Cells& cells, Expr known, Span where, Checked& checked) {
+  if (!checked.numbers.insert(known).second || View::of(known).base->op == graph::Op::data) return;
+  const Values values = exec::evaluate(known);
+  const auto bad = std::ranges::find_if(*values, [](double value) { return std::isnan(value); });
+  if (bad == values->end()) return;
+  fail(
+      where, "something that this computes from the data alone is not a number",
+      "look for the log or the root of a negative value, 0 / 0, or standardize of a column that never varies",
+      cells.point_at(known, bad - values->begin()));
+}
+
 }  // namespace
 
 void check_arguments(Cells& cells, const dist::Distribution& d, Span where, Checked& checked) {
@@ -130,26 +162,15 @@ void check_arguments(Cells& cells, const dist::Distribution& d, Span where, Chec
 }
 
 void check_defined(const Cells& cells, Expr x, Span where, Checked& checked) {
-  using graph::Op;
+  if (!x->varies) refuse_undefined(cells, x, where, checked);
   for (std::vector<Expr> waiting{x}; !waiting.empty();) {
     const Expr part = waiting.back();
     waiting.pop_back();
-    if (!checked.defined.insert(part).second || View::of(part).base->op == Op::data) continue;
-    if (part->varies) {
-      const bool needs_all = part->op == Op::reshape || part->op == Op::broadcast ||
-                             part->op == Op::sum_last || part->op == Op::matmul ||
-                             (part->op == Op::elementwise && part->fn != math::Fn::select &&
-                              part->fn != math::Fn::chain && part->fn != math::Fn::xlogy);
-      if (needs_all) waiting.insert(waiting.end(), part->args.begin(), part->args.end());
-      continue;
+    if (!checked.defined.insert(part).second || !needs_every_operand(part)) continue;
+    for (const Expr arg : part->args) {
+      if (!arg->varies && (part->varies || hides_nan(part))) refuse_undefined(cells, arg, where, checked);
+      waiting.push_back(arg);
     }
-    const Values values = exec::evaluate(part);
-    const auto bad = std::ranges::find_if(*values, [](double value) { return std::isnan(value); });
-    if (bad == values->end()) continue;
-    fail(where, "something that this computes from the data alone is not a number",
-         "look for the log or the root of a negative value, 0 / 0, or standardize of a column that never "
-         "varies",
-         cells.point_at(part, bad - values->begin()));
   }
 }
 

@@ -12,6 +12,7 @@ namespace bmi::model {
 struct Checked {
   std::unordered_set<Expr> finite;
   std::unordered_set<Expr> defined;
+  std::unordered_set<Expr> numbers;  ///< Known, and evaluated to no NaN.
 };
 
 /// Throws if a constant argument is outside its domain.

@@ -6,6 +6,7 @@
 #include "exec/program.hpp"
 #include "model/lowering/calls.hpp"
 #include "model/lowering/convert.hpp"
+#include "model/lowering/course.hpp"
 #include "model/lowering/data_statements.hpp"
 #include "model/lowering/draws.hpp"
 #include "model/lowering/expressions.hpp"
@@ -19,28 +20,33 @@
 namespace bmi::model {
 namespace {
 
-void assign(const Scope& at, const syntax::Expr& left, const syntax::Expr& right) {
+/// `value_in` gives the right side, which is written at `right`, in a scope.
+void assign(const Scope& at, const syntax::Expr& left, Span right, const auto& value_in) {
   if (const auto* name = std::get_if<syntax::Name>(&left.node))
-    return define(at, name->text, lower(at, right), left.span);
+    return define(at, name->text, value_in(at), left.span);
 
   const auto& index = std::get<syntax::Index>(left.node);
   Target piece(at, index, left.span);
   const Scope inner = piece.scope();
-  const Value written = lower(inner, right);
-  const Value value = numeric(inner, written, right.span);
+  const Value written = value_in(inner);
+  const Value value = numeric(inner, written, right);
   if (value.is_total && piece.has_level_axis()) {
-    fail(right.span, "this is one total over everything, so every level would get the same value",
+    fail(right, "this is one total over everything, so every level would get the same value",
          format("for a total within each level, write {0} = [sum(x[{1} == level]) for level in levels({1})]",
                 index.array->span.text(), index.indices[0].span.text()));
   }
   const Layout layout = piece.layout(layout_of(value));
-  Expr values = spread_fully(inner, value, layout, right.span, left.span);
+  Expr values = spread_fully(inner, value, layout, right, left.span);
   // In a loop that goes pass by pass, each pass would otherwise compute all the earlier ones again.
   if (at.locals && !at.frame && !values->varies && at.context.cells.missing_in(values).empty()) {
     values =
         at.context.cells.add(at.graph(), values->shape, exec::evaluate(values), {*syntax::target_name(left)});
   }
   piece.give(layout, {}, values, written.is_condition);
+}
+
+void assign(const Scope& at, const syntax::Expr& left, const syntax::Expr& right) {
+  assign(at, left, right.span, [&](const Scope& inner) { return lower(inner, right); });
 }
 
 /// Whether a condition holds in each pass. `and` and `or` stop early, so `t > 1 and y[t-1] > 0` is safe.
@@ -106,7 +112,9 @@ struct Lowerer {
   }
 
   void operator()(const syntax::If& choice) const {
-    const std::array frames = divide_passes(at, decide(at, choice.condition));
+    const bool is_guessed = at.context.loop && at.context.loop->guess.contains(&choice);
+    const std::array frames =
+        divide_passes(at, is_guessed ? follow_course(at, choice) : decide(at, choice.condition));
     for (std::size_t branch = 0; branch < frames.size(); ++branch) {
       const std::size_t passes = pass_count(frames[branch]);
       if (passes > 0)
@@ -115,6 +123,8 @@ struct Lowerer {
     }
   }
 };
+
+}  // namespace
 
 void lower_statement(Scope at, const syntax::Statement& statement) {
   at.statement = statement.span.begin;
@@ -134,9 +144,21 @@ void lower_statement(Scope at, const syntax::Statement& statement) {
   if (order) at.context.row_order = std::move(*order);
 }
 
-}  // namespace
+void assign(const Scope& at, const syntax::Expr& left, const Value& value) {
+  assign(at, left, left.span, [&](const Scope&) { return value; });
+}
+
+bool can_decide(const Scope& at, const syntax::Expr& condition) {
+  try {
+    decide(at, condition);
+    return true;
+  } catch (const NeedsEarlierPasses&) {
+    return false;
+  }
+}
 
 void lower_block(const Scope& at, const syntax::Block& block) {
+  if (at.context.loop && at.context.loop->rehearsed) return rehearse_block(at, block);
   for (const syntax::Statement& statement : block) lower_statement(at, statement);
 }
 

@@ -102,8 +102,11 @@ Value rank(const Arguments& arguments) {
   };
   const Expr x = value.expr;
   const bool is_settled = !x->varies && std::ranges::none_of(graph::topological_order({&x, 1}), may_change);
-  return {1 + (is_settled ? count_smaller_known(x) : count_smaller(x, arguments.where)), value.axes,
-          value.per_pass};
+  const Expr ranks =
+      1 + (is_settled ? count_smaller_known(x) : count_smaller(at.context, x, arguments.where));
+  const graph::Op source = View::of(x).base->op;
+  const bool may_be_nan = source != graph::Op::input && source != graph::Op::data;
+  return {may_be_nan ? undefined_with(ranks, x) : ranks, value.axes, value.per_pass};
 }
 
 Value is_missing(const Arguments& arguments) {

@@ -37,7 +37,7 @@ bool needs_every_cell(const Scope& at, const Value& value, const Positions& miss
 /// Summaries along the last axis of an array, which skip the missing cells of data.
 class Sample {
  public:
-  Sample(const Arguments& arguments, const Value& value, Expr x) : x_(x), where_(arguments.where) {
+  Sample(const Arguments& arguments, const Value& value, Expr x) : arguments_(arguments), x_(x) {
     const Scope& at = arguments.at;
     if (x->varies) return;
     const Positions& missing = at.context.cells.missing_in(x);
@@ -58,7 +58,8 @@ class Sample {
   Expr log_sum_exp() const { return recorded(graph::log_sum_exp_last(skipping(x_, -graph::infinity))); }
   Expr mean() const { return sum() / count(); }
   Expr median() const {
-    const Expr smaller = is_settled_ ? count_smaller_known(x_) : count_smaller(x_, where_);
+    const Expr smaller =
+        is_settled_ ? count_smaller_known(x_) : count_smaller(arguments_.at.context, x_, arguments_.where);
     const auto greatest_within = [&](Expr most) {
       const Expr is_within = smaller <= (present_ ? along(most) : most);
       return graph::max_last(skipping(graph::select(is_within, x_, -graph::infinity), -graph::infinity));
@@ -83,8 +84,8 @@ class Sample {
     return is_recorded_ ? x_->graph->constant(summary->shape, exec::evaluate(summary)->copy()) : summary;
   }
 
+  const Arguments& arguments_;
   Expr x_;
-  Span where_;
   Expr present_;
   bool is_settled_ = false;  ///< Its values are known, and no others will take their place.
   bool is_recorded_ = false;

@@ -25,6 +25,12 @@ std::vector<Ray> rays_from(const Target& target, const Point& start) {
   return rays;
 }
 
+double gains(const Point& before, const Point& after) {
+  double total = 0;
+  for (std::size_t i = 0; i < before.size(); ++i) total += std::max(after[i] - before[i], 0.0);
+  return total;
+}
+
 void follow(Target& target, const Point& start, std::span<const Ray> rays, bool has_gradient) {
   const auto density = target.density();
   Point gradient(start.size());
@@ -45,7 +51,10 @@ void follow(Target& target, const Point& start, std::span<const Ray> rays, bool 
     const double allowed = stride * ray.spread();
     const double last = height(far);
     if (!std::isfinite(last) || height(near) - last > allowed + 0.01 + 1e-12 * std::abs(last)) continue;
-    if (holds_up(terms_at(near), terms_at(far), allowed)) fail_open_tail(ray.sites);
+    const Point before = terms_at(near);
+    const Point after = terms_at(far);
+    if (holds_up(before, after, allowed) && gains(before, after) <= stride * ray.most_gain + 1)
+      fail_open_tail(ray.sites);
   }
 }
 

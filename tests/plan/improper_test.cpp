@@ -180,6 +180,17 @@ TEST_CASE("a funnel is no such ridge, though its crest rises without end") {
   }
 }
 
+TEST_CASE("a hierarchy with flat priors is proper wherever its outcomes lie") {
+  for (const double offset : {320.0, -500.0, 1000.0, 1e5}) {
+    check_accepted(
+        format("data y = {} + [28, 8, -3, 7, -1, 1, 18, 12]\nmu ~ flat()\ntau ~ flat(lower = 0)\n"
+               "theta[1..8] ~ normal(mu, tau)\ny ~ normal(theta, 12)",
+               offset));
+  }
+  check_accepted(
+      "data y = [1, 2], w = -500\na ~ flat()\nb ~ flat()\nw ~ normal(b, 1)\ny ~ logistic(a * exp(b - w), 1)");
+}
+
 TEST_CASE("bounds that move hold a flat parameter in") {
   check_accepted(
       "data y = [1, 2]\na ~ normal(0, 1)\nb ~ flat(lower = a, upper = a + 1)\nc ~ flat()\ny ~ logistic(b - "

@@ -114,7 +114,10 @@ std::vector<Ray> curved_rays(const Target& target) {
       if (second == first || (is_bounded(*first) && is_bounded(*second))) continue;
       for (const double rate : {-1.0, -0.5, 1.0}) rays.push_back(with(alone, *second, rate, origin));
       if (is_bounded(*second)) continue;
-      for (const double rate : {-1.0, 1.0, -2.0, 2.0}) rays.push_back(with(alone, *second, rate, none));
+      for (const double rate : {-1.0, 1.0, -2.0, 2.0}) {
+        rays.push_back(with(alone, *second, rate, none));
+        rays.back().most_gain = static_cast<double>(size_of(*first)) - alone.spread();  // Its Jacobian's.
+      }
     }
   }
   return rays;

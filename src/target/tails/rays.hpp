@@ -21,6 +21,10 @@ struct Ray {
   std::vector<Move> moves;
   std::vector<const model::Site*> sites;  ///< Of the parameters that move.
 
+  /// How fast the terms of the density may gain, in all. A parameter that moves only by `rate` × t gets
+  /// nowhere near infinity, so on a ray that has one, a gain may be just that of nearing the data.
+  double most_gain = graph::infinity;
+
   Point at(Point start, double distance) const;
 
   /// The log of the factor by which the neighbourhood's volume grows over a unit of distance.

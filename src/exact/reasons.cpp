@@ -1,6 +1,7 @@
 #include "exact/reasons.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/diagnostic.hpp"
 #include "graph/traverse.hpp"
@@ -57,13 +58,17 @@ Declined explain(const Obstacle& obstacle, const Site& site, const Unknowns& unk
   if (inputs.empty()) return {format("{} is not of a conjugate family", describe(site)), site.where};
 
   std::vector<std::string> names;
-  for (const Expr input : inputs) names.push_back(unknowns.site_of(input).name);
+  std::set<std::string_view> seen;  // An array may be given by several statements.
+  for (const Expr input : inputs) {
+    const std::string& name = unknowns.site_of(input).name;
+    if (seen.insert(name).second) names.push_back(name);
+  }
   std::string place = describe(site);
   if (const std::string_view argument = argument_with(site.distribution, inputs[0]);
       inputs.size() == 1 && !argument.empty()) {
     place = format("the argument {} of {}", argument, place);
   }
-  const char* verb = inputs.size() == 1 ? "enters" : "enter";
+  const char* verb = names.size() == 1 ? "enters" : "enter";
   return {format("{} {} {} in a way that is not conjugate", listed(names), verb, place), site.where};
 }
 

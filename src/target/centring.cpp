@@ -23,9 +23,14 @@ Expr identity(graph::Graph& graph, std::size_t order) {
 /// The share of the prior's standard deviation that is left once the children are heard.
 Expr shrinkage(Expr scale, Expr precision) { return 1.0 / sqrt(1.0 + precision * square(scale)); }
 
+Expr estimate_less(Expr location, const Centring& centring) {
+  return centring.estimate -
+         (location->varies ? location - centring.is_relative * centring.anchor : location);
+}
+
 Residual scalar_residual(Expr u, Expr z, const dist::LocationScale& form, const Centring& centring) {
   const Expr share = shrinkage(form.scale, centring.precision);
-  const Expr pull = share * form.scale * centring.precision * (centring.estimate - form.location);
+  const Expr pull = share * form.scale * centring.precision * estimate_less(form.location, centring);
   const Expr residual = share * (pull + u);
   return {residual, form.location + form.scale * residual, log(share),
           (z - form.location) / (form.scale * share) - pull};
@@ -45,10 +50,19 @@ Residual vector_residual(Expr u, Expr z, const dist::LocationScale& form, const 
   const Expr scale = for_each_member(form.scale, 2);
   const Expr weighted = repeat_after(centring.precision, {order}) * scale;
   const Expr root = cholesky(for_each_member(identity(*z->graph, order), 2) + matmul(scale, weighted, true));
-  const Expr pull = solve_lower(root, matmul(weighted, as_columns(centring.estimate - location), true));
+  const Expr pull = solve_lower(root, matmul(weighted, as_columns(estimate_less(location, centring)), true));
   const Expr residual = solve_lower(root, pull + as_columns(u), true);
   return {as_vectors(residual), location + as_vectors(matmul(scale, residual)), -log(diagonal(root)),
           as_vectors(matmul(root, solve_lower(scale, as_columns(z - location)), true) - pull)};
+}
+
+/// A mean where it can be, since an element that followed its own parent would hide that from its children.
+void set_anchor(Centring& centring, const model::Site& site, Expr location) {
+  const bool is_vector = site.distribution.family->event_rank == 1;
+  centring.is_anchor_a_mean =
+      !is_vector && location->varies && location->size > 1 && !graph::depends_on(location, site.value);
+  if (centring.is_anchor_a_mean) location = sum(location) / static_cast<double>(location->size);
+  centring.anchor = is_vector && location->shape.size() == 1 ? repeat_before(location, site.batch) : location;
 }
 
 bool is_whole_support(const dist::Support& support, bool of_log) {
@@ -67,10 +81,13 @@ std::optional<Centring> centring_for(const model::Site& site, const dist::Suppor
   graph::Graph& graph = *site.value->graph;
   const Shape& shape = site.value->shape;
   const Expr u = graph.input(shape);
-  Centring centring{
-      .precision = graph.input(shape, {.lower = 0}), .estimate = graph.input(shape), .of_log = form->of_log};
+  Centring centring{.precision = graph.input(shape, {.lower = 0}),
+                    .estimate = graph.input(shape),
+                    .is_relative = graph.input({}),
+                    .of_log = form->of_log};
 
   const bool is_vector = site.distribution.family->event_rank == 1;
+  set_anchor(centring, site, form->location);
   const Expr z = form->of_log ? log(site.value) : site.value;
   const Residual e = (is_vector ? vector_residual : scalar_residual)(u, z, *form, centring);
   const auto outcome = [&](Expr x) { return form->of_log ? exp(x) : x; };

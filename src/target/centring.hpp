@@ -16,8 +16,11 @@ namespace bmi::target {
 struct Centring {
   Transform transform;
   Expr prior;  ///< Replaces the site's log density: with `transform.log_jacobian`, it is the coordinates'.
-  Expr precision;       ///< An input with the shape of the site.
-  Expr estimate;        ///< Likewise.
+  Expr precision;    ///< An input with the shape of the site.
+  Expr estimate;     ///< Likewise.
+  Expr is_relative;  ///< A scalar input: 1 if the estimates are distances from the `anchor`, and else 0.
+  Expr anchor;       ///< The location, or its mean over the layer.
+  bool is_anchor_a_mean = false;
   bool of_log = false;  ///< It is the log of the value that is standardised.
   Expr spread;          ///< Roughly the conditional standard deviation of each element.
 };

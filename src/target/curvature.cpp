@@ -28,9 +28,17 @@ constexpr int passes_for_chains = 3;
 /// Layers are learnt in turn, the lowest first. Each turn runs the whole model, so many layers share turns.
 constexpr std::size_t most_turns = 8;
 
+/// The estimates are taken relative to the location if they wander by more than so many of their variances,
+/// and their distances from it by this many times less.
+constexpr double wandering = 10;
+
+/// An estimate that is out by so many of its variances was not made in equilibrium.
+constexpr double straying = 100;
+
 /// What the children say of each element at one point.
 struct Reading {
   Point value;
+  Point anchor;
   Point slope;
   Point curvature;
 };
@@ -41,13 +49,13 @@ Reading read_children(exec::Machine& machine, std::size_t first_nudge, std::size
   const auto copy_of = [&](std::size_t which) {
     Point all;
     for (std::size_t layer = first; layer < end; ++layer) {
-      const std::span<const double> output = machine.output(3 * layer + which);
+      const std::span<const double> output = machine.output(4 * layer + which);
       all.insert(all.end(), output.begin(), output.end());
     }
     return all;
   };
   machine.run();
-  Reading reading{.value = copy_of(1), .slope = copy_of(0)};
+  Reading reading{.value = copy_of(1), .anchor = copy_of(3), .slope = copy_of(0)};
   Point steps = copy_of(2);
   for (double& step : steps) step *= rng.uniform() < 0.5 ? -probe_length : probe_length;
 
@@ -81,6 +89,36 @@ double median_of(std::span<const Reading> readings, Point& scratch, Figure figur
   return *middle;
 }
 
+struct Summary {
+  Point settings;  ///< Precisions, estimates, and whether those are relative.
+  double wander =
+      0;  ///< The typical square of an estimate's error, in its own variances, summed over the elements.
+};
+
+/// Of the `size` elements from `first` on. Where children see a layer beside an uncentred predictor, what
+/// they say of it moves with that predictor's slope, and the layer's location moves in step.
+Summary summarise(std::span<const Reading> readings, std::size_t first, std::size_t size, bool is_relative) {
+  Summary summary{Point(2 * size + 1)};
+  summary.settings.back() = is_relative;
+  Point scratch;
+  for (std::size_t i = first; i < first + size; ++i) {
+    const double precision = median_of(readings, scratch, [&](const Reading& r) { return r.curvature[i]; });
+    const double reach = max_reach / std::sqrt(std::abs(precision));
+    const auto estimate_in = [&](const Reading& r) {
+      return r.value[i] - (is_relative ? r.anchor[i] : 0) +
+             std::min(std::max(r.slope[i] / precision, -reach), reach);
+    };
+    const double estimate = median_of(readings, scratch, estimate_in);
+    if (!(precision > 0 && std::isfinite(estimate))) continue;
+    summary.settings[i - first] = precision;
+    summary.settings[i - first + size] = estimate;
+    summary.wander += precision * median_of(readings, scratch, [&](const Reading& r) {
+                        return std::pow(estimate_in(r) - estimate, 2);
+                      });
+  }
+  return summary;
+}
+
 /// Whether a site has a parent among the unknowns from `oldest` on.
 bool follows(const model::Site& site, Expr oldest) {
   return std::ranges::any_of(site.distribution.args, [&](Expr arg) {
@@ -93,10 +131,19 @@ bool follows(const model::Site& site, Expr oldest) {
 
 CentringLearner::CentringLearner(Target& target) : target_(target) {
   graph::Graph& graph = *target.model().graph;
+  // A mean of parents is there to follow their common drift. It must not pass on the nudge of one.
+  std::vector<Expr> means;
+  graph::Substitution steady;
+  for (const Block& block : target.blocks()) {
+    if (!block.centring || !block.centring->is_anchor_a_mean) continue;
+    means.push_back(block.centring->anchor);
+    steady.replace(means.back(), target.in_coordinates(means.back()));
+  }
+
   std::vector<Expr> definitions;
   std::vector<Expr> nudges;
   for (const Block& block : target.blocks()) {
-    Expr value = block.transform.value;
+    Expr value = steady(block.transform.value);
     if (block.centring) {
       const Expr nudge = nudges.emplace_back(graph.input(value->shape));
       value = block.centring->of_log ? exp(log(value) + nudge) : value + nudge;
@@ -111,12 +158,14 @@ CentringLearner::CentringLearner(Target& target) : target_(target) {
   }
 
   graph::Substitution nudged = target.substitution(definitions);
+  for (const Expr mean : means) nudged.replace(mean, steady(mean));
   const std::vector<Expr> slopes = graph::gradient(target.log_density(nudged).smooth, nudges);
   std::vector<Expr> outputs;
   for (std::size_t i = 0; i < layers_.size(); ++i) {
     const Centring& centring = *layers_[i]->centring;
     const Expr value = nudged(layers_[i]->site->value);
-    outputs.insert(outputs.end(), {slopes[i], centring.of_log ? log(value) : value, nudged(centring.spread)});
+    outputs.insert(outputs.end(), {slopes[i], centring.of_log ? log(value) : value, nudged(centring.spread),
+                                   broadcast(nudged(centring.anchor), value->shape)});
   }
   std::vector<Expr> inputs = target.inputs();
   first_nudge_ = inputs.size();
@@ -124,17 +173,36 @@ CentringLearner::CentringLearner(Target& target) : target_(target) {
   probe_.emplace(inputs, outputs);
 }
 
-void CentringLearner::learn(std::span<const Point> values, Rng& rng) {
+bool CentringLearner::learn(std::span<const Point> values, Rng& rng) {
+  bool agree = true;
   for (int pass = 0; pass < passes_; ++pass) {
+    agree = true;
     for (std::size_t end = layers_.size(); end > 0;) {
       const std::size_t first = (end - 1) / turn_size_ * turn_size_;
-      learn_layers(first, end, values, rng);
+      agree &= learn_layers(first, end, values, rng);
       end = first;
     }
   }
+  return agree;
 }
 
-void CentringLearner::learn_layers(std::size_t first, std::size_t end, std::span<const Point> values,
+bool CentringLearner::is_stale(std::span<const Point> values, Rng& rng) {
+  const Point before = target_.settings();
+  learn(values, rng);
+  const Point after = target_.settings();
+  target_.set_settings(before);
+  return std::ranges::any_of(layers_, [&](const Block* block) {
+    const std::size_t size = block->site->value->size;
+    const std::size_t estimates = block->first_setting + size;
+    double distance = 0;
+    for (std::size_t i = estimates; i < estimates + size; ++i)
+      distance += after[i - size] * std::pow(after[i] - before[i], 2);
+    return after[estimates + size] != before[estimates + size] ||
+           distance > straying * static_cast<double>(size);
+  });
+}
+
+bool CentringLearner::learn_layers(std::size_t first, std::size_t end, std::span<const Point> values,
                                    Rng& rng) {
   exec::Machine machine = target_.machine(*probe_);
   for (std::size_t i = 0; i < layers_.size(); ++i) std::ranges::fill(machine.input(first_nudge_ + i), 0.0);
@@ -145,22 +213,21 @@ void CentringLearner::learn_layers(std::size_t first, std::size_t end, std::span
   }
 
   Point settings = target_.settings();
-  Point scratch;
-  std::size_t i = 0;
+  std::size_t element = 0;
+  bool agree = true;
   for (const Block* block : std::span(layers_).subspan(first, end - first)) {
     const std::size_t size = block->site->value->size;
-    for (std::size_t element = 0; element < size; ++element, ++i) {
-      const double precision = median_of(readings, scratch, [&](const Reading& r) { return r.curvature[i]; });
-      const double reach = max_reach / std::sqrt(std::abs(precision));
-      const double estimate = median_of(readings, scratch, [&](const Reading& r) {
-        return r.value[i] + std::min(std::max(r.slope[i] / precision, -reach), reach);
-      });
-      const bool informed = precision > 0 && std::isfinite(estimate);
-      settings[block->first_setting + element] = informed ? precision : 0;
-      settings[block->first_setting + size + element] = informed ? estimate : 0;
+    Summary layer = summarise(readings, element, size, false);
+    if (block->centring->anchor->varies && layer.wander > wandering * static_cast<double>(size)) {
+      Summary relative = summarise(readings, element, size, true);
+      if (wandering * relative.wander < layer.wander) layer = std::move(relative);
     }
+    std::ranges::copy(layer.settings, &settings[block->first_setting]);
+    element += size;
+    agree &= layer.wander < straying * static_cast<double>(size);
   }
   target_.set_settings(std::move(settings));
+  return agree;
 }
 
 }  // namespace bmi::target

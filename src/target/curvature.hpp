@@ -12,17 +12,22 @@ class CentringLearner {
   explicit CentringLearner(Target& target);
 
   /// Changes the target's settings to suit `values`, a few points that are roughly typical of the posterior.
-  void learn(std::span<const Point> values, Rng& rng);
+  /// False if they disagree so widely on some layer that they cannot all be.
+  bool learn(std::span<const Point> values, Rng& rng);
+
+  /// Whether the settings are far from those that it would learn. It changes nothing.
+  bool is_stale(std::span<const Point> values, Rng& rng);
 
  private:
-  void learn_layers(std::size_t first, std::size_t end, std::span<const Point> values, Rng& rng);
+  bool learn_layers(std::size_t first, std::size_t end, std::span<const Point> values, Rng& rng);
 
   Target& target_;
   std::vector<const Block*> layers_;
   std::size_t first_nudge_ = 0;
   std::size_t turn_size_ = 1;  ///< How many neighbouring layers are learnt at once.
   int passes_ = 1;
-  std::optional<exec::Program> probe_;  ///< Gives each layer's gradient in its nudge, value and spread.
+  std::optional<exec::Program>
+      probe_;  ///< Gives each layer's gradient in its nudge, its value, spread and anchor.
 };
 
 }  // namespace bmi::target

@@ -62,7 +62,7 @@ void Target::add_block(const model::Site& site, const dist::Support& support, bo
   }
   value_count_ += site.value->size;
   dimension_ += block.transform.coordinates->size;
-  if (block.centring) settings_.resize(settings_.size() + 2 * site.value->size);
+  if (block.centring) settings_.resize(settings_.size() + 2 * site.value->size + 1);
   block_numbers_.emplace(site.value, blocks_.size());
   blocks_.push_back(block);
 }
@@ -110,7 +110,9 @@ std::vector<Expr> Target::inputs() const {
   std::vector<Expr> result;
   for (const Block& block : blocks_) result.push_back(block.transform.coordinates);
   for (const Block& block : blocks_) {
-    if (block.centring) result.insert(result.end(), {block.centring->precision, block.centring->estimate});
+    if (block.centring)
+      result.insert(result.end(),
+                    {block.centring->precision, block.centring->estimate, block.centring->is_relative});
   }
   return result;
 }

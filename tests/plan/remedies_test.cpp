@@ -127,6 +127,26 @@ TEST_CASE("chains that hop between spikes and slabs need no other remedy") {
   check_mean(result, "on", on / all);
 }
 
+TEST_CASE("a hierarchy of intercepts beside an uncentred year is one mode") {
+  const auto trend = [](const std::string& offset) {
+    return "data year = " + offset +
+           " + round(8 * sin(7 * (1..200))), g = floor((0..199) / 25)\n"
+           "data y = 0.1 * (year - " +
+           offset +
+           ") + 2 * sin(3 * g) > 2.5 * sin(11 * (1..200))\n"
+           "a ~ flat()\nb ~ flat()\ns ~ uniform(0, 1000)\nu[g] ~ normal(a, s)\n"
+           "y ~ bernoulli(inv_logit(u[g] + b * year))";
+  };
+  const Quantity centred = fit(trend("0")).quantity("s");
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    const Fit result = fit(trend("2015"), {.seed = seed});
+    const Quantity s = result.quantity("s");
+    CHECK(result.trusted);
+    CHECK(!mentions(result.notes, "separate modes"));
+    CHECK(std::abs(s.mean - centred.mean) < 4 * std::hypot(s.mcse, centred.mcse));
+  }
+}
+
 TEST_CASE("a start far up the wall of an exponential does not spoil the fit") {
   const auto curve = [](const std::string& offset) {
     return "data x = " + offset +

@@ -56,7 +56,7 @@ TEST_CASE("normal children are learnt exactly, through the layers below") {
   target::CentringLearner(target).learn({&values, 1}, rng);
 
   // Given a, y has the variance s² + se²; given b, se².
-  const Point expected{1 / 2.5, 1 / 6.25, 0.3, -1, 4, 0.25, 0.3, -1};
+  const Point expected{1 / 2.5, 1 / 6.25, 0.3, -1, 0, 4, 0.25, 0.3, -1, 0};
   for (std::size_t i = 0; i < expected.size(); ++i)
     CHECK(target.settings()[i] == doctest::Approx(expected[i]));
 }

@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t nuts_pilot_draws = 40;
 constexpr std::size_t metropolis_pilot_draws = 400;
 constexpr int pilot_depth = 6;
+constexpr int most_pilots = 3;
 constexpr std::size_t typical_points = 12;
 
 Deadline warming_up(const Problem& problem, std::optional<int> draws) {
@@ -41,7 +42,7 @@ std::vector<Point> Pilot::scout() {
   std::vector<Point> starts = find_starts();
   target::require_proper_tails(target_, starts.front(), method_ == Method::nuts);
   recentre(std::vector(starts), starts);
-  if (learner_ && problem_.options.warmup != 0) {
+  for (int round = 0; round < most_pilots && learner_ && problem_.options.warmup != 0; ++round) {
     const std::size_t draws = method_ == Method::nuts ? nuts_pilot_draws : metropolis_pilot_draws;
     const auto pilot =
         sampler_of(*target_.density(), starts, std::min(pilot_depth, problem_.options.nuts.max_depth));
@@ -49,7 +50,7 @@ std::vector<Point> Pilot::scout() {
         pilot->warm_up({.draws = draws, .keep = draws / 4, .deadline = warming_up(problem_, std::nullopt)});
     warmup_draws_ += report.draws;
     starts = pilot->positions();
-    recentre(spread_over(report.recent), starts);
+    if (recentre(spread_over(report.recent), starts)) break;
   }
   return starts;
 }
@@ -71,17 +72,23 @@ std::vector<Point> Pilot::find_starts() {
   return starts;
 }
 
-void Pilot::recentre(std::span<const Point> typical, std::vector<Point>& starts) {
-  if (!learner_ || typical.empty()) return;
-  const auto values_of = [&](std::span<const Point> points) {
-    std::vector<Point> values;
-    for (const Point& point : points) values.push_back(target_.values_at(point));
-    return values;
-  };
+std::vector<Point> Pilot::values_of(std::span<const Point> points) {
+  std::vector<Point> values;
+  for (const Point& point : points) values.push_back(target_.values_at(point));
+  return values;
+}
+
+bool Pilot::is_centred_badly(std::span<const Point> typical) {
+  Rng rng(problem_.options.seed, "centring", attempt_);
+  return learner_ && learner_->is_stale(values_of(typical), rng);
+}
+
+bool Pilot::recentre(std::span<const Point> typical, std::vector<Point>& starts) {
+  if (!learner_ || typical.empty()) return true;
   std::vector<Point> moved = values_of(starts);
   const Point before = target_.settings();
   Rng rng(problem_.options.seed, "centring", attempt_);
-  learner_->learn(values_of(typical), rng);
+  const bool agree = learner_->learn(values_of(typical), rng);
 
   const auto density = target_.density();
   for (Point& point : moved) point = target_.coordinates_of(point);
@@ -91,6 +98,7 @@ void Pilot::recentre(std::span<const Point> typical, std::vector<Point>& starts)
   } else {
     target_.set_settings(before);  // Some chain is so far out that its place did not survive rounding.
   }
+  return agree;
 }
 
 std::unique_ptr<sample::Sampler> Pilot::sampler_of(const math::LogDensity& density,

@@ -29,6 +29,9 @@ class Pilot {
   /// A fresh sampler from `starts`, after centring again on `typical` coordinates of the posterior.
   std::unique_ptr<sample::Sampler> relaunch(std::vector<Point> starts, std::span<const Point> typical);
 
+  /// Whether such coordinates show that a hierarchy was centred on the wrong place.
+  bool is_centred_badly(std::span<const Point> typical);
+
   /// A sampler of any density on the target's coordinates, or on its continuous ones, yet to be warmed up.
   std::unique_ptr<sample::Sampler> sampler_of(const math::LogDensity& density, std::span<const Point> starts,
                                               std::optional<int> max_depth = {});
@@ -50,7 +53,10 @@ class Pilot {
 
  private:
   std::vector<Point> find_starts();
-  void recentre(std::span<const Point> typical, std::vector<Point>& starts);
+  std::vector<Point> values_of(std::span<const Point> points);
+
+  /// False if the points are too unlike to be typical.
+  bool recentre(std::span<const Point> typical, std::vector<Point>& starts);
   std::unique_ptr<sample::Sampler> warmed_up(std::span<const Point> starts);
 
   const Problem& problem_;

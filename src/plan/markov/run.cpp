@@ -102,6 +102,7 @@ class Run {
                                        still->name));
       }
       if (in_time && is_walled_in(mixing)) return leave_to_metropolis();
+      if (in_time && !mixing.passes() && centre_again()) continue;
       if ((in_time || mixing.passes()) && answer_modes(mixing)) continue;
       if (modes_.is_stuck()) return conclude(mixing, "");
       if (in_time && answer_divergences(mixing)) continue;
@@ -224,6 +225,19 @@ class Run {
     return method_ == Method::nuts ? plan::find_still(target_, chains_->typical()) : nullptr;
   }
 
+  /// A layer that is centred on the wrong place lies along a bent ridge, whose stretches pass for modes.
+  bool centre_again() {
+    if (centred_again_ || !may_adapt() || modes_.is_crossing() ||
+        !pilot_.is_centred_badly(chains_->typical()))
+      return false;
+    centred_again_ = true;
+    fit_.notes.emplace_back(
+        "The first draws showed a hierarchy to be badly centred, so the chains were centred afresh and run "
+        "again.");
+    restart();
+    return true;
+  }
+
   bool answer_modes(const Mixing& mixing) {
     std::unique_ptr<sample::Sampler> sampler = modes_.remedy(*chains_, mixing);
     if (!sampler) return false;
@@ -254,7 +268,7 @@ class Run {
   bool settle_again(std::string_view finding) {
     if (settled_again_ || options_.warmup || modes_.is_crossing()) return false;
     settled_again_ = true;
-    fit_.notes.push_back(format("{} after one warm-up, so the chains were given a second.", finding));
+    fit_.notes.push_back(format("{} after one warm-up, so there was a second.", finding));
     restart();
     return true;
   }
@@ -351,6 +365,7 @@ class Run {
   std::optional<sample::Independence> independence_;  ///< Set while it moves the chains.
   std::size_t cautions_ = 0;                          ///< How many have been tried.
   bool settled_again_ = false;
+  bool centred_again_ = false;
   bool has_left_ = false;
 };
 

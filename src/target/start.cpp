@@ -51,6 +51,15 @@ Point prior_draws(const Target& target, const model::Site& site, std::span<const
   return dist::draw(prior, batch, rng);
 }
 
+/// With each layer following its parents, where centring would hold it by the mode that the chains are in.
+Point uncentred_values(Target& target, const Point& coordinates) {
+  Point settings = target.settings();
+  target.set_settings(Point(settings.size()));
+  Point values = target.values_at(coordinates);
+  target.set_settings(std::move(settings));
+  return values;
+}
+
 }  // namespace
 
 dist::Distribution prior_given(const Target& target, const model::Site& site,
@@ -89,11 +98,12 @@ std::vector<Point> disperse(Target& target, const Point& typical, std::size_t co
   for (std::size_t k = 0; k < count; ++k) {
     Point& point = points[k] = target.coordinates_of(points[k]);
     // A vague prior seldom comes near the origin, where modes often are.
-    const bool near_origin = k % 5 == 4;
+    const bool near_origin = target.has_hierarchy() ? k % 2 == 1 : k % 5 == 4;
     for (std::size_t i = 0; i < point.size(); ++i) {
       if (is_drawn[i] && std::isfinite(point[i]) && !near_origin) continue;
       fill_box({&point[i], 1}, near_origin ? 2 : 2 * std::max(1.0, std::abs(typical[i])), rng);
     }
+    if (near_origin && target.has_hierarchy()) point = target.coordinates_of(uncentred_values(target, point));
   }
   return points;
 }

@@ -1,4 +1,5 @@
 #include "target/curvature.hpp"
+#include "target/start.hpp"
 #include "tests/target/checks.hpp"
 
 namespace bmi::test {
@@ -59,6 +60,21 @@ TEST_CASE("normal children are learnt exactly, through the layers below") {
   const Point expected{1 / 2.5, 1 / 6.25, 0.3, -1, 0, 4, 0.25, 0.3, -1, 0};
   for (std::size_t i = 0; i < expected.size(); ++i)
     CHECK(target.settings()[i] == doctest::Approx(expected[i]));
+}
+
+TEST_CASE("a search for modes also starts far from where a layer was centred") {
+  const Lowered lowered(
+      "data y = [50, 51]\nm ~ normal(50, 1)\ns ~ half_normal(1)\nu[1..2] ~ normal(m, s)\ny ~ normal(u, "
+      "0.01)");
+  target::Target target(lowered.model, true);
+  Rng rng(1);
+  const Point values{50, 1, 50, 51};
+  target::CentringLearner(target).learn({&values, 1}, rng);
+  const Point settings = target.settings();
+  const std::vector<Point> points = target::disperse(target, target.coordinates_of(values), 4, rng);
+  CHECK(target.settings() == settings);
+  CHECK(std::ranges::count_if(points, [&](const Point& point) { return target.values_at(point)[2] < 20; }) ==
+        2);
 }
 
 TEST_CASE("the density keeps its digits in the neck of a funnel") {

@@ -68,7 +68,10 @@ void add_density(Cells& cells, Site& site, Checked& checked) {
   for_each_argument(site.distribution,
                     [&](Expr& arg, std::size_t) { check_defined(cells, arg, site.where, checked); });
   check_arguments(cells, site.distribution, site.where, checked);
-  if (site.role == Site::Role::observed) check_outcomes(cells, site);
+  if (site.role == Site::Role::observed) {
+    check_outcomes(cells, site);
+    if (site.value->range.is_condition()) check_defined(cells, site.value, site.where, checked);
+  }
   site.log_density = graph::broadcast(dist::log_density(site.distribution, site.value), site.batch);
 }
 

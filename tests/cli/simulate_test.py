@@ -35,6 +35,19 @@ class SimulateTest(ProgramTest):
             list(self.rows("draws.csv")[19])[3:], ["mu", "y[1]", "y[2]", "y[3]", "fingerprint__"]
         )
 
+    def test_a_choice_between_values_follows_the_drawn_outcomes(self) -> None:
+        self.write("d.csv", "y\n0\n0\n")
+        first = "data y\na ~ normal(0, 1)\ny[1] ~ normal(a, 1)\n"
+        found = self.simulated(first + "for t in 2..2 { y[t] ~ normal(if(y[t-1] > 0, 6, 0), 4) }")
+        self.assert_moments(found["y[2]"], 3, 5)
+
+    def test_an_if_statement_needs_the_outcomes_that_it_reads(self) -> None:
+        self.write("d.csv", "x\n1\n2\n3\n")
+        branches = "{ y[t] ~ normal(a + 5, 1) } else { y[t] ~ normal(a, 1) }"
+        for body in (f"if t > 1 and y[t-1] > 1 {branches}", f"if s[t] > 1 {branches}\ns[t+1] = s[t] + y[t]"):
+            self.write("m.bm", f"data x, y\na ~ normal(0, 1)\ns[1] = 0\nfor t in 1..3 {{\n{body}\n}}")
+            self.assert_fails("bmi simulate m.bm d.csv", 1, "m.bm:5")
+
     def test_a_closed_form_gives_the_moments_that_draws_cannot(self) -> None:
         found = self.simulated("data y\nt ~ gamma(0.001, 0.001)\nw ~ lognormal(0, 3)\ny ~ normal(t, w)\n")
         self.assert_moments(found["t"], 1, math.sqrt(1000))

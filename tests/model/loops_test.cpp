@@ -177,7 +177,26 @@ TEST_CASE("a loop whose course depends on earlier passes stays whole") {
   }
 }
 
-TEST_CASE("so does such a loop within each of several series") {
+TEST_CASE("a condition that is not a number decides nothing, unless another guards it") {
+  const std::string data = "data x = [2, -1, 3], y = [0, 1, 1]\na ~ flat()\n";
+  for (const char* text : {
+           "s[1] = 0\nfor t in 1..3 { if s[t] > 1 { s[t+1] = 0 } else { s[t+1] = s[t] + log(x[t]) } }",
+           "for t in 1..3 { if log(x[t]) > 0 { y[t] ~ normal(a, 1) } }",
+           "y[log(x) > 0] ~ normal(a, 1)",
+           "(log(x) > 0) ~ bernoulli(inv_logit(a))",
+           "y ~ normal(a * cumsum(log(x) > 0), 1)",
+       }) {
+    INFO(text);
+    CHECK_THROWS_AS(Lowered(data + text), bmi::Error);
+  }
+  for (const char* mean :
+       {"a * (x > 0) * (log(x) > 0)", "a * (x > 0 and log(x) > 0)", "if(log(x) > 0, a, 0)"}) {
+    const Lowered model(data + "y ~ normal(" + mean + ", 1)");
+    CHECK(model.log_density({2}) == Approx(normal(0, 2, 1) + normal(1, 0, 1) + normal(1, 2, 1)));
+  }
+}
+
+TEST_CASE("each of several series may take its own course") {
   const Lowered model(R"(
     for g in 1..2 { x[g, 1] = g }
     for g in 1..2, t in 2..4 { if x[g, t-1] > 2 { x[g, t] = 0 } else { x[g, t] = 2 * x[g, t-1] } }

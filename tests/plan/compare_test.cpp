@@ -101,7 +101,10 @@ TEST_CASE("other feedback leaves the evidence, and no cross-validation") {
   const std::string plain = start + "y[2..5] ~ poisson(b)";
   for (const std::string rest :
        {"y[2..5] ~ poisson(b * y[1..4])", "m = [1, 2]\ny[2..5] ~ poisson(b * m[y[1..4]])",
-        "y[2..5] ~ poisson(b)\nfactor -b * y"}) {
+        "y[2..5] ~ poisson(b)\nfactor -b * y", "for t in 2..5 { y[t] ~ poisson(if(y[t-1] > 1, b, 2 * b)) }",
+        "for t in 2..5 { y[t] ~ if(y[t-1] > 1, poisson(b), poisson(2 * b)) }",
+        "s[2] = 0\nfor t in 2..5 {\n if s[t] > 2 { y[t] ~ poisson(b) } else { y[t] ~ poisson(2 * b) }\n "
+        "s[t+1] = s[t] + y[t]\n}"}) {
     INFO(rest);
     const Comparison result = compared(plain, start + rest);
     CHECK(std::isfinite(result.models[0].loo.elpd));

@@ -78,20 +78,30 @@ Value lower_if(const Scope& at, const syntax::Call& call, Span where) {
   };
   const std::array spans{argument(0).span, argument(1).span, argument(2).span};
   const Value condition = lower_numeric(at, argument(0));
-  if (condition.axes.empty() && !condition.expr->varies &&
-      at.context.cells.missing_in(condition.expr).empty()) {
-    const Values holds = known(at, condition.expr, spans[0], "a condition");
-    if (!condition.per_pass) return lower(at, argument((*holds)[0] != 0 ? 1 : 2));
-    return lower_apart(
-        at, divide_passes(at, std::vector<bool>(holds->begin(), holds->end())), where,
-        [&](const Scope& inner, std::size_t branch) { return lower(inner, argument(1 + branch)); });
+  const auto both_branches = [&] {
+    std::array operands{condition, lower(at, argument(1)), lower(at, argument(2))};
+    make_alike(at, std::span(operands).subspan(1), where);
+    Value result = combine(at, math::Fn::select, operands, spans, where);
+    result.levels = operands[1].levels;
+    result.is_condition = operands[1].is_condition && operands[2].is_condition;
+    return result;
+  };
+  if (!condition.axes.empty() || condition.expr->varies ||
+      !at.context.cells.missing_in(condition.expr).empty())
+    return both_branches();
+
+  // An outcome may be drawn afresh, and then it must choose again, if the branches allow that.
+  const bool is_of_outcome = reads_outcome(at, condition.expr);
+  try {
+    if (is_of_outcome) return both_branches();
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::input) throw;
   }
-  std::array operands{condition, lower(at, argument(1)), lower(at, argument(2))};
-  make_alike(at, std::span(operands).subspan(1), where);
-  Value result = combine(at, math::Fn::select, operands, spans, where);
-  result.levels = operands[1].levels;
-  result.is_condition = operands[1].is_condition && operands[2].is_condition;
-  return result;
+  const Values holds = (is_of_outcome ? decided : known)(at, condition.expr, spans[0], "a condition");
+  if (!condition.per_pass) return lower(at, argument((*holds)[0] != 0 ? 1 : 2));
+  return lower_apart(
+      at, divide_passes(at, std::vector<bool>(holds->begin(), holds->end())), where,
+      [&](const Scope& inner, std::size_t branch) { return lower(inner, argument(1 + branch)); });
 }
 
 Value expand(const Scope& at, const Function& function, const syntax::Call& call, Span where) {

@@ -10,6 +10,7 @@
 #include "graph/ops.hpp"
 #include "model/lowering/fitted.hpp"
 #include "model/lowering/ranked.hpp"
+#include "model/lowering/requirements.hpp"
 
 namespace bmi::model {
 namespace {
@@ -161,6 +162,20 @@ Values known(const Scope& at, Expr x, Span where, std::string_view what) {
   require_data(at, x, where, what);
   at.context.cells.require_present(x, where);
   return exec::evaluate(x);
+}
+
+Values decided(const Scope& at, Expr x, Span where, std::string_view what) {
+  Values values = known(at, x, where, what);
+  Checked checked{.includes_cells = true};
+  check_defined(at.context.cells, x, where, checked);
+  return values;
+}
+
+bool reads_outcome(const Scope& at, Expr x) {
+  return std::ranges::any_of(graph::topological_order({&x, 1}), [&](Expr node) {
+    return node->op == graph::Op::data &&
+           at.context.first_observed.contains(at.context.cells.origin(node).name);
+  });
 }
 
 Values known_whole(const Scope& at, Expr x, Span where, std::string_view what) {

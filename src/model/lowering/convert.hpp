@@ -24,7 +24,13 @@ bool is_carried(const Scope& at, Expr x);
 /// The elements of `x`, which must depend on data alone and need no missing cell.
 Values known(const Scope& at, Expr x, Span where, std::string_view what);
 
-/// The same, where each must be a whole number.
+/// The same, for a condition that chooses statements or rows. Nothing that it compares may be NaN.
+Values decided(const Scope& at, Expr x, Span where, std::string_view what);
+
+/// Whether `x` is computed from data that have a distribution, whose cells may yet be drawn or left out.
+bool reads_outcome(const Scope& at, Expr x);
+
+/// As `known`, where each must be a whole number.
 Values known_whole(const Scope& at, Expr x, Span where, std::string_view what);
 
 /// The elements of a value as labels. Numbers from a file are the labels that were written there.

@@ -136,7 +136,7 @@ std::vector<bool> follow_course(const Scope& at, const syntax::If& choice) {
 Course course_taken(const Scope& at, graph::Substitution& carried) {
   Course course;
   for (const Loop::Choice& choice : at.context.loop->choices) {
-    const Values holds = known(at, carried(choice.condition), choice.statement->condition.span, what);
+    const Values holds = decided(at, carried(choice.condition), choice.statement->condition.span, what);
     std::vector<Turn>& turns = course[choice.statement];
     turns.resize(std::max(turns.size(), choice.passes_of_loop), Turn::unreached);
     for (std::size_t i = 0; i < choice.passes.size(); ++i) {

@@ -37,7 +37,7 @@ bool is_filter(const Value& index, const Axis& axis, std::string_view array, Spa
 }
 
 Selector filter(const Scope& at, const Value& condition, Span where) {
-  const Values holds = known(at, condition.expr, where, what);
+  const Values holds = decided(at, condition.expr, where, what);
   const std::size_t length = condition.size();
   std::vector<std::uint64_t> counts(condition.per_pass ? at.passes() : 1);
   Selector selector{.layout = {.per_pass = condition.per_pass}};

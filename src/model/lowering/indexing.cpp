@@ -108,17 +108,11 @@ Expr computed_places(const Scope& at, const Subscript& subscript) {
   return graph::broadcast(places, index->shape);
 }
 
-/// Whether an index is made from outcomes that are being simulated.
-bool will_be_drawn(const Context& context, Expr index) {
-  return context.replaces_outcomes && std::ranges::any_of(graph::topological_order({&index, 1}), [&](Expr x) {
-           return x->op == graph::Op::data && context.will_be_replaced(context.cells.origin(x).name);
-         });
-}
-
 /// Whether an index has cells that will be inferred or drawn. The cells that it does have are checked.
 bool is_partly_inferred(const Scope& at, const Subscript& subscript) {
   const Value& index = subscript.index;
-  if (!will_be_inferred(at, index.expr) && !will_be_drawn(at.context, index.expr)) return false;
+  const bool will_be_drawn = at.context.replaces_outcomes && reads_outcome(at, index.expr);
+  if (!will_be_inferred(at, index.expr) && !will_be_drawn) return false;
   if (subscript.axis.kind == Axis::Kind::levels) {
     places_on(at, index, subscript.axis, subscript.array, subscript.where, Missing::allowed);
     return index.levels || subscript.axis.levels->are_numbers();
@@ -156,7 +150,9 @@ Selector select(const Scope& at, Subscript subscript) {
   at.context.row_order.note_index(axis, index, at.statement, subscript.where);
 
   if (index.expr->varies || is_partly_inferred(at, subscript)) {
-    if (subscript.may_grow) throw NeedsEarlierPasses{};
+    // Pass by pass, an index that data decide stays a plain choice, which a closed form can see through.
+    const bool may_be_known = is_carried(at, index.expr) && !at.context.loop->guess.empty();
+    if (subscript.may_grow || may_be_known) throw NeedsEarlierPasses{};
     selector.computed = computed_places(at, subscript);
     selector.places.assign(index.expr->size, 0);
   } else if (axis.kind == Axis::Kind::levels || (axis.kind == Axis::Kind::columns && index.levels)) {

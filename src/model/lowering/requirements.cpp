@@ -114,16 +114,26 @@ void refuse_infinite_location(const Cells& cells, const dist::Distribution& d, S
   }
 }
 
-/// Otherwise an operand may be NaN in elements that are never used, as the second is in `x > 0 and log(x) >
-/// 1`.
 bool needs_every_operand(Expr x) {
   using graph::Op;
   using math::Fn;
-  if (x->op != Op::elementwise)
-    return x->op == Op::reshape || x->op == Op::broadcast || x->op == Op::sum_last || x->op == Op::matmul;
-  const bool may_guard =
-      !x->varies && (x->fn == Fn::logical_and || x->fn == Fn::logical_or || x->fn == Fn::multiply);
-  return !may_guard && x->fn != Fn::select && x->fn != Fn::chain && x->fn != Fn::xlogy;
+  if (x->op == Op::elementwise) return x->fn != Fn::select && x->fn != Fn::chain && x->fn != Fn::xlogy;
+  return x->op == Op::reshape || x->op == Op::broadcast || x->op == Op::sum_last || x->op == Op::matmul ||
+         (x->op == Op::linear_scan && !x->varies);
+}
+
+/// Whether `x` is a condition on data, or has one among its last few factors.
+bool is_guard(Expr x, int depth = 4) {
+  if (!x->varies && x->range.is_condition()) return true;
+  return depth > 0 && is_call(x, math::Fn::multiply) &&
+         std::ranges::any_of(x->args, [&](Expr factor) { return is_guard(factor, depth - 1); });
+}
+
+/// Whether an operand is a condition that the other may overrule, as in `x > 0 and log(x) > 1`.
+bool is_guarded(Expr x, std::size_t operand) {
+  using math::Fn;
+  const bool joins = is_call(x, Fn::logical_and) || is_call(x, Fn::logical_or) || is_call(x, Fn::multiply);
+  return joins && x->args[operand]->range.is_condition() && is_guard(x->args[1 - operand]);
 }
 
 /// A comparison with NaN is just false. That of a value with itself is meant as a test for it.
@@ -135,10 +145,18 @@ bool hides_nan(Expr x) {
 }
 
 void refuse_undefined(const Cells& cells, Expr known, Span where, Checked& checked) {
-  if (!checked.numbers.insert(known).second || View::of(known).base->op == graph::Op::data) return;
+  const Expr base = View::of(known).base;
+  const bool is_cells = base->op == graph::Op::data;
+  if (!checked.numbers.insert(known).second || (is_cells && !checked.includes_cells)) return;
   const Values values = exec::evaluate(known);
   const auto bad = std::ranges::find_if(*values, [](double value) { return std::isnan(value); });
   if (bad == values->end()) return;
+  if (is_cells) {
+    fail(where,
+         format("this is decided before any outcome is drawn, and the data lack a value of '{}' for it",
+                cells.origin(base).name),
+         "to choose between values by an outcome as it is drawn, use if(condition, a, b)");
+  }
   fail(
       where, "something that this computes from the data alone is not a number",
       "look for the log or the root of a negative value, 0 / 0, or standardize of a column that never varies",
@@ -167,9 +185,10 @@ void check_defined(const Cells& cells, Expr x, Span where, Checked& checked) {
     const Expr part = waiting.back();
     waiting.pop_back();
     if (!checked.defined.insert(part).second || !needs_every_operand(part)) continue;
-    for (const Expr arg : part->args) {
+    for (std::size_t i = 0; i < part->args.size(); ++i) {
+      const Expr arg = part->args[i];
       if (!arg->varies && (part->varies || hides_nan(part))) refuse_undefined(cells, arg, where, checked);
-      waiting.push_back(arg);
+      if (!is_guarded(part, i)) waiting.push_back(arg);
     }
   }
 }

@@ -13,6 +13,7 @@ struct Checked {
   std::unordered_set<Expr> finite;
   std::unordered_set<Expr> defined;
   std::unordered_set<Expr> numbers;  ///< Known, and evaluated to no NaN.
+  bool includes_cells = false;  ///< Otherwise a cell that is NaN is missing, and is dealt with elsewhere.
 };
 
 /// Throws if a constant argument is outside its domain.

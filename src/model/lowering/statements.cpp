@@ -56,7 +56,7 @@ std::vector<bool> decide(const Scope& at, const syntax::Expr& condition) {
   if (!chain || (chain->ops[0] != Operator::logical_and && chain->ops[0] != Operator::logical_or)) {
     constexpr std::string_view what = "the condition of an if statement";
     const Values holds =
-        known(at, scalar(lower_numeric(at, condition), condition.span, what).expr, condition.span, what);
+        decided(at, scalar(lower_numeric(at, condition), condition.span, what).expr, condition.span, what);
     std::vector<bool> in_pass(at.passes());
     for (std::size_t pass = 0; pass < in_pass.size(); ++pass)
       in_pass[pass] = (*holds)[pass % holds->size()] != 0;

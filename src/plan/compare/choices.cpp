@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <set>
 
+#include "dist/family.hpp"
 #include "syntax/walk.hpp"
 
 namespace bmi::plan {
 namespace {
 
 using model::Site;
+
+bool chooses_distribution(const syntax::Call& call) {
+  return call.callee.text == "if" && std::ranges::any_of(call.arguments, [](const auto& argument) {
+           const auto* branch = std::get_if<syntax::Call>(&argument.value->node);
+           return branch && !dist::families_named(branch->callee.text).empty();
+         });
+}
 
 /// Follows the names of outcomes through a program's definitions.
 class ChoiceFinder {
@@ -20,7 +28,11 @@ class ChoiceFinder {
       if (const auto* draw = std::get_if<syntax::Draw>(&statement.node); draw && observes(statement))
         add_names(draw->targets.front());
     });
-    syntax::for_each_statement(program, [&](const syntax::Statement& statement) { visit(statement); });
+    // In a loop, a statement may read what a later one gave in an earlier pass.
+    for (std::size_t count = 0; !found_ && outcomes_.size() > count;) {
+      count = outcomes_.size();
+      syntax::for_each_statement(program, [&](const syntax::Statement& statement) { visit(statement); });
+    }
     return found_;
   }
 
@@ -60,13 +72,17 @@ class ChoiceFinder {
         if (!found_ && !is_filter && mentions_outcome(subscript)) found_ = subscript.span;
       }
     }
+    if (const auto* call = std::get_if<syntax::Call>(&expr.node); call && chooses_distribution(*call)) {
+      const syntax::Expr& condition = *call->arguments[0].value;
+      if (!found_ && mentions_outcome(condition)) found_ = condition.span;
+    }
     syntax::for_each_child(expr, [&](const syntax::Expr& child) { search(child); });
   }
 
   void visit(const syntax::Statement& statement) {
-    if (const auto* definition = std::get_if<syntax::Definition>(&statement.node)) {
-      search(definition->value);
-      if (mentions_outcome(definition->value)) add_names(definition->target);
+    if (const syntax::Expr* value = syntax::value_of(statement)) {
+      if (std::holds_alternative<syntax::Definition>(statement.node)) search(*value);
+      if (mentions_outcome(*value)) add_names(syntax::targets_of(statement).front());
     } else if (const auto* draw = std::get_if<syntax::Draw>(&statement.node)) {
       search(draw->distribution);
     } else if (const auto* factor = std::get_if<syntax::Factor>(&statement.node)) {

@@ -95,13 +95,8 @@ Value rank(const Arguments& arguments) {
   const Scope& at = arguments.at;
   const Value value = arguments.array(0, 1, 1, "a vector");
   at.context.row_order.note_tie(value.axes[0], at.statement, arguments.where);
-  // The cells of an outcome may yet be inferred or drawn.
-  const auto may_change = [&](Expr x) {
-    return x->op == graph::Op::data && (at.context.first_observed.contains(at.context.cells.origin(x).name) ||
-                                        !at.context.cells.missing_in(x).empty());
-  };
   const Expr x = value.expr;
-  const bool is_settled = !x->varies && std::ranges::none_of(graph::topological_order({&x, 1}), may_change);
+  const bool is_settled = !x->varies && at.context.cells.missing_in(x).empty() && !reads_outcome(at, x);
   const Expr ranks =
       1 + (is_settled ? count_smaller_known(x) : count_smaller(at.context, x, arguments.where));
   const graph::Op source = View::of(x).base->op;

@@ -15,6 +15,7 @@ bmi_layer(target
     merge.cpp
     narrow.cpp
     objective.cpp
+    saturation.cpp
     start.cpp
     sums/branches.cpp
     sums/columns.cpp

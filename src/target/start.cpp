@@ -128,6 +128,10 @@ Point StartFinder::find(Rng& rng) {
     Candidate drawn = assess(std::move(coordinates));
     if (drawn.log_density > start.log_density) start = std::move(drawn);
   }
+  if (std::optional<Point> relieved = saturation_.relieve(start.coordinates)) {
+    Candidate nearer = assess(std::move(*relieved));
+    if (nearer.log_density > -infinity) start = std::move(nearer);
+  }
   return drawn_in(std::move(start)).coordinates;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/rng.hpp"
+#include "target/saturation.hpp"
 #include "target/target.hpp"
 
 namespace bmi::target {
@@ -45,6 +46,7 @@ class StartFinder {
   bool needs_gradient_;
   Point given_;
   Point gradient_;
+  Saturation saturation_{target_};
 };
 
 }  // namespace bmi::target

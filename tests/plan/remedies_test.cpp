@@ -147,6 +147,21 @@ TEST_CASE("a hierarchy of intercepts beside an uncentred year is one mode") {
   }
 }
 
+TEST_CASE("a raw predictor does not strand the chains where a sigmoid is level") {
+  const auto curve = [](const std::string& unit) {
+    return "data e = sin(7 * (1..300)), y = round(2 + 2 * sin(11 * (1..300))) * (e < sin(13 * (1..300)))\n"
+           "a ~ normal(0, 10)\nb ~ normal(0, 1e5 / " +
+           unit + ")\nrate ~ exponential(0.1)\nreport slope = b * " + unit +
+           "\n"
+           "y ~ zero_inflated(inv_logit(a + slope * (6 + e)), poisson(rate))";
+  };
+  const Quantity scaled = fit(curve("1")).quantity("slope");
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const Quantity slope = fit(curve("1e5"), {.seed = seed}).quantity("slope");
+    CHECK(std::abs(slope.mean - scaled.mean) < 4 * std::hypot(slope.mcse, scaled.mcse));
+  }
+}
+
 TEST_CASE("a start far up the wall of an exponential does not spoil the fit") {
   const auto curve = [](const std::string& offset) {
     return "data x = " + offset +

@@ -140,7 +140,7 @@ TEST_CASE("a hierarchy of intercepts beside an uncentred year is one mode") {
   const Quantity centred = fit(trend("0")).quantity("s");
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     const Fit result = fit(trend("2015"), {.seed = seed});
-    const Quantity s = result.quantity("s");
+    const Quantity& s = result.quantity("s");
     CHECK(result.trusted);
     CHECK(!mentions(result.notes, "separate modes"));
     CHECK(std::abs(s.mean - centred.mean) < 4 * std::hypot(s.mcse, centred.mcse));

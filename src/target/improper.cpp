@@ -25,6 +25,19 @@ std::vector<Ray> rays_from(const Target& target, const Point& start) {
   return rays;
 }
 
+/// The proofs move a parameter by multiplying it, which takes it nowhere from 0.
+Point off_origin(const Target& target, Point point) {
+  constexpr double negligible = 1e-30;
+  Rng rng(0, "origin");
+  for (const Block& block : target.blocks()) {
+    if (block.support.kind != dist::Support::Kind::real) continue;
+    for (double& x : std::span(point).subspan(block.first_coordinate, block.transform.coordinates->size)) {
+      if (std::abs(x) < negligible) x = 0.5 + rng.uniform();
+    }
+  }
+  return point;
+}
+
 double gains(const Point& before, const Point& after) {
   double total = 0;
   for (std::size_t i = 0; i < before.size(); ++i) total += std::max(after[i] - before[i], 0.0);
@@ -60,8 +73,9 @@ void follow(Target& target, const Point& start, std::span<const Ray> rays, bool 
 
 }  // namespace
 
-void require_proper_tails(Target& target, const Point& point, bool has_gradient) {
+void require_proper_tails(Target& target, const Point& start, bool has_gradient) {
   if (std::ranges::none_of(target.blocks(), has_improper_prior)) return;
+  const Point point = off_origin(target, start);
   const std::vector<Ray> rays = rays_from(target, point);
   // Of several proofs, that with the fewest parameters says most.
   const auto joint = std::ranges::find_if(rays, [](const Ray& ray) { return ray.moves.size() > 1; });

@@ -191,6 +191,19 @@ TEST_CASE("a hierarchy with flat priors is proper wherever its outcomes lie") {
       "data y = [1, 2], w = -500\na ~ flat()\nb ~ flat()\nw ~ normal(b, 1)\ny ~ logistic(a * exp(b - w), 1)");
 }
 
+TEST_CASE("a start at or near 0 changes no verdict") {
+  const std::string data = "data x = [1, 2, 3, 4], y = [1.2, 2.1, 2.7, 4.4]\na ~ flat()\nb ~ flat()\n";
+  for (const double start : {0.0, 1e-70, -1e-12}) {
+    CAPTURE(start);
+    const Options options{
+        .method = Method::nuts, .draws = 10, .warmup = 0, .init = Data().set("a", start).set("b", start)};
+    CHECK_NOTHROW(fit(data + "y ~ logistic(a + b * x, 1)", options));
+    CHECK_NOTHROW(fit(data + "data w = 0\nw ~ logistic(b, 1)\ny ~ logistic(a + exp(b), 1)", options));
+    CHECK_THROWS_WITH_AS(fit(data + "y ~ logistic(a * b * x, 1)", options), doctest::Contains("improper"),
+                         Error);
+  }
+}
+
 TEST_CASE("bounds that move hold a flat parameter in") {
   check_accepted(
       "data y = [1, 2]\na ~ normal(0, 1)\nb ~ flat(lower = a, upper = a + 1)\nc ~ flat()\ny ~ logistic(b - "

@@ -169,10 +169,12 @@ void require_not_absorbed(const model::Model& model, const Site& site, std::size
   Terms terms(model.unknowns(), densities);
   Terms levels(model.unknowns(), {&all, 1});
   Point shift;
-  for (const double factor : {0.37, 3.1, 29.0}) {
+  constexpr double farthest = 29;
+  for (const double factor : {0.37, 3.1, farthest}) {
     Point moved = values;
     for (double& x : std::span(moved).subspan(first, site.value->size)) {
-      x *= factor;
+      // However small it starts, it must go far enough for any other term that holds it to show.
+      x = factor * (factor == farthest && std::abs(x) < 1 ? std::copysign(1.0, x) : x);
       if (x < site.value->range.lower || x > site.value->range.upper) return;
     }
     Point change = levels.at(moved);
